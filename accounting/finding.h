@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nodeledger {
+
+enum class Severity { kError, kWarning, kInfo };
+
+inline std::string_view ToString(Severity severity) {
+  constexpr std::array<std::string_view, 3> kNames = {"error", "warning", "info"};
+  return kNames.at(static_cast<std::size_t>(severity));
+}
+
+// Something an operator should know about. Codes are a stable interface: see docs/findings.md.
+struct Finding {
+  Severity severity;
+  std::string code;
+  std::string subject;  // Kind/namespace/name, or Kind/name
+  std::string message;
+
+  auto operator<=>(const Finding&) const = default;
+};
+
+using Findings = std::vector<Finding>;
+
+inline void Append(Findings& findings, const Findings& more) {
+  findings.insert(findings.end(), more.begin(), more.end());
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/snapshot.h"
+
+namespace nodeledger {
+
+// One pod, as far as the pod cache, podresources and the checkpoints each know it.
+struct Holder {
+  std::string uid;  // the kubelet's; empty if only podresources knows the pod
+  std::optional<PodName> name;
+  const Pod* pod = nullptr;  // points into the snapshot
+  bool is_listed = false;
+  PodAllocation listed;
+  PodAllocation checkpointed;
+
+  [[nodiscard]] std::string Subject() const { return name ? name->Subject() : "Pod/" + uid; }
+};
+
+// Joins the three sources. They are not synchronised, and checkpoints know only UIDs where podresources knows only
+// names, so a listed pod that the cache cannot name is recognised by the ids that it holds.
+std::vector<Holder> IdentifyHolders(const Snapshot& snapshot);
+
+// Every CPU of a pod.
+CpuSet CpusOf(const PodAllocation& allocation);
+
+// Every memory block of a pod, none counted twice.
+std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation);
+
+}  // namespace nodeledger

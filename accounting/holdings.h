@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/holders.h"
+
+namespace nodeledger {
+
+// What earlier scans saw. It tells a pod just admitted from one just deleted, which look alike in a single snapshot.
+struct HoldingHistory {
+  struct Trace {
+    bool was_cached = false;
+    std::optional<Instant> absent_since;
+  };
+
+  std::map<std::string, Trace> pods;  // by UID, for those in the checkpoints
+  std::optional<Instant> torn_since;
+};
+
+struct Holding {
+  Holder holder;
+  PodAllocation held;  // empty once released
+};
+
+// What the kubelet's managers would count as taken at the next admission.
+struct Holdings {
+  std::vector<Holding> pods;
+  CpuSet cpus;
+  CpuSet ownerless_cpus;  // part of `cpus`: outside the default set, yet in no pod's entry
+  MemoryByZone memory;
+  Devices devices;
+  bool unsettled = false;  // some holding may end without any file or object changing
+  HoldingHistory history;  // for the next scan
+};
+
+// Whatever either kubelet source holds is held, until its pod has ended, is known to be deleted, or has been in
+// neither the pod cache, podresources nor the cgroup tree for `absence_grace`.
+Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace);
+
+}  // namespace nodeledger

@@ -1,0 +1,111 @@
+#include "accounting/ledger.h"
+
+#include <algorithm>
+
+#include "accounting/pod_findings.h"
+#include "accounting/shared_pool.h"
+#include "accounting/zone_findings.h"
+
+namespace nodeledger {
+namespace {
+
+std::vector<SourceStatus> SourcesOf(const Snapshot& snapshot, const Result<Managers>& managers) {
+  const KubeletState& kubelet = snapshot.kubelet;
+  std::vector<SourceStatus> sources = {
+      {"topology", snapshot.topology.error()},
+      {"podresources", managers.error()},
+      {"cpuCheckpoint", kubelet.cpu_checkpoint.error()},
+      {"memoryCheckpoint", kubelet.memory_checkpoint.error()},
+      {"deviceCheckpoint", kubelet.device_checkpoint.error()},
+      {"kubeletConfig", kubelet.config.error()},
+      {"node", snapshot.node.error()},
+      {"pods", snapshot.pods.error()},
+      {"cgroups", snapshot.pods_with_cgroups && snapshot.usage_wanted ? snapshot.usage.error()
+                                                                      : snapshot.pods_with_cgroups.error()},
+  };
+  if (snapshot.usage && snapshot.usage->later->sampler_wanted) {
+    sources.push_back({"bpf", snapshot.usage->later->ticks.error()});
+  }
+  if (snapshot.usage && (!snapshot.usage->later->reported || !snapshot.usage->later->reported->empty())) {
+    sources.push_back({"kubeletStats", snapshot.usage->later->reported.error()});
+  }
+  if (snapshot.quotas) {
+    const Result<QuotaInputs>& quotas = *snapshot.quotas;
+    sources.push_back({"quotas", quotas ? quotas->error : quotas.error()});
+  }
+  return sources;
+}
+
+std::string WhyWithheld(const Snapshot& snapshot, const Result<Managers>& managers) {
+  if (!snapshot.topology) return snapshot.topology.error();
+  if (!snapshot.topology->contradictory.empty()) return "the firmware puts the same CPUs in several NUMA nodes";
+  return managers.error();
+}
+
+void AddZones(Ledger& ledger, const Holdings& holdings) {
+  const Snapshot& snapshot = *ledger.snapshot;
+  ledger.zones = ComputeZones(snapshot, ledger.managers, holdings);
+  Append(ledger.findings, CheckTopology(snapshot));
+  if (!ledger.managers) return;
+  Append(ledger.findings, CheckHoldings(snapshot, *ledger.managers, holdings, ledger.zones));
+  if (snapshot.pods) SpreadSharedRequests(ledger.pods, ledger.zones);
+  if (snapshot.usage && snapshot.usage->earlier) SumSharedUse(ledger.pods, ledger.zones);
+}
+
+void AddLastingFindings(Ledger& ledger, const History& earlier, Duration persistence) {
+  const Instant now = ledger.snapshot->taken;
+  for (Finding& finding : CheckPods(*ledger.snapshot, ledger.pods)) {
+    const std::pair key(finding.code, finding.subject);
+    const auto suspected = earlier.suspected_since.find(key);
+    const Instant since = suspected == earlier.suspected_since.end() ? now : suspected->second;
+    ledger.history.suspected_since.emplace(key, since);
+    if (now - since >= persistence) ledger.findings.push_back(std::move(finding));
+  }
+}
+
+void AddQuotas(Ledger& ledger, const QuotaInputs& inputs) {
+  const Snapshot& snapshot = *ledger.snapshot;
+  QuotaMeasurements measurements;
+  std::map<PodName, PodEntry*> entries;
+  for (PodEntry& entry : ledger.pods) {
+    if (!entry.effective) continue;
+    entries.emplace(entry.pod->name, &entry);
+    if (entry.measured.sample == nullptr) continue;
+    const Use& use = entry.measured.use;
+    measurements.pods.emplace(entry.pod->name, Use{entry.is_new ? Quantity() : use.cpu, use.memory});
+  }
+  if (snapshot.usage) measurements.nodes = {snapshot.node_name};
+  measurements.has_rates = snapshot.usage && snapshot.usage->earlier;
+
+  QuotaLedger quotas = ComputeQuotas(inputs, snapshot.wall_time, measurements);
+  for (const auto& [name, entry] : entries) entry->quotas = quotas.QuotasOf(ChargeOf(*entry->pod));
+  ledger.quotas = std::move(quotas.entries);
+  Append(ledger.findings, quotas.findings);
+}
+
+}  // namespace
+
+Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSettings& settings, const History& history) {
+  Ledger ledger{.snapshot = std::move(snapshot)};
+  const Snapshot& now = *ledger.snapshot;
+  ledger.managers = ActiveManagers(now.kubelet);
+  ledger.sources = SourcesOf(now, ledger.managers);
+  ledger.withheld = WhyWithheld(now, ledger.managers);
+  ledger.findings = now.findings;
+
+  const Holdings holdings = ReconcileHoldings(now, history.holdings, settings.absence_grace);
+  ledger.history.holdings = holdings.history;
+  ledger.unsettled = holdings.unsettled;
+  ledger.pods = ComputePods(now, ledger.managers, holdings);
+  ledger.pods_seen_by_scheduler = PodsSeenByScheduler(now, settings.scheduler_view);
+  if (now.topology) AddZones(ledger, holdings);
+
+  ledger.history.overhead_peaks = history.overhead_peaks;
+  ledger.runtime_classes = SummariseRuntimeClasses(ledger.pods, ledger.history.overhead_peaks);
+  AddLastingFindings(ledger, history, settings.persistence);
+  if (now.quotas && *now.quotas) AddQuotas(ledger, **now.quotas);
+  std::ranges::sort(ledger.findings);
+  return ledger;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/pod_ledger.h"
+#include "accounting/quota/quota_ledger.h"
+#include "accounting/runtime_classes.h"
+#include "accounting/scheduler_view.h"
+#include "accounting/snapshot.h"
+#include "accounting/zones.h"
+
+namespace nodeledger {
+
+struct LedgerSettings {
+  Duration absence_grace{};  // see ReconcileHoldings
+  Duration persistence{};    // how long a pod's finding must last before it is reported
+  SchedulerView scheduler_view;
+};
+
+// What one Ledger hands to the next. One-shot commands start from an empty one.
+struct History {
+  HoldingHistory holdings;
+  OverheadPeaks overhead_peaks;
+  std::map<std::pair<std::string, std::string>, Instant> suspected_since;  // by finding code and subject
+};
+
+struct SourceStatus {
+  std::string name;
+  std::string error;  // empty if it was read
+};
+
+// Every figure about the node. All outputs are made from this alone.
+struct Ledger {
+  std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the entries point to
+  std::vector<SourceStatus> sources;
+  Result<Managers> managers;
+  std::vector<Zone> zones;
+  std::vector<PodEntry> pods;
+  std::vector<RuntimeClassEntry> runtime_classes;
+  std::vector<QuotaEntry> quotas;
+  std::vector<PodName> pods_seen_by_scheduler;
+  Findings findings;  // by severity, code and subject
+
+  std::string withheld;    // why no scheduler should be given these zones; empty if they are sound
+  bool unsettled = false;  // the figures may change with no event to say so
+  History history;
+};
+
+Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSettings& settings,
+                   const History& history = {});
+
+}  // namespace nodeledger

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/cpu_split.h"
+#include "accounting/holdings.h"
+#include "accounting/usage.h"
+#include "accounting/zones.h"
+
+namespace nodeledger {
+
+// `sample` points into the usage window, which the Ledger keeps alive.
+struct Measured {
+  const CgroupSample* sample = nullptr;  // null without a cgroup on the host
+  Use use;
+  std::optional<double> throttled;
+};
+
+struct ContainerEntry {
+  std::string name;
+  CpuSet exclusive_cpus;
+  Measured measured;
+};
+
+struct PodEntry {
+  std::optional<PodName> name;
+  std::string kubelet_uid;
+  const Pod* pod = nullptr;  // null if the API does not show it; the Ledger keeps it alive
+  std::optional<Qos> qos;
+  std::optional<Resources> effective;
+  PodAllocation held;
+  std::optional<CpuSet> exclusive_cpus;
+  std::optional<Quantity> shared_cpu_request;
+
+  Measured measured;
+  bool is_new = false;               // its cgroup appeared during the window, so sums over pods leave its CPU use out
+  std::optional<Duration> cpu_time;  // since the pod began
+  std::optional<std::uint64_t> oom_kills;
+  Result<CpuSplit> cpu_split;
+  std::optional<std::map<int, std::uint64_t>> memory_by_zone;
+  Use overhead;
+  std::vector<ContainerEntry> containers;
+  std::vector<std::string> quotas;  // ids, nearest first
+
+  [[nodiscard]] std::string Subject() const { return name ? name->Subject() : "Pod/" + kubelet_uid; }
+};
+
+struct ZoneUse {
+  std::map<int, Use> zones;  // memory here is anonymous and file pages, not the working set
+  std::string why_no_cpu;    // empty if the CPU split is known
+};
+
+// A pod's use in each zone that has CPUs or some of its memory.
+ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones);
+
+// One entry for each pod that the API, podresources or the cgroup tree shows, ordered by name.
+std::vector<PodEntry> ComputePods(const Snapshot& snapshot, const Result<Managers>& managers, const Holdings& holdings);
+
+}  // namespace nodeledger

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "accounting/quantity.h"
+
+// Koordinator's division of one resource among sibling quotas, in whole steps (millicores, or units).
+
+namespace nodeledger {
+
+struct Claim {
+  Int128 min = 0;
+  Int128 demand = 0;  // already cut to its max
+  Int128 weight = 0;
+  bool lends = true;
+};
+
+// Scales the mins down in proportion if together they exceed `total`.
+void ScaleMins(Int128 total, std::vector<Claim>& claims);
+
+// Each claim gets its min (or less, if it lends and wants less); the rest goes by weight to those that want more.
+// Ties go to the earlier claim, so pass them by name. No step is lost or invented.
+std::vector<Int128> ShareOut(Int128 total, const std::vector<Claim>& claims);
+
+}  // namespace nodeledger

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "accounting/pod.h"
+#include "accounting/result.h"
+
+// The API objects of the three quota systems, reduced to the fields that count. Amounts are never negative.
+
+namespace nodeledger {
+
+struct ScopeRequirement {
+  enum class Scope : std::uint8_t {
+    kTerminating,
+    kNotTerminating,
+    kBestEffort,
+    kNotBestEffort,
+    kCrossNamespacePodAffinity,
+    kPriorityClass,
+    kVolumeAttributesClass,
+  };
+  enum class Operator : std::uint8_t { kExists, kDoesNotExist, kIn, kNotIn };
+
+  Scope scope;
+  Operator op = Operator::kExists;
+  std::vector<std::string> values;
+
+  bool operator==(const ScopeRequirement&) const = default;
+};
+
+struct ResourceQuota {
+  std::string ns;
+  std::string name;
+  ResourceList hard;
+  std::vector<ScopeRequirement> scopes;  // all must hold
+  ResourceList published_used;
+
+  bool operator==(const ResourceQuota&) const = default;
+};
+
+struct ElasticQuota {
+  std::string ns;
+  std::string name;
+  ResourceList min;
+  ResourceList max;
+  std::optional<ResourceList> published_used;
+
+  // The rest is Koordinator's alone.
+  std::string parent;  // by name; empty for the root
+  bool lends = true;
+  bool skips_min_check = false;
+  ResourceList weight;                  // empty means `max`
+  std::vector<std::string> namespaces;  // whose pods it takes
+  std::string tree;
+  std::optional<ResourceList> tree_total;  // on the root of a tree of its own
+  bool tree_ignores_default = false;
+  ResourceList published_runtime;
+
+  bool operator==(const ElasticQuota&) const = default;
+};
+
+// A Cozystack Tenant, which lives in its parent's namespace.
+struct Tenant {
+  std::string ns;
+  std::string name;
+  ResourceList budget;  // as declared: cpu, not limits.cpu
+
+  bool operator==(const Tenant&) const = default;
+};
+
+// What quotas need of a pod. There is one for each pod of the cluster, so it is kept small.
+struct PodCharge {
+  PodName name;
+  std::string priority_class;
+  std::string quota_label;
+  Resources cost;
+  std::optional<ResourceList> spec_requests;   // without a resize; only if that differs from the cost
+  std::optional<ResourceList> plain_requests;  // as scheduler-plugins adds them up; likewise
+  std::optional<WallTime> charged_until;
+  Phase phase = Phase::kPending;
+  Qos qos = Qos::kBestEffort;
+  bool is_bound = false;
+  bool has_deadline = false;
+  bool has_cross_namespace_affinity = false;
+
+  [[nodiscard]] bool IsCharged(WallTime now) const {
+    return !HasEnded(phase) && (!charged_until || now <= *charged_until);
+  }
+};
+
+PodCharge ChargeOf(const Pod& pod);
+
+struct QuotaInputs {
+  std::vector<ResourceQuota> resource_quotas;
+  std::vector<ElasticQuota> koordinator_quotas;  // scheduling.sigs.k8s.io
+  std::vector<ElasticQuota> plugin_quotas;       // scheduling.x-k8s.io
+  std::vector<Tenant> tenants;
+  std::set<std::string> namespaces;
+  bool has_tenant_labels = false;                      // some Namespace bears Cozystack's
+  std::map<std::string, std::string> class_resources;  // GPU class to device resource; empty where it has none
+  std::optional<ResourceList> cluster_allocatable;     // of all Nodes together
+  std::optional<std::vector<PodCharge>> pods;          // of the whole cluster
+  std::string error;                                   // about lists that failed; the rest is still here
+};
+
+}  // namespace nodeledger

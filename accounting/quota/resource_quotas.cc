@@ -1,0 +1,100 @@
+#include <unordered_map>
+
+#include "accounting/quota/system.h"
+
+namespace nodeledger {
+namespace {
+
+bool MatchesPriorityClass(const ScopeRequirement& requirement, const std::string& name) {
+  using Operator = ScopeRequirement::Operator;
+  const bool listed = !name.empty() && std::ranges::count(requirement.values, name) != 0;
+  switch (requirement.op) {
+    case Operator::kExists:
+      return !name.empty();
+    case Operator::kDoesNotExist:
+      return name.empty();
+    case Operator::kIn:
+      return listed;
+    case Operator::kNotIn:
+      break;
+  }
+  return !listed;
+}
+
+bool Matches(const ScopeRequirement& requirement, const PodCharge& pod) {
+  using Scope = ScopeRequirement::Scope;
+  switch (requirement.scope) {
+    case Scope::kTerminating:
+      return pod.has_deadline;
+    case Scope::kNotTerminating:
+      return !pod.has_deadline;
+    case Scope::kBestEffort:
+      return pod.qos == Qos::kBestEffort;
+    case Scope::kNotBestEffort:
+      return pod.qos != Qos::kBestEffort;
+    case Scope::kCrossNamespacePodAffinity:
+      return pod.has_cross_namespace_affinity;
+    case Scope::kPriorityClass:
+      return MatchesPriorityClass(requirement, pod.priority_class);
+    case Scope::kVolumeAttributesClass:
+      break;
+  }
+  return false;
+}
+
+// Each stands by itself and is charged in full for every pod of its namespace that its scopes match.
+class ResourceQuotas : public QuotaSystem {
+ public:
+  explicit ResourceQuotas(const QuotaInputs& inputs) {
+    for (const ResourceQuota* object : ByName(inputs.resource_quotas)) {
+      if (IsPartOfTenant(*object)) continue;
+      by_namespace_[object->ns].push_back(objects_.size());
+      objects_.push_back(object);
+      AddQuota("ResourceQuota", object->ns, object->name).capacity = object->hard;
+    }
+  }
+
+  void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
+    const auto candidates = by_namespace_.find(pod.name.ns);
+    if (candidates == by_namespace_.end()) return;
+    for (const std::size_t quota : candidates->second) {
+      const auto matches = [&pod](const ScopeRequirement& requirement) { return Matches(requirement, pod); };
+      if (std::ranges::all_of(objects_[quota]->scopes, matches)) bound.push_back(quota);
+    }
+  }
+
+  std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally, std::string_view key) const override {
+    const KeyMeaning meaning = MeaningOf(key);
+    const bool published_only = meaning.counts == KeyMeaning::Counts::kOtherObjects;
+    return published_only ? objects_[quota]->published_used.Find(key) : Count(tally, meaning);
+  }
+
+  Findings Review(const std::vector<Tally>& tallies) const override {
+    Findings findings;
+    for (std::size_t i = 0; i < objects_.size(); ++i) {
+      KeyFinding inert(Severity::kWarning, "inert-key", quotas()[i].id);
+      for (const auto& [key, amount] : objects_[i]->hard) {
+        const KeyMeaning meaning = MeaningOf(key);
+        if (!meaning.inert) continue;
+        const bool has_cure = IsExtendedResource(meaning.resource) || IsHugePages(meaning.resource);
+        inert.Add(key, "the API server never enforces this key" +
+                           (has_cure ? "; write requests." + std::string(meaning.resource) : ""));
+      }
+      inert.AppendTo(findings);
+      CheckDrift(*objects_[i], quotas()[i].id, tallies[i], findings);
+    }
+    return findings;
+  }
+
+ private:
+  std::vector<const ResourceQuota*> objects_;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> by_namespace_;
+};
+
+}  // namespace
+
+std::unique_ptr<QuotaSystem> ReadResourceQuotas(const QuotaInputs& inputs) {
+  return std::make_unique<ResourceQuotas>(inputs);
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,43 @@
+#include "accounting/quota/system.h"
+
+namespace nodeledger {
+
+Quota& QuotaSystem::AddQuota(const std::string& kind, const std::string& ns, const std::string& name) {
+  return quotas_.emplace_back(Quota{.kind = kind, .ns = ns, .name = name, .id = kind + '/' + ns + '/' + name});
+}
+
+void KeyFinding::Add(std::string_view key, const std::string& problem) {
+  if (!finding_.message.empty()) finding_.message += "; ";
+  finding_.message.append(key).append(": ").append(problem);
+}
+
+void KeyFinding::AddIfDrifted(std::string_view key, Quantity published, const std::optional<Quantity>& from_pods) {
+  if (!from_pods || *from_pods == published) return;
+  const Quantity actual = published.IsZero() ? *from_pods : from_pods->In(published.format());
+  Add(key, "status.used says " + published.ToString() + ", but the pods come to " + actual.ToString());
+}
+
+void KeyFinding::AddIfShort(std::string_view key, const char* what, const std::optional<Quantity>& sum, Quantity own) {
+  if (sum && *sum <= own) return;
+  const std::string start = std::string("its children's ") + what + " add up to ";
+  Add(key, sum ? start + sum->ToString() + " and its own is " + own.ToString() + ", short by " + (*sum - own).ToString()
+               : start + "more than any quantity");
+}
+
+void KeyFinding::AppendTo(Findings& findings) const {
+  if (!finding_.message.empty()) findings.push_back(finding_);
+}
+
+void CheckDrift(const ResourceQuota& quota, const std::string& subject, const Tally& tally, Findings& findings) {
+  KeyFinding drift(Severity::kWarning, "used-drift", subject);
+  for (const auto& [key, published] : quota.published_used) {
+    const KeyMeaning meaning = MeaningOf(key);
+    const std::optional<Quantity> counted = Count(tally, meaning);
+    // A binary sum is capped when it is stored.
+    const bool capped = published == Quantity::Units(INT64_MAX) && counted > published;
+    if (!meaning.inert && !capped) drift.AddIfDrifted(key, published, counted);
+  }
+  drift.AppendTo(findings);
+}
+
+}  // namespace nodeledger

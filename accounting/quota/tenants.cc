@@ -1,0 +1,177 @@
+#include <set>
+#include <unordered_map>
+
+#include "accounting/quota/system.h"
+#include "accounting/quota/tenant_budget.h"
+
+namespace nodeledger {
+namespace {
+
+constexpr std::string_view kPrefix = "tenant-";
+constexpr std::string_view kRoot = "tenant-root";
+constexpr std::string_view kBudgetQuota = "tenant-quota";
+constexpr std::string_view kAllocatedQuota = "tenant-quota-allocated";
+
+std::string OwnedNamespace(const Tenant& tenant) {
+  return (tenant.ns == kRoot ? std::string(kPrefix) : tenant.ns + '-') + tenant.name;
+}
+
+// Empty for the root.
+std::string_view ParentNamespace(std::string_view ns) {
+  if (ns == kRoot) return "";
+  const std::size_t dash = ns.rfind('-');
+  return dash < kPrefix.size() ? kRoot : ns.substr(0, dash);
+}
+
+struct Member {
+  const Tenant* object = nullptr;
+  const ResourceQuota* rendered = nullptr;
+  ResourceList published;  // the most that any of its namespace's quotas says is used
+};
+
+// By the namespace that each owns. A name that starts with tenant- means nothing without some sign of Cozystack.
+std::map<std::string, Member> FindTenants(const QuotaInputs& inputs) {
+  std::map<std::string, Member> members;
+  for (const Tenant* tenant : ByName(inputs.tenants)) {
+    if (tenant->ns.starts_with(kPrefix)) members[OwnedNamespace(*tenant)].object = tenant;
+  }
+  for (const ResourceQuota& quota : inputs.resource_quotas) {
+    if (!IsPartOfTenant(quota)) continue;
+    Member& member = members[quota.ns];
+    if (quota.name == kBudgetQuota) member.rendered = &quota;
+  }
+  if (members.empty() && !inputs.has_tenant_labels && !inputs.namespaces.contains(std::string(kRoot))) return {};
+  for (const std::string& ns : inputs.namespaces) {
+    if (ns.starts_with(kPrefix)) members[ns];
+  }
+  for (const ResourceQuota& quota : inputs.resource_quotas) {
+    const auto member = members.find(quota.ns);
+    if (member != members.end() && quota.scopes.empty()) member->second.published.RaiseTo(quota.published_used);
+  }
+  return members;
+}
+
+// Cozystack's tenants: a tree of namespaces, in which a child's whole budget is carved out of its parent's.
+class Tenants : public QuotaSystem {
+ public:
+  explicit Tenants(const QuotaInputs& inputs) : class_resources_(inputs.class_resources) {
+    const std::map<std::string, Member> members = FindTenants(inputs);
+    std::vector<const ResourceList*> rendered;
+    for (const auto& [ns, member] : members) {
+      if (member.rendered != nullptr) rendered.push_back(&member.rendered->hard);
+    }
+    for (const auto& [ns, member] : members) {
+      by_namespace_.emplace(ns, members_.size());
+      members_.push_back(member);
+      Quota& quota = AddQuota("Tenant", ns, ns);
+      quota.capacity = BudgetOf(member, rendered);
+      quota.guarantee = quota.capacity;
+    }
+    for (std::size_t i = 0; i < members_.size(); ++i) LinkToParent(i);
+  }
+
+  void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
+    if (const auto quota = by_namespace_.find(pod.name.ns); quota != by_namespace_.end())
+      bound.push_back(quota->second);
+  }
+
+  std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally, std::string_view key) const override {
+    if (IsClassKey(key)) return CountClassDevices(tally, ClassOfKey(key));
+    const KeyMeaning meaning = MeaningOf(key);
+    return meaning.counts == KeyMeaning::Counts::kOtherObjects ? members_[quota].published.Find(key)
+                                                               : Count(tally, meaning);
+  }
+
+  Findings Review(const std::vector<Tally>& tallies) const override {
+    Findings findings = structural_;
+    std::vector<Claims> children(members_.size());
+    const std::vector<std::size_t> order = TopDownOrder(quotas());
+    std::for_each(order.rbegin(), order.rend(), [&](std::size_t i) {
+      const Quota& quota = quotas()[i];
+      KeyFinding finding(Severity::kError, "children-exceed-parent", quota.id);
+      for (const auto& [key, budget] : quota.capacity) {
+        if (children[i].contains(key)) finding.AddIfShort(key, "budgets", children[i].at(key), budget);
+      }
+      finding.AppendTo(findings);
+      if (members_[i].rendered != nullptr) CheckDrift(*members_[i].rendered, quota.id, tallies[i], findings);
+      if (!quota.parent) return;
+      for (const auto& [key, claim] : ClaimsOf(quota, std::move(children[i])))
+        AddClaim(children[*quota.parent], key, claim);
+    });
+    return findings;
+  }
+
+ private:
+  using Claims = std::map<std::string, std::optional<Quantity>>;  // empty where the sum is out of range
+
+  static void AddClaim(Claims& claims, const std::string& key, const std::optional<Quantity>& amount) {
+    if (const auto [sum, is_first] = claims.emplace(key, amount); !is_first) sum->second = Sum(sum->second, amount);
+  }
+
+  // What a tenant takes from its parent: its budget, and for keys that it leaves open, what its children take.
+  static Claims ClaimsOf(const Quota& quota, Claims claims) {
+    Claims classes;
+    for (const auto& [key, budget] : quota.capacity) {
+      claims[key] = budget;
+      if (!ClassOfKey(key).empty()) AddClaim(classes, std::string(kAllClassesKey), budget);
+    }
+    for (const auto& [key, sum] : classes) {
+      if (!quota.capacity.Find(key)) claims[key] = claims.contains(key) && sum ? std::max(claims[key], sum) : sum;
+    }
+    return claims;
+  }
+
+  ResourceList BudgetOf(const Member& member, const std::vector<const ResourceList*>& rendered) {
+    if (member.object == nullptr) return member.rendered == nullptr ? ResourceList() : member.rendered->hard;
+    ResourceList budget =
+        member.rendered == nullptr ? RenderBudget(member.object->budget, rendered) : member.rendered->hard;
+    for (const auto& [key, amount] : member.object->budget) {
+      if (IsClassKey(key)) budget[key] = amount;
+      if (!ClassOfKey(key).empty()) class_resources_.emplace(ClassOfKey(key), "");
+    }
+    return budget;
+  }
+
+  // An orphan is still bound by whatever ancestors it has. Files often leave the root out, so that is no fault.
+  void LinkToParent(std::size_t quota) {
+    const std::string_view parent = ParentNamespace(quotas()[quota].ns);
+    std::string_view ancestor = parent;
+    while (!ancestor.empty() && !by_namespace_.contains(std::string(ancestor))) ancestor = ParentNamespace(ancestor);
+    if (!ancestor.empty()) SetParent(quota, by_namespace_.at(std::string(ancestor)));
+    if (ancestor == parent || parent == kRoot) return;
+    structural_.push_back({Severity::kError, "missing-parent", quotas()[quota].id,
+                           "its parent " + std::string(parent) + " does not exist"});
+  }
+
+  // For one class, or for all if `wanted` is empty. Unknown if a class has no device resource, or shares it.
+  [[nodiscard]] std::optional<Quantity> CountClassDevices(const Tally& tally, std::string_view wanted) const {
+    std::set<std::string_view> resources;
+    for (const auto& [name, resource] : class_resources_) {
+      if (wanted.empty() || name == wanted) resources.insert(resource);
+    }
+    const auto shares_it = [&](const auto& other) { return other.first != wanted && resources.contains(other.second); };
+    if (resources.empty() || resources.contains("") ||
+        (!wanted.empty() && std::ranges::any_of(class_resources_, shares_it))) {
+      return std::nullopt;
+    }
+    std::optional<Quantity> devices = Quantity();
+    for (const std::string_view resource : resources)
+      devices = Sum(devices, Count(tally, {KeyMeaning::Counts::kRequests, resource}));
+    return devices;
+  }
+
+  std::map<std::string, std::string> class_resources_;
+  std::vector<Member> members_;
+  std::unordered_map<std::string, std::size_t> by_namespace_;
+  Findings structural_;
+};
+
+}  // namespace
+
+bool IsPartOfTenant(const ResourceQuota& quota) {
+  return quota.ns.starts_with(kPrefix) && (quota.name == kBudgetQuota || quota.name == kAllocatedQuota);
+}
+
+std::unique_ptr<QuotaSystem> ReadTenants(const QuotaInputs& inputs) { return std::make_unique<Tenants>(inputs); }
+
+}  // namespace nodeledger

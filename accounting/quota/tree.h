@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "accounting/resource_list.h"
+
+// The one rule that every quota system is measured by. docs/quotas.md states it in words.
+
+namespace nodeledger {
+
+struct Quota {
+  std::string kind;
+  std::string ns;
+  std::string name;
+  std::string id;
+  std::optional<std::size_t> parent;  // an index among its system's quotas
+  ResourceList capacity;
+  ResourceList guarantee;  // what no other quota may take, used or not
+};
+
+// The indexes of `quotas`, each parent before its children. Quotas on or below a cycle are left out.
+std::vector<std::size_t> TopDownOrder(const std::vector<Quota>& quotas);
+
+// A limit, and the quota that sets it.
+struct Bound {
+  Quantity amount;
+  std::size_t quota;
+};
+
+struct KeyFigures {
+  std::optional<Quantity> capacity;
+  std::optional<Quantity> used;  // by its whole subtree
+  std::optional<Bound> allocatable;
+  std::optional<Bound> available;
+  std::optional<Bound> smallest_ancestor;  // the least capacity above it
+};
+
+using FiguresByKey = std::map<std::string, KeyFigures, std::less<>>;
+
+// The charge of the pods bound directly to a quota. Empty if unknown.
+using OwnUse = std::function<std::optional<Quantity>(std::size_t quota, std::string_view key)>;
+
+struct TreeFigures {
+  std::vector<FiguresByKey> quotas;     // for every key that a quota or any ancestor declares
+  std::vector<std::size_t> overflowed;  // quotas with a sum out of range, whose figures are then unknown
+};
+
+// Linear in quotas times keys, and not recursive. The parents must form no cycle.
+TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnUse& own_use);
+
+}  // namespace nodeledger

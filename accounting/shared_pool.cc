@@ -1,0 +1,58 @@
+#include "accounting/shared_pool.h"
+
+#include <algorithm>
+
+#include "accounting/apportion.h"
+
+namespace nodeledger {
+namespace {
+
+std::vector<Quantity> SpreadBySize(Quantity amount, Quantity step, const std::vector<Zone>& zones) {
+  std::vector<Int128> sizes;
+  sizes.reserve(zones.size());
+  for (const Zone& zone : zones) sizes.push_back(zone.shared_pool.cpus.value_or(CpuSet()).size());
+  return Apportion(amount, step, sizes);
+}
+
+// A pod that has all its running containers pinned is no part of the pool, even if its own split is unknown.
+bool RunsOnlyOnItsOwnCpus(const PodEntry& pod) {
+  const auto is_pinned_or_stopped = [](const ContainerEntry& c) {
+    return !c.exclusive_cpus.empty() || (c.measured.sample == nullptr && !c.measured.use.cpu);
+  };
+  return pod.exclusive_cpus && !pod.exclusive_cpus->empty() && !pod.containers.empty() &&
+         std::ranges::all_of(pod.containers, is_pinned_or_stopped);
+}
+
+}  // namespace
+
+void SpreadSharedRequests(const std::vector<PodEntry>& pods, std::vector<Zone>& zones) {
+  // Anyone who can bind a pod to the node can make this sum overflow, which leaves it unknown.
+  const Result<std::vector<Quantity>> parts = Attempt([&] {
+    Quantity total;
+    for (const PodEntry& pod : pods) total += pod.shared_cpu_request.value_or(Quantity());
+    return SpreadBySize(total.In(Quantity::Format::kDecimal), StepOf(kCpu), zones);
+  });
+  for (std::size_t i = 0; parts && i < zones.size(); ++i) zones[i].shared_pool.requested = (*parts)[i];
+}
+
+void SumSharedUse(const std::vector<PodEntry>& pods, std::vector<Zone>& zones) {
+  CpuByZone placed;
+  Quantity unplaced;
+  bool complete = true;
+  for (const PodEntry& pod : pods) {
+    if (pod.measured.sample == nullptr || pod.is_new) continue;
+    if (!pod.cpu_split) {
+      complete = complete && RunsOnlyOnItsOwnCpus(pod);
+      continue;
+    }
+    for (const auto& [zone, amount] : pod.cpu_split->shared) placed[zone] += amount;
+    unplaced += pod.cpu_split->unplaced;
+  }
+  const std::vector<Quantity> parts = SpreadBySize(unplaced, Quantity::Nanos(1), zones);
+  for (std::size_t i = 0; i < zones.size(); ++i) {
+    SharedPool& pool = zones[i].shared_pool;
+    if (complete || pool.cpus == CpuSet()) pool.used = placed[zones[i].id] + parts[i];
+  }
+}
+
+}  // namespace nodeledger
