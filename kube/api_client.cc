@@ -1,0 +1,187 @@
+#include "kube/api_client.h"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "kube/line_buffer.h"
+#include "support/sleep.h"
+#include "support/text.h"
+
+namespace nodeledger::kube {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kMostRetries = 10;
+constexpr int kMostListRestarts = 3;
+constexpr int kLongestRetryAfterSeconds = 300;
+constexpr long kBadGateway = 502;  // stands for a reply that we cannot read
+
+// Bookmarks come about once a minute.
+constexpr std::chrono::seconds kLongestWatchSilence = 150s;
+
+std::string Query(const Collection& collection) {
+  return collection.path + '?' +
+         (collection.field_selector.empty() ? "" : "fieldSelector=" + UrlEncode(collection.field_selector) + '&');
+}
+
+std::string StatusMessage(const std::string& body) {
+  try {
+    const JsonDocument status = JsonDocument::Parse(body);
+    return status.root().Require("message").Text();
+  } catch (const std::runtime_error&) {
+    return std::string(Trim(body).substr(0, 200));
+  }
+}
+
+ApiError ErrorOf(const HttpResponse& response) {
+  const auto header = response.headers.find("retry-after");
+  const int wait = header == response.headers.end() ? 0 : ParseNumber<int>(header->second).value_or(0);
+  const char* cure = "";
+  if (response.status == kUnauthorized) cure = "; the credentials are wrong or have expired";
+  if (response.status == kForbidden) cure = "; grant this right to nodeledger's role";
+  return {response.status, fmt::format("{} (HTTP {}){}", StatusMessage(response.body), response.status, cure),
+          std::chrono::seconds(std::clamp(wait, 0, kLongestRetryAfterSeconds))};
+}
+
+template <typename Decode>
+auto Decoding(const Decode& decode) {
+  const auto unreadable = [](const std::exception& error) {
+    return ApiError(kBadGateway, std::string("the API server's reply is unreadable: ") + error.what());
+  };
+  try {
+    return decode();
+  } catch (const SyntaxError& error) {
+    throw unreadable(error);
+  } catch (const FieldError& error) {
+    throw unreadable(error);
+  }
+}
+
+void Dispatch(std::string_view line, const WatchHandler& handler) {
+  const JsonDocument event = JsonDocument::Parse(line);
+  const std::string type = event.root().Require("type").Text();
+  const JsonView object = event.root().Require("object");
+  if (type == "ERROR")
+    throw ApiError(object["code"].Integer(kFirstServerError), object["message"].Text("the watch failed"));
+  handler.event(type, object);
+}
+
+}  // namespace
+
+std::string FieldEquals(std::string_view field, std::string_view value) {
+  std::string selector = std::string(field) + '=';
+  for (const char c : value) {
+    if (c == '\\' || c == ',' || c == '=') selector += '\\';
+    selector += c;
+  }
+  return selector;
+}
+
+HttpResponse ApiClient::Exchange(HttpRequest request) {
+  const ClusterConfig& config = cluster_.credentials().config();
+  request.url.insert(0, config.server);
+  request.proxy = config.proxy;
+  request.headers.emplace_back("Accept: application/json");
+  try {
+    cluster_.credentials().Authenticate(request, stop_);
+  } catch (const std::runtime_error& error) {
+    throw ApiError(kUnauthorized, error.what());
+  }
+  try {
+    HttpResponse response = http_.Send(request, stop_);
+    if (!request.stream) cluster_.NoteReachable(true);
+    return response;
+  } catch (const TransportError& error) {
+    // A broken watch says nothing about whether new requests get through.
+    if (!request.stream) cluster_.NoteReachable(false);
+    throw ApiError(kNoResponse, "cannot reach the API server at " + config.server + ": " + error.what());
+  }
+}
+
+std::string ApiClient::Send(const HttpRequest& request) {
+  bool refreshed = false;
+  for (int retries = 0;; ++retries) {
+    HttpResponse response = Exchange(request);
+    if (response.status / 100 == 2) return std::move(response.body);
+    if (response.status == kUnauthorized && !std::exchange(refreshed, true)) {
+      cluster_.credentials().Invalidate();
+      continue;
+    }
+    const ApiError error = ErrorOf(response);
+    const bool may_retry = patient_ && retries < kMostRetries && error.IsOverload() && error.retry_after() > 0s;
+    if (!may_retry || !Sleep(error.retry_after(), stop_)) throw ApiError(error);
+  }
+}
+
+JsonDocument ApiClient::Get(const std::string& path) {
+  return Decoding([&] { return JsonDocument::Parse(Send({.url = path})); });
+}
+
+JsonDocument ApiClient::Write(const char* method, const std::string& path, const char* content_type,
+                              const std::string& body) {
+  const HttpRequest request{.method = method,
+                            .url = path + "?fieldManager=" + kFieldManager,
+                            .headers = {std::string("Content-Type: ") + content_type},
+                            .body = body,
+                            .timeout = 15s};
+  return Decoding([&] { return JsonDocument::Parse(Send(request)); });
+}
+
+JsonDocument ApiClient::Create(const std::string& collection_path, const std::string& object) {
+  return Write("POST", collection_path, "application/json", object);
+}
+
+JsonDocument ApiClient::Replace(const std::string& path, const std::string& object) {
+  return Write("PUT", path, "application/json", object);
+}
+
+JsonDocument ApiClient::MergePatch(const std::string& path, const std::string& patch) {
+  return Write("PATCH", path, "application/merge-patch+json", patch);
+}
+
+std::string ApiClient::List(const Collection& collection, std::string version, const ListHandler& handler) {
+  std::string next_page;
+  for (int restarts = 0;;) {
+    if (next_page.empty()) handler.begin();
+    std::string url = Query(collection) + "limit=500";
+    if (!next_page.empty() || !version.empty()) {
+      url += next_page.empty() ? "&resourceVersion=" + UrlEncode(version) : "&continue=" + UrlEncode(next_page);
+    }
+    try {
+      const std::string body = Send({.url = url});
+      const std::string listed = Decoding([&] {
+        const JsonDocument rest = ParseJsonList(body, [&](JsonView item, JsonView /*list*/) { handler.item(item); });
+        const JsonView metadata = rest.root().Require("metadata");
+        next_page = metadata["continue"].Text();
+        return metadata["resourceVersion"].Text();
+      });
+      if (next_page.empty()) return listed;
+    } catch (const ApiError& error) {
+      // The version, or the snapshot behind the pages, has expired.
+      if (error.status() != kGone || ++restarts > kMostListRestarts) throw;
+      next_page.clear();
+      version.clear();
+    }
+  }
+}
+
+void ApiClient::Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) {
+  std::random_device random;
+  const std::chrono::seconds lifetime(std::uniform_int_distribution(300, 600)(random));
+  LineBuffer lines;
+  const auto on_piece = [&](std::string_view piece) {
+    if (piece.empty()) handler.opened();
+    lines.Feed(piece, [&](std::string_view line) { Dispatch(line, handler); });
+  };
+  const HttpRequest request{
+      .url = fmt::format("{}watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",
+                         Query(collection), lifetime.count(), UrlEncode(version)),
+      .timeout = lifetime + 30s,
+      .longest_silence = kLongestWatchSilence,
+      .stream = on_piece};
+  Decoding([&] { return Send(request); });
+}
+
+}  // namespace nodeledger::kube

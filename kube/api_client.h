@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <stop_token>
+#include <string>
+
+#include "kube/api_error.h"
+#include "kube/cluster.h"
+#include "kube/http.h"
+#include "support/json.h"
+
+namespace nodeledger::kube {
+
+// The name under which the server records our writes.
+inline constexpr const char* kFieldManager = "nodeledger";
+
+// Some objects of one kind.
+struct Collection {
+  std::string path;  // such as /api/v1/pods
+  std::string field_selector;
+};
+
+// "field=value", with the value escaped as field selectors need.
+std::string FieldEquals(std::string_view field, std::string_view value);
+
+struct ListHandler {
+  std::function<void()> begin;  // forget all items so far; called again if the list has to start over
+  std::function<void(JsonView)> item;
+};
+
+struct WatchHandler {
+  std::function<void()> opened;
+  std::function<void(const std::string& type, JsonView object)> event;  // ADDED, MODIFIED, DELETED or BOOKMARK
+};
+
+// One connection to the API server, for one thread. Every call throws ApiError, and ends early on a stop request.
+// A 401 is retried once with fresh credentials.
+class ApiClient {
+ public:
+  // A patient client waits and retries, up to ten times, when an overloaded server sends Retry-After.
+  // Loops are better off without: they have their own backoff, and something newer to say by then.
+  ApiClient(Cluster& cluster, std::stop_token stop, bool patient = false)
+      : cluster_(cluster), stop_(std::move(stop)), patient_(patient) {}
+
+  JsonDocument Get(const std::string& path);
+  JsonDocument Create(const std::string& collection_path, const std::string& object);
+  JsonDocument Replace(const std::string& path, const std::string& object);
+  JsonDocument MergePatch(const std::string& path, const std::string& patch);
+
+  // Lists page by page, no older than `version`: "0" takes any, and "" the newest. Returns the list's version.
+  std::string List(const Collection& collection, std::string version, const ListHandler& handler);
+
+  // Returns when the server ends the watch, or after a long silence. An ERROR event is thrown, with its own status.
+  void Watch(const Collection& collection, const std::string& version, const WatchHandler& handler);
+
+ private:
+  HttpResponse Exchange(HttpRequest request);
+  std::string Send(const HttpRequest& request);
+  JsonDocument Write(const char* method, const std::string& path, const char* content_type, const std::string& body);
+
+  Cluster& cluster_;
+  std::stop_token stop_;
+  bool patient_;
+  HttpClient http_;
+};
+
+}  // namespace nodeledger::kube

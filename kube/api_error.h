@@ -1,0 +1,39 @@
+#pragma once
+
+#include <chrono>
+#include <stdexcept>
+#include <string>
+
+namespace nodeledger::kube {
+
+enum HttpStatus : long {
+  kNoResponse = 0,
+  kUnauthorized = 401,
+  kForbidden = 403,
+  kNotFound = 404,
+  kConflict = 409,
+  kGone = 410,
+  kTooManyRequests = 429,
+  kFirstServerError = 500,
+};
+
+// A request that failed, whether the server refused it or was never reached.
+class ApiError : public std::runtime_error {
+ public:
+  ApiError(long status, const std::string& message, std::chrono::seconds retry_after = {})
+      : std::runtime_error(message), status_(status), retry_after_(retry_after) {}
+
+  [[nodiscard]] long status() const { return status_; }
+  [[nodiscard]] std::chrono::seconds retry_after() const { return retry_after_; }
+
+  [[nodiscard]] bool IsOverload() const { return status_ == kTooManyRequests || status_ >= kFirstServerError; }
+
+  // It will fail the same way until someone grants a right or installs a CRD.
+  [[nodiscard]] bool IsRefusal() const { return status_ == kForbidden || status_ == kNotFound; }
+
+ private:
+  long status_;
+  std::chrono::seconds retry_after_;
+};
+
+}  // namespace nodeledger::kube

@@ -1,0 +1,100 @@
+#include "kube/credentials.h"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+#include "support/files.h"
+#include "support/json.h"
+#include "support/subprocess.h"
+#include "support/text.h"
+
+namespace nodeledger::kube {
+namespace {
+
+constexpr std::chrono::minutes kRereadInterval(1);
+constexpr std::chrono::seconds kPluginTimeout(60);
+
+std::string Load(const Secret& secret) {
+  return secret.data.empty() && !secret.file.empty() ? ReadFile(secret.file) : secret.data;
+}
+
+std::string ExecInfo(const ExecPlugin& plugin, const ClusterConfig& config, const std::string& authority) {
+  const std::string cluster = fmt::format(
+      R"(,"cluster":{{"server":{},"tls-server-name":{},"insecure-skip-tls-verify":{},"certificate-authority-data":{},"proxy-url":{}}})",
+      QuoteJson(config.server), QuoteJson(config.server_name), config.insecure, QuoteJson(EncodeBase64(authority)),
+      QuoteJson(config.proxy));
+  return fmt::format(R"({{"apiVersion":{},"kind":"ExecCredential","spec":{{"interactive":false{}}}}})",
+                     QuoteJson(plugin.api_version), plugin.wants_cluster_info ? cluster : "");
+}
+
+}  // namespace
+
+void Credentials::ReadFiles() {
+  const auto now = std::chrono::steady_clock::now();
+  if (files_read_ && now - *files_read_ < kRereadInterval) return;
+  try {
+    Identity identity{
+        {Load(config_.authority), Load(config_.certificate), Load(config_.key), config_.server_name, config_.insecure},
+        std::string(Trim(Load(config_.token)))};
+    if (identity.token.empty() && !config_.token.file.empty())
+      throw std::runtime_error(config_.token.file + " is empty");
+    from_files_ = std::move(identity);
+  } catch (const std::runtime_error&) {
+    if (!from_files_) throw;
+  }
+  files_read_ = now;
+}
+
+void Credentials::RunPlugin(const ExecPlugin& plugin, const std::stop_token& stop) {
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (from_plugin_ && (!plugin_expiry_ || now < *plugin_expiry_)) return;
+  auto environment = plugin.environment;
+  environment["KUBERNETES_EXEC_INFO"] = ExecInfo(plugin, config_, from_files_.value().tls.authority);
+  const auto refuse = [&plugin](const std::string& problem) {
+    return std::runtime_error("credential plugin " + plugin.command.front() + ": " + problem);
+  };
+  try {
+    const JsonDocument answer = JsonDocument::Parse(RunProgram(plugin.command, environment, kPluginTimeout, stop));
+    const JsonView status = answer.root().Require("status");
+    Identity identity{{.certificate = status["clientCertificateData"].Text(), .key = status["clientKeyData"].Text()},
+                      status["token"].Text()};
+    if (identity.token.empty() && identity.tls.certificate.empty())
+      status.Fail("has neither a token nor a certificate");
+    plugin_expiry_ = ParseTime(status["expirationTimestamp"].Text());
+    from_plugin_ = std::move(identity);
+  } catch (const SyntaxError&) {
+    throw refuse("its output is not JSON");  // the parser's message could quote a secret
+  } catch (const std::system_error& error) {
+    throw refuse(error.what() + (plugin.install_hint.empty() ? "" : "; " + plugin.install_hint));
+  } catch (const std::runtime_error& error) {
+    throw refuse(error.what());
+  }
+}
+
+void Credentials::Authenticate(HttpRequest& request, const std::stop_token& stop) {
+  const std::lock_guard lock(mutex_);
+  ReadFiles();
+  Identity identity = from_files_.value();
+  if (config_.exec) {
+    RunPlugin(*config_.exec, stop);
+    const Identity& plugin = from_plugin_.value();
+    if (!plugin.token.empty()) identity.token = plugin.token;
+    if (!plugin.tls.certificate.empty()) {
+      identity.tls.certificate = plugin.tls.certificate;
+      identity.tls.key = plugin.tls.key;
+    }
+  }
+  request.tls = std::move(identity.tls);
+  if (!identity.token.empty() && request.url.starts_with("https://")) {
+    request.headers.push_back("Authorization: Bearer " + identity.token);
+  }
+}
+
+void Credentials::Invalidate() {
+  const std::lock_guard lock(mutex_);
+  files_read_.reset();
+  from_plugin_.reset();
+}
+
+}  // namespace nodeledger::kube

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nodeledger::kube {
+
+// Certificates and keys are PEM.
+struct TlsSettings {
+  std::string authority;  // the only one trusted; empty means the system's
+  std::string certificate;
+  std::string key;
+  std::string server_name;
+  bool insecure = false;
+};
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url;
+  std::vector<std::string> headers;
+  std::string body;
+  TlsSettings tls;
+  std::string proxy;        // empty means the environment's, except for loopback
+  std::string grpc_socket;  // if set, HTTP/2 on a fresh connection to this Unix socket; else HTTP/1.1
+  std::chrono::seconds timeout{30};
+  std::chrono::seconds longest_silence{0};  // if set, the response counts as ended after this long without a byte
+  std::size_t largest_body = 1ULL << 30U;
+
+  // If set, a response with status 200 goes here in place of its body: first an empty piece, then each as it comes.
+  std::function<void(std::string_view)> stream;
+};
+
+struct HttpResponse {
+  long status = 0;
+  std::map<std::string, std::string> headers;  // and trailers, by lower-case name
+  std::string body;
+};
+
+// There is no complete response: the connection, TLS or the deadline failed, or a stop was requested.
+class TransportError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Keeps its connection open between requests. For one thread at a time.
+class HttpClient {
+ public:
+  HttpClient();
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
+  ~HttpClient();
+
+  // Throws TransportError, or whatever `request.stream` throws. Never follows a redirect.
+  HttpResponse Send(const HttpRequest& request, const std::stop_token& stop);
+
+ private:
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
+};
+
+// For one segment of a path, or one value of a query.
+std::string UrlEncode(std::string_view text);
+
+// Puts brackets round an IPv6 address.
+std::string HostAndPort(const std::string& host, const std::string& port);
+
+}  // namespace nodeledger::kube

@@ -1,0 +1,53 @@
+#include "kube/reflector.h"
+
+#include "kube/backoff.h"
+
+namespace nodeledger::kube {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Throws once the watch cannot be resumed.
+[[noreturn]] void Follow(ApiClient& client, const Collection& collection, Store& store, std::string& version) {
+  while (true) {
+    bool any_event = false;
+    const auto on_event = [&](const std::string& type, JsonView object) {
+      any_event = true;
+      if (type == "DELETED") store.Deleted(object);
+      if (type == "ADDED" || type == "MODIFIED") store.Changed(object);
+      version = object["metadata"]["resourceVersion"].Text(version);
+    };
+    const Clock::time_point start = Clock::now();
+    client.Watch(collection, version, {[&store] { store.Watching(); }, on_event});
+    if (!any_event && Clock::now() - start < std::chrono::seconds(1)) {
+      throw ApiError(kFirstServerError, "the API server ends the watch as soon as it starts");
+    }
+  }
+}
+
+}  // namespace
+
+void Reflect(Cluster& cluster, const Collection& collection, Store& store, const std::stop_token& stop) {
+  ApiClient client(cluster, stop);
+  Backoff backoff;
+  std::string version = "0";
+  while (true) {
+    bool listed = false;
+    try {
+      version = client.List(collection, version,
+                            {[&store] { store.BeginList(); }, [&store](JsonView o) { store.Listed(o); }});
+      listed = true;
+      store.EndList();
+      Follow(client, collection, store, version);
+    } catch (const ApiError& error) {
+      if (stop.stop_requested()) return;
+      // A server restored from a backup finds our version too new, and says so with a 5xx.
+      if (!listed && error.status() >= kFirstServerError && version != "0") version.clear();
+      // An expired version is routine: the next list mends it.
+      if (!listed || error.status() != kGone) store.Failed(error);
+      if (!cluster.WaitToRetry(backoff.After(error), stop)) return;
+    }
+  }
+}
+
+}  // namespace nodeledger::kube

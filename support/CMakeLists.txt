@@ -1,0 +1,3 @@
+find_package(yaml-cpp REQUIRED)
+nodeledger_layer(support)
+target_link_libraries(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PRIVATE yaml-cpp)

@@ -1,0 +1,126 @@
+#include "support/files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+#include "support/handle.h"
+
+namespace nodeledger {
+namespace {
+
+constexpr std::size_t kLargestFile = 1ULL << 30U;
+
+std::chrono::system_clock::time_point ToTime(const timespec& time) {
+  return std::chrono::system_clock::time_point(std::chrono::seconds(time.tv_sec) +
+                                               std::chrono::nanoseconds(time.tv_nsec));
+}
+
+bool IsFolderEntry(DIR* folder, const dirent& entry) {
+  if (entry.d_type != DT_UNKNOWN) return entry.d_type == DT_DIR;
+  struct stat status {};
+  return fstatat(dirfd(folder), entry.d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode);
+}
+
+}  // namespace
+
+std::string JoinPath(std::string_view a, std::string_view b) {
+  if (a.empty() || b.empty()) return std::string(a.empty() ? b : a);
+  if (a.ends_with('/')) a.remove_suffix(1);
+  if (b.starts_with('/')) b.remove_prefix(1);
+  return std::string(a).append("/").append(b);
+}
+
+std::string FolderOf(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string_view::npos ? "." : std::string(path.substr(0, std::max<std::size_t>(slash, 1)));
+}
+
+void ThrowErrno(const std::string& what) { throw std::system_error(errno, std::generic_category(), what); }
+
+std::string ReadAll(int fd, const std::string& name) {
+  std::string text;
+  std::array<char, 16384> buffer;  // NOLINT(*-member-init): filled by read
+  while (true) {
+    const ssize_t count = read(fd, buffer.data(), buffer.size());
+    if (count == 0) return text;
+    if (count < 0 && errno != EINTR) ThrowErrno("cannot read " + name);
+    if (count > 0) text.append(buffer.data(), count);
+    if (text.size() > kLargestFile) throw std::system_error(EFBIG, std::generic_category(), "cannot read " + name);
+  }
+}
+
+std::string ReadFile(const std::string& path) {
+  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) ThrowErrno("cannot read " + path);
+  return ReadAll(file.get(), path);
+}
+
+std::optional<std::string> TryReadFile(const std::string& path) {
+  const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return std::nullopt;
+  try {
+    return ReadAll(file.get(), path);
+  } catch (const std::system_error&) {
+    return std::nullopt;
+  }
+}
+
+UniqueFd OpenFolder(int parent, const std::string& path) {
+  return UniqueFd(openat(parent, path.empty() ? "." : path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+std::vector<FolderEntry> ListFolder(int parent, const std::string& path) {
+  UniqueFd fd = OpenFolder(parent, path);
+  const Handle<DIR, closedir> folder(fd ? fdopendir(fd.get()) : nullptr);
+  if (!folder) return {};
+  fd.Release();
+  std::vector<FolderEntry> entries;
+  while (const dirent* entry = readdir(folder.get())) {  // NOLINT(concurrency-mt-unsafe): the stream is ours alone
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") entries.push_back({std::string(name), IsFolderEntry(folder.get(), *entry)});
+  }
+  std::ranges::sort(entries, {}, &FolderEntry::name);
+  return entries;
+}
+
+std::vector<FolderEntry> ListFolder(const std::string& path) { return ListFolder(AT_FDCWD, path); }
+
+std::vector<std::string> ListSubfolders(int parent, const std::string& path) {
+  std::vector<std::string> names;
+  for (FolderEntry& entry : ListFolder(parent, path)) {
+    if (entry.is_folder) names.push_back(std::move(entry.name));
+  }
+  return names;
+}
+
+std::vector<std::string> FindFiles(const std::string& folder, const std::vector<std::string_view>& endings) {
+  std::vector<std::string> found;
+  for (const FolderEntry& entry : ListFolder(folder)) {
+    if (entry.name.starts_with('.')) continue;
+    const std::string path = JoinPath(folder, entry.name);
+    if (entry.is_folder) {
+      std::ranges::move(FindFiles(path, endings), std::back_inserter(found));
+    } else if (std::ranges::any_of(endings, [&](std::string_view ending) { return path.ends_with(ending); })) {
+      found.push_back(path);
+    }
+  }
+  return found;
+}
+
+std::optional<FileStatus> StatusOf(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileStatus{status.st_ino, ToTime(status.st_ctim), ToTime(status.st_mtim), S_ISDIR(status.st_mode)};
+}
+
+bool IsFolder(const std::string& path) {
+  const std::optional<FileStatus> status = StatusOf(path);
+  return status && status->is_folder;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/unique_fd.h"
+
+namespace nodeledger {
+
+// "a/b", without doubling the slash. An empty part is left out.
+std::string JoinPath(std::string_view a, std::string_view b);
+
+// The folder that holds `path`; "." if it names none.
+std::string FolderOf(std::string_view path);
+
+// Throws std::system_error, naming `what`.
+[[noreturn]] void ThrowErrno(const std::string& what);
+
+// Throw std::system_error, naming the file, if it cannot be read or is larger than 1 GiB.
+std::string ReadFile(const std::string& path);
+std::string ReadAll(int fd, const std::string& name);
+
+// Empty on any failure.
+std::optional<std::string> TryReadFile(const std::string& path);
+
+// None on any failure. `parent` may be AT_FDCWD.
+UniqueFd OpenFolder(int parent, const std::string& path);
+
+struct FolderEntry {
+  std::string name;
+  bool is_folder = false;  // a link to one is not
+};
+
+// By name. Empty if the folder cannot be read.
+std::vector<FolderEntry> ListFolder(int parent, const std::string& path);
+std::vector<FolderEntry> ListFolder(const std::string& path);
+std::vector<std::string> ListSubfolders(int parent, const std::string& path);
+
+// The paths of everything below `folder` whose name ends in one of `endings`, depth first and by name.
+// Names that start with a dot are passed over.
+std::vector<std::string> FindFiles(const std::string& folder, const std::vector<std::string_view>& endings);
+
+struct FileStatus {
+  std::uint64_t inode = 0;
+  std::chrono::system_clock::time_point changed;  // inodes are reused, so this is part of a file's identity
+  std::chrono::system_clock::time_point modified;
+  bool is_folder = false;
+
+  bool operator==(const FileStatus&) const = default;
+};
+
+// Follows links. Empty on any failure.
+std::optional<FileStatus> StatusOf(const std::string& path);
+bool IsFolder(const std::string& path);
+
+}  // namespace nodeledger

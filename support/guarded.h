@@ -1,0 +1,27 @@
+#pragma once
+
+#include <mutex>
+#include <utility>
+
+namespace nodeledger {
+
+// A value that threads hand to one another by copy.
+template <typename T>
+class Guarded {
+ public:
+  [[nodiscard]] T Get() const {
+    const std::lock_guard lock(mutex_);
+    return value_;
+  }
+
+  void Set(T value) {
+    const std::lock_guard lock(mutex_);
+    std::swap(value_, value);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  T value_{};
+};
+
+}  // namespace nodeledger

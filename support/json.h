@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace nodeledger {
+
+// Deeper JSON or YAML is refused.
+inline constexpr std::size_t kMaxNesting = 100;
+
+// The text is not JSON or YAML at all, or is beyond a limit.
+class SyntaxError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// A field has the wrong type or value. The message names the field, and its line if the document was YAML.
+class FieldError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+class JsonDocument;
+
+// A place in a JsonDocument, which must outlive it. A missing or null value is absent, and so is all below it.
+// Accessors throw FieldError on a value of the wrong type.
+class JsonView {
+ public:
+  JsonView operator[](std::string_view key) const;
+  explicit operator bool() const { return value_ != nullptr; }
+
+  // Throws FieldError if `key` is absent.
+  [[nodiscard]] JsonView Require(std::string_view key) const;
+
+  [[nodiscard]] bool IsObject() const;
+  [[nodiscard]] bool IsArray() const;
+
+  // Any scalar as it was spelled, so that a bare 0.1 loses nothing.
+  [[nodiscard]] std::string Text(std::string_view if_absent = "") const;
+  [[nodiscard]] std::int64_t Integer(std::int64_t if_absent = 0) const;
+  [[nodiscard]] std::uint64_t Unsigned() const;
+  [[nodiscard]] bool Boolean(bool if_absent = false) const;
+
+  // Empty if absent. Members come by name, null ones included.
+  [[nodiscard]] std::vector<JsonView> Items() const;
+  [[nodiscard]] std::vector<std::pair<std::string, JsonView>> Members() const;
+  [[nodiscard]] std::vector<std::string> Texts() const;
+
+  [[nodiscard]] std::string Serialize() const;
+
+  [[noreturn]] void Fail(const std::string& problem) const;
+
+ private:
+  friend class JsonDocument;
+  JsonView(const JsonDocument& document, const nlohmann::json* value);
+
+  const JsonDocument* document_;
+  const nlohmann::json* value_;
+};
+
+class JsonDocument {
+ public:
+  using Lines = std::unordered_map<const nlohmann::json*, int>;
+
+  // Throws SyntaxError. Numbers with a fraction or exponent are kept as their text.
+  static JsonDocument Parse(std::string_view text);
+
+  JsonDocument(nlohmann::json&& tree, Lines lines);
+  JsonDocument(JsonDocument&& other) noexcept;
+  JsonDocument& operator=(JsonDocument&& other) noexcept;
+  ~JsonDocument();
+
+  [[nodiscard]] JsonView root() const& { return {*this, tree_.get()}; }
+  void root() && = delete;
+
+ private:
+  friend class JsonView;
+  friend class TreeBuilder;
+
+  std::unique_ptr<nlohmann::json> tree_;
+  Lines lines_;
+};
+
+// Gets an item, and as much of its list as came before the items.
+using ItemHandler = std::function<void(JsonView item, JsonView list)>;
+
+// Parses a Kubernetes list without ever holding it as one tree: each element of the top-level "items" is handed over
+// and dropped. Returns the rest. Throws SyntaxError.
+JsonDocument ParseJsonList(std::string_view text, const ItemHandler& on_item);
+
+// Cuts text that is one or more JSON values in a row into those values. Empty if it is anything else.
+std::vector<std::string_view> SplitJsonValues(std::string_view text);
+
+// `text` as a JSON string, quotes included.
+std::string QuoteJson(std::string_view text);
+
+// RFC 7386. Both arguments are JSON.
+std::string ApplyMergePatch(std::string_view target, std::string_view patch);
+
+}  // namespace nodeledger

@@ -1,0 +1,35 @@
+#include "support/log.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cstdio>
+#include <ctime>
+
+#include "support/text.h"
+
+namespace nodeledger {
+
+void Log(LogLevel level, std::string_view message) {
+  constexpr std::array<std::string_view, 3> kNames = {"error", "warning", "info"};
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  gmtime_r(&now, &parts);
+  std::array<char, 32> time{};
+  static_cast<void>(std::strftime(time.data(), time.size(), "%FT%TZ", &parts));
+  const std::string line =
+      fmt::format("{} {}: {}\n", time.data(), kNames.at(static_cast<std::size_t>(level)), Printable(message));
+  static_cast<void>(std::fputs(line.c_str(), stderr));
+}
+
+void ProblemLog::Report(const std::string& problem) {
+  if (problem == current_) return;
+  current_ = problem;
+  if (problem.empty()) {
+    Log(LogLevel::kInfo, topic_ + ": working again");
+  } else {
+    Log(LogLevel::kWarning, topic_ + ": " + problem);
+  }
+}
+
+}  // namespace nodeledger

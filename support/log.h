@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace nodeledger {
+
+enum class LogLevel { kError, kWarning, kInfo };
+
+// Writes one line to standard error, made Printable. Any thread may call it.
+void Log(LogLevel level, std::string_view message);
+
+// Logs a problem when it starts or changes, and once more when it is over. Not thread-safe.
+class ProblemLog {
+ public:
+  explicit ProblemLog(std::string topic) : topic_(std::move(topic)) {}
+
+  // An empty `problem` means that all is well.
+  void Report(const std::string& problem);
+
+ private:
+  std::string topic_;
+  std::string current_;
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,106 @@
+#include "support/text.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/binary.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+namespace nodeledger {
+
+std::string Printable(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte >= ' ' && byte < 0x7f) {
+      safe += c;
+    } else {
+      safe += fmt::format("\\x{:02x}", byte);
+    }
+  }
+  return safe;
+}
+
+std::string_view Trim(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\n' || c == '\t' || c == '\r'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view TakeUntil(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), part.size() + 1));
+  return part;
+}
+
+std::vector<std::string_view> Split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    if (const std::string_view part = TakeUntil(text, separator); !part.empty()) parts.push_back(part);
+  }
+  return parts;
+}
+
+bool RemovePrefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool RemoveSuffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+std::string ToLower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text) {
+  using Unit = std::pair<std::string_view, double>;
+  constexpr std::array<Unit, 6> kUnits = {
+      {{"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}}};
+  constexpr double kYear = 365 * 24 * 3600e9;
+  if (text == "0") return std::chrono::nanoseconds();
+  double nanos = 0;
+  do {
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
+    text.remove_prefix(digits.size());
+    const auto number = ParseNumber<double>(digits);
+    const auto* unit = std::ranges::find_if(kUnits, [&text](const Unit& u) { return RemovePrefix(text, u.first); });
+    if (!number || unit == kUnits.end()) return std::nullopt;
+    nanos += *number * unit->second;
+  } while (!text.empty());
+  if (nanos > kYear) return std::nullopt;
+  return std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double, std::nano>(nanos));
+}
+
+std::optional<std::chrono::sys_seconds> ParseTime(const std::string& text) {
+  std::tm parts{};
+  const char* rest = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  if (rest == nullptr) return std::nullopt;
+  std::string zone = rest;
+  if (zone.starts_with('.')) zone.erase(0, zone.find_first_not_of("0123456789", 1));
+  rest = strptime(zone.c_str(), "%z", &parts);
+  if (rest == nullptr || *rest != '\0') return std::nullopt;
+  const std::chrono::seconds offset(parts.tm_gmtoff);
+  return std::chrono::sys_seconds(std::chrono::seconds(timegm(&parts))) - offset;
+}
+
+std::optional<std::string> DecodeBase64(const std::string& text) {
+  const std::vector<unsigned char> bytes = YAML::DecodeBase64(text);
+  if (bytes.empty() && !text.empty()) return std::nullopt;
+  return std::string(bytes.begin(), bytes.end());
+}
+
+std::string EncodeBase64(const std::string& bytes) {
+  const std::vector<unsigned char> raw(bytes.begin(), bytes.end());
+  return YAML::EncodeBase64(raw.data(), raw.size());
+}
+
+}  // namespace nodeledger
