@@ -1,0 +1,97 @@
+#include "cgroups/mounts.h"
+
+#include <fcntl.h>
+#include <libcgroup.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <vector>
+
+#include "cgroups/pod_tree.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace nodeledger::cgroups {
+namespace {
+
+constexpr std::array<const char*, kControllerCount> kNames = {"cpu", "cpuacct", "cpuset", "memory", "hugetlb"};
+
+class MountIterator {
+ public:
+  MountIterator() = default;
+  MountIterator(const MountIterator&) = delete;
+  MountIterator& operator=(const MountIterator&) = delete;
+  ~MountIterator() {
+    if (handle_ != nullptr) cgroup_get_subsys_mount_point_end(&handle_);
+  }
+
+  std::vector<std::string> All(const char* controller) && {
+    std::vector<std::string> paths;
+    std::array<char, FILENAME_MAX> path{};
+    for (int status = cgroup_get_subsys_mount_point_begin(controller, &handle_, path.data()); status == 0;
+         status = cgroup_get_subsys_mount_point_next(&handle_, path.data())) {
+      paths.emplace_back(path.data());
+    }
+    return paths;
+  }
+
+ private:
+  void* handle_ = nullptr;
+};
+
+bool ShowsPods(const std::string& path) {
+  const UniqueFd folder = OpenFolder(AT_FDCWD, path);
+  return folder && !FindKubeletRoots(folder.get()).empty();
+}
+
+Mounts AskLibcgroup() {
+  Mounts mounts;
+  cgroup_set_logger([](void* /*context*/, int /*level*/, const char* /*format*/, va_list /*arguments*/) {},
+                    CGROUP_LOG_ERROR, nullptr);
+  if (cgroup_init() != 0) return mounts;
+  for (std::size_t i = 0; i < mounts.size(); ++i) {
+    const std::vector<std::string> paths = MountIterator().All(kNames.at(i));
+    if (paths.empty()) continue;
+    const auto best = paths.size() == 1 ? paths.end() : std::ranges::find_if(paths, ShowsPods);
+    const std::string& path = best == paths.end() ? paths.front() : *best;
+    mounts.at(i) = {path, IsLiveV2(path)};
+  }
+  return mounts;
+}
+
+// Version 1 has a folder per hierarchy, named after its controllers: "cpu,cpuacct".
+Mounts RecogniseFolders(const std::string& base) {
+  Mounts mounts;
+  if (!IsFolder(base)) return mounts;
+  const bool is_unified = StatusOf(JoinPath(base, "cgroup.controllers")).has_value();
+  for (const std::string& folder : is_unified ? std::vector<std::string>() : ListSubfolders(AT_FDCWD, base)) {
+    const std::string path = JoinPath(base, folder);
+    const std::optional<std::string> listed = TryReadFile(JoinPath(path, "cgroup.controllers"));
+    for (const std::string_view name : listed ? Split(Trim(*listed), ' ') : Split(folder, ',')) {
+      const auto* known = std::ranges::find(kNames, name);
+      if (known != kNames.end()) mounts.at(known - kNames.begin()) = {path, listed.has_value()};
+    }
+  }
+  if (mounts == Mounts()) mounts.fill({base, true});
+  return mounts;
+}
+
+}  // namespace
+
+Mounts FindMounts(const std::string& root) {
+  Mounts mounts = root == "/" ? AskLibcgroup() : Mounts();
+  if (mounts[kCpuController].path.empty()) mounts = RecogniseFolders(JoinPath(root, "sys/fs/cgroup"));
+  // Version 2 has no cpuacct: its usage is in cpu.stat.
+  if (mounts[kCpuController].is_v2 && mounts[kCpuAccounting].path.empty())
+    mounts[kCpuAccounting] = mounts[kCpuController];
+  return mounts;
+}
+
+bool IsLiveV2(const std::string& path) {
+  struct statfs file_system {};
+  return statfs(path.c_str(), &file_system) == 0 && file_system.f_type == CGROUP2_SUPER_MAGIC;
+}
+
+}  // namespace nodeledger::cgroups

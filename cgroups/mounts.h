@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+namespace nodeledger::cgroups {
+
+enum Controller : std::uint8_t {
+  kCpuController,
+  kCpuAccounting,
+  kCpuset,
+  kMemoryController,
+  kHugeTlb,
+  kControllerCount
+};
+
+struct Mount {
+  std::string path;  // empty if the controller is not mounted
+  bool is_v2 = false;
+
+  bool operator==(const Mount&) const = default;
+};
+
+// By Controller. The version is chosen for each: a hybrid host has some on v1 and some on v2.
+using Mounts = std::array<Mount, kControllerCount>;
+
+// Where the controllers are under `root`. On a live host libcgroup lists the mounts, and the one that shows the
+// kubelet's tree wins, so a container finds the host's beside its own. libcgroup takes no root: any other is recognised
+// by its folders. Only one thread at a time may call this.
+Mounts FindMounts(const std::string& root);
+
+// True on a real cgroup v2 file system; false on a copy of one.
+bool IsLiveV2(const std::string& path);
+
+}  // namespace nodeledger::cgroups

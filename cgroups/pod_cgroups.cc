@@ -1,0 +1,106 @@
+#include "cgroups/pod_cgroups.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "cgroups/names.h"
+#include "cgroups/pod_tree.h"
+#include "cgroups/sample_reader.h"
+#include "support/files.h"
+
+namespace nodeledger::cgroups {
+namespace {
+
+class Pass {
+ public:
+  Pass(const Mounts& mounts, int walked, const std::string& kubelet_root)
+      : reader_(mounts, kubelet_root),
+        walked_(walked),
+        oom_kills_are_local_(!mounts[kMemoryController].is_v2),
+        kata_(FindKataOverheads(walked)) {}
+
+  std::optional<PodCgroup> ReadPod(const std::string& uid, const PodFolder& folder) {
+    std::vector<std::string> names;
+    std::optional<CgroupSample> total = reader_.Read(folder.path, names);
+    if (!total) return std::nullopt;
+    PodCgroup pod{.qos = folder.qos, .total = std::move(*total)};
+    for (const std::string& name : names) {
+      if (const auto id = ContainerOfFolder(name)) AddContainer(pod, *id, JoinPath(folder.path, name), false);
+    }
+    // CRI-O leaves an empty folder for the sandbox even when its runtime puts everything elsewhere.
+    if (pod.children.empty() || pod.total.cpu_time == Duration()) {
+      if (!strays_) strays_ = FindStrayContainers(walked_);
+      for (const auto& [id, path] : (*strays_)[uid]) AddContainer(pod, id, path, true);
+    }
+    for (const auto& [id, child] : pod.children) {
+      if (const auto overhead = kata_.find(id); overhead != kata_.end())
+        pod.overhead = reader_.Read(overhead->second, names);
+      if (oom_kills_are_local_ && !child.outside_pod && pod.total.oom_kills)
+        *pod.total.oom_kills += child.oom_kills.value_or(0);
+    }
+    return pod;
+  }
+
+ private:
+  void AddContainer(PodCgroup& pod, const std::string& id, const std::string& path, bool outside_pod) {
+    std::vector<std::string> inner;
+    std::optional<CgroupSample> sample = reader_.Read(path, inner);
+    if (!sample) return;
+    if (inner.size() == 1 && ContainerOfFolder(inner[0])) reader_.ApplyInnerLimits(JoinPath(path, inner[0]), *sample);
+    sample->outside_pod = outside_pod;
+    pod.children[id] = std::move(*sample);
+  }
+
+  SampleReader reader_;
+  int walked_;
+  bool oom_kills_are_local_;
+  ContainerFolders kata_;
+  std::optional<std::map<std::string, ContainerFolders>> strays_;  // searched for only if some pod looks empty
+};
+
+}  // namespace
+
+PodCgroups::Tree PodCgroups::Locate() {
+  const std::lock_guard lock(mutex_);
+  if (!tree_.roots.empty() && IsFolder(JoinPath(tree_.walked, tree_.roots.front()))) return tree_;
+  tree_ = {.mounts = FindMounts(root_)};
+  for (const Controller controller : {kCpuAccounting, kCpuController, kMemoryController}) {
+    const std::string& path = tree_.mounts.at(controller).path;
+    if (path.empty() || path == tree_.walked) continue;
+    tree_.walked = path;
+    tree_.roots = FindKubeletRoots(OpenFolder(AT_FDCWD, path).get());
+    if (!tree_.roots.empty()) return tree_;
+  }
+  throw std::runtime_error("no kubepods cgroup under " + JoinPath(root_, "sys/fs/cgroup") +
+                           "; is a kubelet running here, and is the host's cgroup tree mounted there?");
+}
+
+std::set<std::string> PodCgroups::ListUids() {
+  const Tree tree = Locate();
+  std::set<std::string> uids;
+  for (const auto& [uid, folder] : FindPods(OpenFolder(AT_FDCWD, tree.walked).get(), tree.roots)) uids.insert(uid);
+  return uids;
+}
+
+std::map<std::string, PodCgroup> PodCgroups::ReadAll() {
+  Tree tree = Locate();
+  const UniqueFd walked = OpenFolder(AT_FDCWD, tree.walked);
+  // A kubelet that changes its cgroup driver makes a second root and leaves the first.
+  if (std::vector<std::string> roots = FindKubeletRoots(walked.get()); !roots.empty() && roots != tree.roots) {
+    const std::lock_guard lock(mutex_);
+    tree.roots = std::move(roots);
+    tree_ = tree;
+  }
+  Pass pass(tree.mounts, walked.get(), tree.roots.front());
+  std::map<std::string, PodCgroup> pods;
+  for (const auto& [uid, folder] : FindPods(walked.get(), tree.roots)) {
+    if (std::optional<PodCgroup> pod = pass.ReadPod(uid, folder)) pods.emplace(uid, std::move(*pod));
+  }
+  return pods;
+}
+
+Mount PodCgroups::CpuMount() { return Locate().mounts[kCpuAccounting]; }
+
+}  // namespace nodeledger::cgroups

@@ -1,0 +1,73 @@
+#include "cgroups/pod_tree.h"
+
+#include "cgroups/names.h"
+#include "support/files.h"
+
+namespace nodeledger::cgroups {
+namespace {
+
+constexpr int kDeepestRoot = 8;
+
+void AddPod(int mount, const std::string& parent, const std::string& name, Qos qos,
+            std::map<std::string, PodFolder>& pods) {
+  const std::optional<std::string> uid = PodOfFolder(name);
+  if (!uid) return;
+  const PodFolder folder{JoinPath(parent, name), qos};
+  const auto [known, is_new] = pods.emplace(*uid, folder);
+  // A change of cgroup driver leaves the old tree behind, without containers.
+  if (!is_new && ListSubfolders(mount, known->second.path).empty()) known->second = folder;
+}
+
+}  // namespace
+
+std::vector<std::string> FindKubeletRoots(int mount) {
+  std::vector<std::string> roots;
+  std::vector<std::string> level = {""};
+  for (int depth = 0; depth < kDeepestRoot && roots.empty(); ++depth) {
+    for (const std::string& folder : std::exchange(level, {})) {
+      for (const std::string& name : ListSubfolders(mount, folder)) {
+        (IsKubeletRoot(name) ? roots : level).push_back(JoinPath(folder, name));
+      }
+    }
+  }
+  return roots;
+}
+
+std::map<std::string, PodFolder> FindPods(int mount, const std::vector<std::string>& roots) {
+  std::map<std::string, PodFolder> pods;
+  for (const std::string& root : roots) {
+    for (const std::string& name : ListSubfolders(mount, root)) {
+      AddPod(mount, root, name, Qos::kGuaranteed, pods);
+      const std::optional<Qos> qos = QosOfFolder(name);
+      if (!qos) continue;
+      const std::string folder = JoinPath(root, name);
+      for (const std::string& child : ListSubfolders(mount, folder)) AddPod(mount, folder, child, *qos, pods);
+    }
+  }
+  return pods;
+}
+
+std::map<std::string, ContainerFolders> FindStrayContainers(int mount) {
+  // They end up at the root, or below the runtime's own service.
+  std::vector<std::string> places = {""};
+  for (const std::string& unit : ListSubfolders(mount, "system.slice")) {
+    if (unit.ends_with(".service")) places.push_back("system.slice/" + unit);
+  }
+  std::map<std::string, ContainerFolders> strays;
+  for (const std::string& place : places) {
+    for (const std::string& name : ListSubfolders(mount, place)) {
+      if (const auto stray = StrayOfFolder(name)) strays[stray->pod_uid][stray->id] = JoinPath(place, name);
+    }
+  }
+  return strays;
+}
+
+ContainerFolders FindKataOverheads(int mount) {
+  ContainerFolders folders;
+  for (const std::string& name : ListSubfolders(mount, "kata_overhead")) {
+    if (const auto id = ContainerOfFolder(name)) folders[*id] = "kata_overhead/" + name;
+  }
+  return folders;
+}
+
+}  // namespace nodeledger::cgroups

@@ -1,0 +1,176 @@
+#include "cgroups/sample_reader.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "cgroups/formats.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace nodeledger::cgroups {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kFirstBufferSize = 8192;
+
+// A folder's link count is two plus its subfolders, which spares listing the many that have none.
+constexpr nlink_t kLinksOfLeaf = 2;
+
+template <typename T>
+std::optional<T> Least(const std::optional<T>& a, const std::optional<T>& b) {
+  return a && b ? std::min(a, b) : std::max(a, b);
+}
+
+}  // namespace
+
+SampleReader::SampleReader(const Mounts& mounts, const std::string& kubelet_root)
+    : mounts_(mounts), buffer_(kFirstBufferSize, '\0') {
+  for (std::size_t i = 0; i < mounts.size(); ++i) {
+    if (!mounts.at(i).path.empty()) mount_fds_.at(i) = OpenFolder(AT_FDCWD, mounts.at(i).path);
+  }
+  for (const FolderEntry& entry : ListFolder(mount_fds_[kHugeTlb].get(), kubelet_root)) {
+    std::string_view size = entry.name;
+    if (!RemovePrefix(size, "hugetlb.") || !RemoveSuffix(size, mounts[kHugeTlb].is_v2 ? ".current" : ".usage_in_bytes"))
+      continue;
+    if (const auto bytes = ParsePageSize(size)) hugepage_files_.emplace_back(HugePagesName(*bytes), entry.name);
+  }
+}
+
+SampleReader::Folders SampleReader::Open(const std::string& path) const {
+  Folders folders;
+  for (std::size_t i = 0; i < mounts_.size(); ++i) {
+    const auto first = static_cast<std::size_t>(std::ranges::find(mounts_, mounts_.at(i)) - mounts_.begin());
+    if (first == i && mount_fds_.at(i)) folders.owned.at(i) = OpenFolder(mount_fds_.at(i).get(), path);
+    folders.fd.at(i) = folders.owned.at(first).get();
+  }
+  return folders;
+}
+
+std::optional<std::string_view> SampleReader::Text(int folder, const char* file) {
+  const UniqueFd fd(folder < 0 ? -1 : openat(folder, file, O_RDONLY | O_CLOEXEC));
+  if (!fd) return std::nullopt;
+  while (true) {
+    // The kernel renders these files whole, so a read that does not fill the buffer has it all.
+    const ssize_t size = pread(fd.get(), buffer_.data(), buffer_.size(), 0);
+    if (size < 0) return std::nullopt;
+    if (size < std::ssize(buffer_)) return std::string_view(buffer_).substr(0, size);
+    buffer_.resize(2 * buffer_.size());
+  }
+}
+
+std::optional<std::uint64_t> SampleReader::Counter(int folder, const char* file) {
+  return ParseCounter(Text(folder, file).value_or(""));
+}
+
+void SampleReader::ReadCpu(const Folders& folders, CgroupSample& sample) {
+  const bool is_v2 = mounts_[kCpuAccounting].is_v2;
+  if (!is_v2) sample.cpu_time = ToDuration(Counter(folders.fd[kCpuAccounting], "cpuacct.usage"), 1ns);
+  const std::string_view stat = Text(folders.fd[kCpuController], "cpu.stat").value_or("");
+  sample.taken = std::chrono::steady_clock::now();
+  if (is_v2) sample.cpu_time = ToDuration(ParseKeyed(stat, "usage_usec"), 1us);
+  sample.periods = ParseKeyed(stat, "nr_periods");
+  sample.throttled_periods = ParseKeyed(stat, "nr_throttled");
+  if (!is_v2)
+    sample.cpu_time_by_cpu = ParsePerCpu(Text(folders.fd[kCpuAccounting], "cpuacct.usage_percpu").value_or(""));
+}
+
+void SampleReader::ReadLimits(const Folders& folders, CgroupSample& sample) {
+  const int cpu = folders.fd[kCpuController];
+  std::optional<std::uint64_t> period;
+  if (mounts_[kCpuController].is_v2) {
+    std::string_view text = Text(cpu, "cpu.max").value_or("");
+    const std::string_view quota = TakeUntil(text, ' ');
+    period = ParseCounter(text);
+    sample.cpu_limit = ParseCpuLimit(quota, period);
+  } else {
+    period = Counter(cpu, "cpu.cfs_period_us");
+    sample.cpu_limit = ParseCpuLimit(Text(cpu, "cpu.cfs_quota_us").value_or(""), period);
+  }
+  sample.cpu_period = ToDuration(period, 1us).value_or(Duration());
+
+  const char* memory_limit = mounts_[kMemoryController].is_v2 ? "memory.max" : "memory.limit_in_bytes";
+  sample.memory_limit = ParseMemoryLimit(Text(folders.fd[kMemoryController], memory_limit).value_or(""));
+
+  const char* cpuset = mounts_[kCpuset].is_v2 ? "cpuset.cpus.effective" : "cpuset.effective_cpus";
+  Result<CpuSet> cpus = CpuSet::Parse(Text(folders.fd[kCpuset], cpuset).value_or(""));
+  if (cpus && !cpus->empty()) sample.cpus = std::move(*cpus);
+}
+
+void SampleReader::ReadMemory(int folder, CgroupSample& sample) {
+  const bool is_v2 = mounts_[kMemoryController].is_v2;
+  const std::optional<std::uint64_t> usage = Counter(folder, is_v2 ? "memory.current" : "memory.usage_in_bytes");
+  if (const auto stat = Text(folder, "memory.stat"); usage) {
+    const char* key = is_v2 ? "inactive_file" : "total_inactive_file";
+    const std::optional<std::uint64_t> inactive = ParseKeyed(stat.value_or(""), key);
+    // As the kubelet does, take a missing key for no inactive cache. A garbled one is unknown.
+    const bool garbled = !inactive && stat && stat->find(key) != std::string_view::npos;
+    if (!garbled) sample.working_set = *usage - std::min(*usage, inactive.value_or(0));
+  }
+  sample.oom_kills = ParseKeyed(Text(folder, is_v2 ? "memory.events" : "memory.oom_control").value_or(""), "oom_kill");
+
+  // Version 1 counts pages, and only its hierarchical lines include children.
+  static const auto kPageBytes = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+  const std::uint64_t unit = is_v2 ? 1 : kPageBytes;
+  const std::string_view numa = Text(folder, "memory.numa_stat").value_or("");
+  sample.anonymous_by_zone = ParseNumaLine(numa, is_v2 ? "anon" : "hierarchical_anon", unit);
+  auto total = ParseNumaLine(numa, is_v2 ? "file" : "hierarchical_file", unit);
+  if (!total || !sample.anonymous_by_zone) return;
+  for (const auto& [zone, bytes] : *sample.anonymous_by_zone) (*total)[zone] += bytes;
+  if (const auto locked = is_v2 ? std::nullopt : ParseNumaLine(numa, "hierarchical_unevictable", unit)) {
+    for (const auto& [zone, bytes] : *locked) (*total)[zone] += bytes;
+  }
+  sample.memory_by_zone = std::move(total);
+}
+
+void SampleReader::ReadPressure(const Folders& folders, CgroupSample& sample) {
+  if (!mounts_[kCpuController].is_v2) return;
+  using File = std::pair<const char*, const char*>;
+  for (const auto& [resource, file] :
+       {File("cpu", "cpu.pressure"), File("memory", "memory.pressure"), File("io", "io.pressure")}) {
+    if (const auto stall = ParsePressure(Text(folders.fd[kCpuController], file).value_or("")))
+      sample.pressure[resource] = *stall;
+  }
+}
+
+std::optional<CgroupSample> SampleReader::Read(const std::string& path, std::vector<std::string>& subfolders) {
+  const Folders folders = Open(path);
+  // Rates come from the accounting hierarchy, so its folder is the cgroup's identity.
+  const Controller main = folders.fd[kCpuAccounting] >= 0   ? kCpuAccounting
+                          : folders.fd[kCpuController] >= 0 ? kCpuController
+                                                            : kMemoryController;
+  struct stat status {};
+  if (fstat(folders.fd.at(main), &status) != 0) return std::nullopt;
+
+  CgroupSample sample{.path = path, .inode = status.st_ino};
+  ReadCpu(folders, sample);
+  ReadLimits(folders, sample);
+  ReadPressure(folders, sample);
+  for (const auto& [resource, file] : hugepage_files_) {
+    if (const auto bytes = Counter(folders.fd[kHugeTlb], file.c_str())) sample.hugepages[resource] = *bytes;
+  }
+  ReadMemory(folders.fd[kMemoryController], sample);
+  const bool incomplete = !sample.cpu_time || !sample.working_set;
+  if (incomplete && faccessat(mount_fds_.at(main).get(), path.c_str(), F_OK, 0) != 0) return std::nullopt;
+  subfolders = status.st_nlink == kLinksOfLeaf ? std::vector<std::string>() : ListSubfolders(folders.fd.at(main), "");
+  return sample;
+}
+
+void SampleReader::ApplyInnerLimits(const std::string& inner_path, CgroupSample& sample) {
+  const Folders folders = Open(inner_path);
+  CgroupSample inner;
+  ReadLimits(folders, inner);
+  if (inner.cpu_limit && inner.cpu_limit->amount() && !(sample.cpu_limit && *sample.cpu_limit < *inner.cpu_limit)) {
+    ReadCpu(folders, inner);  // throttling is counted where the quota is
+    sample.cpu_period = inner.cpu_period;
+    sample.periods = inner.periods;
+    sample.throttled_periods = inner.throttled_periods;
+  }
+  sample.cpu_limit = Least(sample.cpu_limit, inner.cpu_limit);
+  sample.memory_limit = Least(sample.memory_limit, inner.memory_limit);
+  if (inner.cpus) sample.cpus = inner.cpus;
+}
+
+}  // namespace nodeledger::cgroups

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "accounting/snapshot.h"
+#include "cgroups/pod_cgroups.h"
+#include "collectors/kubelet/kubelet_reader.h"
+#include "collectors/topology_reader.h"
+
+namespace nodeledger {
+
+// The part of a Snapshot that comes from the host, but for usage. For one thread, and to be constructed before any
+// other starts.
+class HostCollector {
+ public:
+  HostCollector(const KubeletPaths& paths, const KubeletAccess& access)
+      : root_(paths.root), topology_(paths.root), kubelet_(paths, access), cgroups_(paths.root) {}
+
+  // Set `snapshot.pods` first: a pod that the kubelet has and the cache lacks must be a new one, never an old one.
+  void Collect(Snapshot& snapshot, const std::stop_token& stop);
+
+  [[nodiscard]] bool AwaitsKubeletConfig() const { return kubelet_.AwaitsConfig(); }
+  cgroups::PodCgroups& cgroups() { return cgroups_; }
+
+ private:
+  std::string root_;
+  TopologyReader topology_;
+  KubeletReader kubelet_;
+  cgroups::PodCgroups cgroups_;
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,31 @@
+#include "collectors/kubelet/endpoint.h"
+
+#include <fmt/core.h>
+
+#include "kube/api_error.h"
+#include "support/files.h"
+
+namespace nodeledger {
+
+std::string GetFromKubelet(const std::string& url, const KubeletAccess& access, const std::stop_token& stop) {
+  kube::HttpRequest request{.url = url, .timeout = std::chrono::seconds(5), .largest_body = 64ULL << 20U};
+  if (access.credentials != nullptr) access.credentials->Authenticate(request, stop);
+  request.tls.server_name.clear();  // these two are about the API server
+  request.tls.insecure = access.insecure;
+  if (!access.authority_file.empty()) request.tls.authority = ReadFile(access.authority_file);
+
+  kube::HttpResponse response;
+  try {
+    response = kube::HttpClient().Send(request, stop);
+  } catch (const kube::TransportError& error) {
+    const bool is_about_trust = std::string_view(error.what()).find("certificate") != std::string_view::npos;
+    throw kube::TransportError(
+        fmt::format("cannot reach {}: {}{}", url, error.what(),
+                    is_about_trust ? "; pass --kubelet-ca-file, or --kubelet-insecure-tls" : ""));
+  }
+  if (response.status == 200) return std::move(response.body);
+  if (response.status == kube::kUnauthorized && access.credentials != nullptr) access.credentials->Invalidate();
+  throw std::runtime_error(fmt::format("{} answers HTTP {}: {}", url, response.status, response.body.substr(0, 200)));
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "accounting/kubelet.h"
+#include "collectors/kubelet/endpoint.h"
+#include "collectors/kubelet/pod_resources_client.h"
+#include "support/files.h"
+
+namespace nodeledger {
+
+struct KubeletPaths {
+  std::string root;  // of the host
+  std::string socket;
+  std::string state_dir;
+  std::string config_uri;  // a path or an HTTP URL; empty means the kubelet's own --config, else the usual place
+  std::string config_dir;  // of drop-ins; empty means the kubelet's own --config-dir, else the usual place
+};
+
+// Reads everything that the kubelet tells, and notices when it restarts. For one thread.
+class KubeletReader {
+ public:
+  KubeletReader(KubeletPaths paths, KubeletAccess access);
+
+  // podresources, then the checkpoints. Each fails by itself. The configuration is read once for each run of the
+  // kubelet, since that is when an edit takes effect.
+  KubeletState Read(const std::stop_token& stop);
+
+  // True for a short while if a kubelet that has just appeared does not serve /configz yet.
+  [[nodiscard]] bool AwaitsConfig() const;
+
+ private:
+  void NoteRun(bool answered);
+  void ReadConfig(const std::stop_token& stop);
+  [[nodiscard]] KubeletConfig ReadConfigFiles() const;
+  [[nodiscard]] Duration UnchangedFor() const;
+
+  KubeletPaths paths_;
+  KubeletAccess access_;
+  PodResourcesClient client_;
+
+  bool has_read_ = false;
+  std::optional<FileStatus> socket_;  // as it was when the kubelet last answered
+  std::optional<Instant> run_seen_;
+  bool run_is_restart_ = false;
+  Result<KubeletConfig> config_;
+  bool config_unreachable_ = false;
+};
+
+}  // namespace nodeledger

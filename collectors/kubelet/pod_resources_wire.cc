@@ -1,0 +1,174 @@
+#include "collectors/kubelet/pod_resources_wire.h"
+
+#include <algorithm>
+#include <protozero/pbf_reader.hpp>
+#include <stdexcept>
+
+namespace nodeledger {
+namespace {
+
+using protozero::pbf_reader;
+
+constexpr std::size_t kFrameHeaderBytes = 5;
+
+// Matching the wire type too keeps a malformed field from being read as something else.
+constexpr std::uint32_t Number(std::uint32_t field) {
+  return protozero::tag_and_type(field, protozero::pbf_wire_type::varint);
+}
+constexpr std::uint32_t Bytes(std::uint32_t field) {
+  return protozero::tag_and_type(field, protozero::pbf_wire_type::length_delimited);
+}
+
+// Node 0 is an empty NUMANode, since zeros are not sent. No topology at all means no affinity.
+void ReadTopology(pbf_reader topology, std::set<std::int64_t>& zones) {
+  while (topology.next(1, protozero::pbf_wire_type::length_delimited)) {
+    std::int64_t id = 0;
+    for (pbf_reader node = topology.get_message(); node.next(1, protozero::pbf_wire_type::varint);)
+      id = node.get_int64();
+    zones.insert(id);
+  }
+}
+
+// A device on two nodes comes twice, with the same id.
+void ReadDevices(pbf_reader message, Devices& devices) {
+  std::string resource;
+  std::vector<std::string> ids;
+  std::set<std::int64_t> zones;
+  while (message.next()) {
+    switch (message.tag_and_type()) {
+      case Bytes(1):
+        resource = message.get_string();
+        break;
+      case Bytes(2):
+        ids.push_back(message.get_string());
+        break;
+      case Bytes(3):
+        ReadTopology(message.get_message(), zones);
+        break;
+      default:
+        message.skip();
+    }
+  }
+  for (std::string& id : ids) devices[{resource, std::move(id)}].insert(zones.begin(), zones.end());
+}
+
+MemoryBlock ReadMemory(pbf_reader message) {
+  MemoryBlock block;
+  std::set<std::int64_t> zones;
+  while (message.next()) {
+    switch (message.tag_and_type()) {
+      case Bytes(1):
+        block.type = message.get_string();
+        break;
+      case Number(2):
+        block.bytes = message.get_uint64();
+        break;
+      case Bytes(3):
+        ReadTopology(message.get_message(), zones);
+        break;
+      default:
+        message.skip();
+    }
+  }
+  for (const std::int64_t zone : zones) block.zones.Insert(zone);
+  return block;
+}
+
+// Three messages have these fields, under different numbers. Zero is a field that the message lacks.
+struct AllocationFields {
+  std::uint32_t devices;
+  std::uint32_t cpus;
+  std::uint32_t memory;
+};
+
+// Reads the current field into `allocation` if it is one of `fields`, and skips it otherwise.
+void ReadAllocationField(pbf_reader& message, AllocationFields fields, Allocation& allocation) {
+  const std::uint32_t field = message.tag_and_type();
+  if (field == Bytes(fields.devices)) {
+    ReadDevices(message.get_message(), allocation.devices);
+  } else if (field == Bytes(fields.cpus)) {
+    for (const std::int64_t cpu : message.get_packed_int64()) allocation.cpus.Insert(cpu);
+  } else if (field == Number(fields.cpus)) {
+    allocation.cpus.Insert(message.get_int64());
+  } else if (field == Bytes(fields.memory)) {
+    const MemoryBlock block = ReadMemory(message.get_message());
+    allocation.memory.insert(std::ranges::upper_bound(allocation.memory, block), block);
+  } else {
+    message.skip();
+  }
+}
+
+void ReadContainer(pbf_reader message, PodAllocation& pod) {
+  std::string name;
+  Allocation allocation;
+  while (message.next()) {
+    if (message.tag_and_type() == Bytes(1)) {
+      name = message.get_string();
+    } else {
+      ReadAllocationField(message, {.devices = 2, .cpus = 3, .memory = 4}, allocation);
+    }
+  }
+  if (!allocation.empty()) pod[name] = std::move(allocation);
+}
+
+ListedPod ReadPod(pbf_reader message) {
+  ListedPod pod;
+  Allocation pool;
+  while (message.next()) {
+    switch (message.tag_and_type()) {
+      case Bytes(1):
+        pod.name.name = message.get_string();
+        break;
+      case Bytes(2):
+        pod.name.ns = message.get_string();
+        break;
+      case Bytes(3):
+        ReadContainer(message.get_message(), pod.allocation);
+        break;
+      default:
+        ReadAllocationField(message, {.devices = 0, .cpus = 4, .memory = 5}, pool);
+    }
+  }
+  if (!pool.empty()) pod.allocation[kPodLevelPool] = std::move(pool);
+  return pod;
+}
+
+template <typename Read>
+auto Decode(std::string_view message, const Read& read) {
+  try {
+    return read(pbf_reader(message.data(), message.size()));
+  } catch (const std::exception& error) {
+    throw std::runtime_error(std::string("the reply is truncated or malformed: ") + error.what());
+  }
+}
+
+}  // namespace
+
+std::string_view UnframeGrpc(std::string_view body) {
+  if (body.size() < kFrameHeaderBytes) throw std::runtime_error("the reply is truncated: it has no gRPC frame");
+  if (body[0] != '\0') throw std::runtime_error("the reply is compressed, which we did not ask for");
+  std::size_t length = 0;
+  for (const char byte : body.substr(1, 4)) length = (length << 8U) | static_cast<unsigned char>(byte);
+  body.remove_prefix(kFrameHeaderBytes);
+  if (body.size() != length) throw std::runtime_error("the reply is truncated: its length is not that of its frame");
+  return body;
+}
+
+std::vector<ListedPod> DecodeListResponse(std::string_view message) {
+  return Decode(message, [](pbf_reader reply) {
+    std::vector<ListedPod> pods;
+    while (reply.next(1, protozero::pbf_wire_type::length_delimited)) pods.push_back(ReadPod(reply.get_message()));
+    std::ranges::sort(pods, {}, &ListedPod::name);
+    return pods;
+  });
+}
+
+Allocation DecodeAllocatableResponse(std::string_view message) {
+  return Decode(message, [](pbf_reader reply) {
+    Allocation allocatable;
+    while (reply.next()) ReadAllocationField(reply, {.devices = 1, .cpus = 2, .memory = 3}, allocatable);
+    return allocatable;
+  });
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "accounting/kubelet.h"
+
+// The protobuf messages of podresources v1. Each function throws std::runtime_error on malformed input.
+
+namespace nodeledger {
+
+// The one message in the body of a unary gRPC reply.
+std::string_view UnframeGrpc(std::string_view body);
+
+// Sorted by name: the kubelet's own order changes from call to call.
+std::vector<ListedPod> DecodeListResponse(std::string_view message);
+
+Allocation DecodeAllocatableResponse(std::string_view message);
+
+}  // namespace nodeledger

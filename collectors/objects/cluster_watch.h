@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "accounting/snapshot.h"
+#include "kube/watched.h"
+
+namespace nodeledger {
+
+// Watches this node's pods and its own Node, and nothing else: there is one of these on every node.
+class ClusterWatch {
+ public:
+  struct Status {
+    bool current = true;  // false while a cache is still loading, or may be out of date
+    std::string problem;  // why it is not current; empty if nothing has gone wrong yet
+  };
+
+  // `on_change` runs on the watches' threads.
+  ClusterWatch(kube::Cluster& cluster, const std::string& node_name, const std::function<void()>& on_change);
+
+  // Sets the snapshot's pods and Node. While the whole API is away they keep their last values. One that is refused,
+  // or keeps failing while the other works, becomes a failed source instead. For one thread.
+  Status Fill(Snapshot& snapshot);
+
+ private:
+  kube::Watched<Pod> pods_;
+  kube::Watched<Node> nodes_;
+  std::optional<Instant> pods_behind_since_;
+  std::optional<Instant> node_behind_since_;
+  bool node_was_seen_ = false;
+};
+
+}  // namespace nodeledger

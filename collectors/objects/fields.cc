@@ -1,0 +1,35 @@
+#include "collectors/objects/fields.h"
+
+namespace nodeledger {
+namespace {
+
+ResourceList Read(JsonView map, Quantity step, bool null_is_zero) {
+  ResourceList amounts;
+  for (const auto& [name, value] : map.Members()) {
+    if (!value && !null_is_zero) continue;
+    const Result<Quantity> parsed = Quantity::Parse(value.Text("0"));
+    if (!parsed) value.Fail(parsed.error());
+    if (parsed->IsNegative()) value.Fail('"' + value.Text() + "\" is negative");
+    try {
+      amounts[name] = parsed->RoundedUpTo(step);
+    } catch (const QuantityOverflow&) {
+      value.Fail('"' + value.Text() + "\" is out of range");
+    }
+  }
+  return amounts;
+}
+
+}  // namespace
+
+PodName ReadName(JsonView object) {
+  const JsonView metadata = object.Require("metadata");
+  const std::string ns = metadata["namespace"].Text();
+  const bool is_generated = !metadata["name"] && metadata["generateName"];
+  return {ns.empty() ? "default" : ns, metadata.Require(is_generated ? "generateName" : "name").Text()};
+}
+
+ResourceList ReadAmounts(JsonView map) { return Read(map, Quantity::Nanos(1), false); }
+
+ResourceList ReadCoreAmounts(JsonView map) { return Read(map, Quantity::Millis(1), true); }
+
+}  // namespace nodeledger

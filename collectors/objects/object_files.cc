@@ -1,0 +1,112 @@
+#include "collectors/objects/object_files.h"
+
+#include <algorithm>
+
+#include "support/files.h"
+#include "support/text.h"
+#include "support/yaml.h"
+
+namespace nodeledger {
+namespace {
+
+struct File {
+  std::string name;
+  std::string text;
+};
+
+std::vector<File> ReadFiles(const std::vector<std::string>& paths) {
+  std::vector<File> files;
+  for (const std::string& path : paths) {
+    if (path == "-") {
+      files.push_back({"standard input", ReadAll(STDIN_FILENO, "standard input")});
+      continue;
+    }
+    const std::vector<std::string> found =
+        IsFolder(path) ? FindFiles(path, {".yaml", ".yml", ".json"}) : std::vector{path};
+    if (found.empty()) throw std::runtime_error(path + " has no .yaml, .yml or .json file in it");
+    for (const std::string& file : found) files.push_back({file, ReadFile(file)});
+  }
+  return files;
+}
+
+// The items of a typed list, such as a PodList, leave out their kind.
+ObjectType TypeOf(JsonView object, JsonView list) {
+  const bool inherits = !object["kind"] && list.IsObject() && list["kind"].Text() != "List";
+  const JsonView typed = inherits ? list : object;
+  const std::string kind = typed.Require("kind").Text();
+  const std::string version = typed.Require("apiVersion").Text();
+  std::string_view own_kind = kind;
+  if (inherits) RemoveSuffix(own_kind, "List");
+  return {version.substr(0, version.find('/') == std::string::npos ? 0 : version.find('/')), std::string(own_kind)};
+}
+
+// One reading of one file, which takes either the kinds that shape pods or all the others.
+class FileReader {
+ public:
+  FileReader(const File& file, bool shaping_pass, ObjectSet& objects)
+      : file_(file), shaping_pass_(shaping_pass), objects_(objects) {}
+
+  void Read() const {
+    const std::vector<std::string_view> values = SplitJsonValues(file_.text);
+    for (const std::string_view value : values) {
+      const JsonDocument rest = ParseJsonList(value, [this](JsonView item, JsonView list) { Add(item, list); });
+      AddDocument(rest.root());
+    }
+    if (values.empty())
+      ParseYamlDocuments(file_.text, [this](const JsonDocument& document) { AddDocument(document.root()); });
+  }
+
+ private:
+  void AddDocument(JsonView document) const {
+    if (document && !document.IsObject() && !document.IsArray())
+      throw SyntaxError("it holds text, not Kubernetes objects");
+    if (document) Add(document, document);
+  }
+
+  void Add(JsonView object, JsonView list) const {
+    try {
+      const JsonView items = object.IsArray() ? object : object["items"];
+      if (items.IsArray()) {
+        for (const JsonView item : items.Items()) Add(item, object);
+        return;
+      }
+      // Settings of other tools often lie among manifests: a kustomization, a chart's values.
+      const bool is_object = object["metadata"] || object["spec"];
+      if (!is_object) return;
+      const ObjectType type = TypeOf(object, list);
+      if (ObjectSet::ShapesPods(type) == shaping_pass_) objects_.Add(type, object, file_.name);
+    } catch (const FieldError& error) {
+      if (!shaping_pass_) objects_.AddInvalid("File/" + file_.name, file_.name, error.what());
+    }
+  }
+
+  const File& file_;
+  bool shaping_pass_;
+  ObjectSet& objects_;
+};
+
+// Saves parsing most files twice. Text with NUL bytes is UTF-16, in which the words cannot be searched for.
+bool MayShapePods(const File& file) {
+  const std::initializer_list<std::string_view> signs = {"RuntimeClass", "LimitRange", std::string_view("\0", 1)};
+  return std::ranges::any_of(signs,
+                             [&file](std::string_view sign) { return file.text.find(sign) != std::string::npos; });
+}
+
+}  // namespace
+
+ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name) {
+  const std::vector<File> files = ReadFiles(paths);
+  ObjectSet objects(node_name);
+  for (const bool shaping_pass : {true, false}) {
+    for (const File& file : files) {
+      try {
+        if (!shaping_pass || MayShapePods(file)) FileReader(file, shaping_pass, objects).Read();
+      } catch (const SyntaxError& error) {
+        throw std::runtime_error(file.name + ": " + error.what());
+      }
+    }
+  }
+  return std::move(objects).Take();
+}
+
+}  // namespace nodeledger

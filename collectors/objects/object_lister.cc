@@ -1,0 +1,94 @@
+#include "collectors/objects/object_lister.h"
+
+#include <array>
+
+namespace nodeledger {
+namespace {
+
+struct QuotaKind {
+  const char* group;
+  const char* kind;
+  const char* path;
+};
+
+constexpr std::array<QuotaKind, 5> kQuotaKinds = {{
+    {"", "ResourceQuota", "/api/v1/resourcequotas"},
+    {"scheduling.sigs.k8s.io", "ElasticQuota", "/apis/scheduling.sigs.k8s.io/v1alpha1/elasticquotas"},
+    {"scheduling.x-k8s.io", "ElasticQuota", "/apis/scheduling.x-k8s.io/v1alpha1/elasticquotas"},
+    {"apps.cozystack.io", "Tenant", "/apis/apps.cozystack.io/v1alpha1/tenants"},
+    {"gpu.cozystack.io", "GPUClass", "/apis/gpu.cozystack.io/v1alpha1/gpuclasses"},
+}};
+
+class Lister {
+ public:
+  Lister(kube::ApiClient& client, ObjectSet& objects) : client_(client), objects_(objects) {}
+
+  // Returns the error, or nothing. Once the server has proved to be away, it is not waited for again.
+  std::string List(const ObjectType& type, const kube::Collection& collection) {
+    if (!away_.empty()) return away_;
+    try {
+      client_.List(collection, "", {[] {}, [&](JsonView object) { objects_.Add(type, object, ""); }});
+      return "";
+    } catch (const kube::ApiError& error) {
+      if (error.status() == kube::kNoResponse || error.status() == kube::kUnauthorized) away_ = error.what();
+      return !type.group.empty() && IsNotInstalled(error, collection) ? "" : error.what();
+    }
+  }
+
+  [[nodiscard]] const std::string& away() const { return away_; }
+
+ private:
+  // Rights are checked before routes, so a 403 does not say whether the kind exists. Discovery is open to all.
+  bool IsNotInstalled(const kube::ApiError& error, const kube::Collection& collection) {
+    if (error.status() != kube::kForbidden) return error.status() == kube::kNotFound;
+    try {
+      client_.Get(collection.path.substr(0, collection.path.rfind('/')));
+      return false;
+    } catch (const kube::ApiError& discovery) {
+      return discovery.status() == kube::kNotFound;
+    }
+  }
+
+  kube::ApiClient& client_;
+  ObjectSet& objects_;
+  std::string away_;
+};
+
+}  // namespace
+
+kube::Collection PodsOfNode(const std::string& node_name) {
+  return {"/api/v1/pods", kube::FieldEquals("spec.nodeName", node_name)};
+}
+
+kube::Collection NodeNamed(const std::string& node_name) {
+  return {"/api/v1/nodes", kube::FieldEquals("metadata.name", node_name)};
+}
+
+ClusterObjects ListClusterObjects(kube::ApiClient& client, const std::string& node_name) {
+  ObjectSet set(node_name);
+  Lister lister(client, set);
+  std::string quota_errors;
+  const auto list_for_quotas = [&](const ObjectType& type, const char* path) {
+    const std::string error = lister.List(type, {path});
+    if (!error.empty()) quota_errors += (quota_errors.empty() ? "" : "; ") + error;
+    return error.empty();
+  };
+  for (const QuotaKind& kind : kQuotaKinds) list_for_quotas({kind.group, kind.kind}, kind.path);
+  if (set.HasQuotas()) list_for_quotas({"", "Namespace"}, "/api/v1/namespaces");
+  const bool has_all_nodes = set.HasKoordinatorQuotas() && list_for_quotas({"", "Node"}, "/api/v1/nodes");
+  const bool has_all_pods = set.HasQuotas() && list_for_quotas({"", "Pod"}, "/api/v1/pods");
+  const bool for_node = !node_name.empty();
+  const std::string node_error = for_node && !has_all_nodes ? lister.List({"", "Node"}, NodeNamed(node_name)) : "";
+  const std::string pods_error = for_node && !has_all_pods ? lister.List({"", "Pod"}, PodsOfNode(node_name)) : "";
+
+  ClusterObjects objects = std::move(set).Take();
+  if (!node_error.empty()) objects.node = Failure{node_error};
+  if (!pods_error.empty()) objects.pods = Failure{pods_error};
+  if (!has_all_nodes) objects.quotas->cluster_allocatable.reset();
+  if (!has_all_pods) objects.quotas->pods.reset();
+  objects.quotas->error = quota_errors;
+  if (!lister.away().empty()) objects.quotas = Failure{lister.away()};
+  return objects;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,145 @@
+#include "collectors/objects/object_set.h"
+
+#include <algorithm>
+
+#include "collectors/objects/elastic_quota_decoder.h"
+#include "collectors/objects/fields.h"
+#include "collectors/objects/resource_quota_decoder.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+bool Is(const ObjectType& type, std::string_view group, std::string_view kind) {
+  return type.kind == kind && type.group == group;
+}
+
+std::string SubjectOf(const ObjectType& type, JsonView object) {
+  const Result<PodName> name = Attempt([object] { return ReadName(object); });
+  if (!name) return type.kind;
+  const bool is_cluster_scoped = type.kind == "Node" || type.kind == "Namespace" || type.kind.ends_with("Class");
+  return type.kind + '/' + (is_cluster_scoped ? "" : name->ns + '/') + name->name;
+}
+
+template <typename Map>
+auto TakeValues(Map& map) {
+  std::vector<typename Map::mapped_type> values;
+  values.reserve(map.size());
+  while (!map.empty()) values.push_back(std::move(map.extract(map.begin()).mapped()));
+  return values;
+}
+
+}  // namespace
+
+bool ObjectSet::ShapesPods(const ObjectType& type) {
+  return Is(type, "node.k8s.io", "RuntimeClass") || Is(type, "", "LimitRange");
+}
+
+void ObjectSet::Add(const ObjectType& type, JsonView object, const std::string& origin) {
+  try {
+    Decode(type, object, origin);
+  } catch (const std::runtime_error& error) {
+    AddInvalid(SubjectOf(type, object), origin, error.what());
+  }
+}
+
+void ObjectSet::AddInvalid(const std::string& subject, const std::string& origin, const std::string& problem) {
+  findings_.push_back({Severity::kError, "invalid-object", subject, (origin.empty() ? "" : origin + ": ") + problem});
+}
+
+template <typename Object>
+void ObjectSet::Keep(Named<Object>& kept, Object object, const char* kind, const std::string& origin) {
+  const PodName name{object.ns, object.name};
+  if (const auto earlier = kept.find(name); earlier != kept.end() && earlier->second != object && !origin.empty()) {
+    findings_.push_back({Severity::kError, "duplicate-name", std::string(kind) + '/' + name.ns + '/' + name.name,
+                         origin + ": it is defined again, differently; this definition counts"});
+  }
+  kept[name] = std::move(object);
+}
+
+void ObjectSet::Decode(const ObjectType& type, JsonView object, const std::string& origin) {
+  if (Is(type, "", "Pod")) {
+    AddPod(object, origin);
+  } else if (Is(type, "", "Node")) {
+    nodes_[ReadName(object).name] = DecodeNode(object);
+  } else if (Is(type, "", "Namespace")) {
+    AddNamespace(object);
+  } else if (Is(type, "", "LimitRange")) {
+    AddLimitRange(object, defaults_);
+  } else if (Is(type, "node.k8s.io", "RuntimeClass")) {
+    AddRuntimeClass(object, defaults_);
+  } else if (Is(type, "", "ResourceQuota")) {
+    Keep(resource_quotas_, DecodeResourceQuota(object), "ResourceQuota", origin);
+  } else if (Is(type, "scheduling.x-k8s.io", "ElasticQuota")) {
+    Keep(plugin_quotas_, DecodePluginQuota(object), "ElasticQuota", origin);
+  } else if (Is(type, "scheduling.sigs.k8s.io", "ElasticQuota")) {
+    const auto on_ignored = [&](const std::string& problem) { AddInvalid(SubjectOf(type, object), origin, problem); };
+    Keep(koordinator_quotas_, DecodeKoordinatorQuota(object, on_ignored), "ElasticQuota", origin);
+  } else if (Is(type, "apps.cozystack.io", "Tenant")) {
+    AddTenant(object, ReadName(object).name, object["spec"], origin);
+  } else if (Is(type, "helm.toolkit.fluxcd.io", "HelmRelease")) {
+    // This is how a Tenant is stored.
+    if (object["metadata"]["labels"]["apps.cozystack.io/application.kind"].Text() != "Tenant") return;
+    const std::string release = ReadName(object).name;
+    AddTenant(object, release.substr(release.find('-') + 1), object["spec"]["values"], origin);
+  } else if (Is(type, "gpu.cozystack.io", "GPUClass")) {
+    rest_.class_resources[ReadName(object).name] = object["spec"]["source"]["devicePlugin"]["resourceName"].Text();
+  }
+}
+
+void ObjectSet::AddPod(JsonView object, const std::string& origin) {
+  Pod pod = DecodePod(object, defaults_);
+  if (!object["metadata"]["name"]) pod.name.name += std::to_string(charges_.size());  // as generateName would
+  const PodName name = pod.name;
+  if (pod.defect.empty()) {
+    charges_[name] = ChargeOf(pod);
+  } else {
+    AddInvalid(name.Subject(), origin, pod.defect);
+  }
+  if (pod.node == node_name_) own_pods_[name] = std::make_shared<const Pod>(std::move(pod));
+}
+
+void ObjectSet::AddNamespace(JsonView object) {
+  rest_.namespaces.insert(ReadName(object).name);
+  for (const auto& [label, value] : object["metadata"]["labels"].Members()) {
+    rest_.has_tenant_labels = rest_.has_tenant_labels || label.starts_with("tenant.cozystack.io/");
+  }
+}
+
+void ObjectSet::AddTenant(JsonView object, std::string name, JsonView spec, const std::string& origin) {
+  std::string ns = ReadName(object).ns;
+  if (!ns.starts_with("tenant-"))
+    object["metadata"].Fail("a Tenant lives in its parent's namespace, and \"" + ns + "\" is no tenant's");
+  if (name.find('-') != std::string::npos)
+    object["metadata"]["name"].Fail("a tenant's name cannot contain a dash: \"" + name + '"');
+  Keep(tenants_, Tenant{std::move(ns), std::move(name), ReadCoreAmounts(spec["resourceQuotas"])}, "Tenant", origin);
+}
+
+bool ObjectSet::HasQuotas() const {
+  return !resource_quotas_.empty() || !koordinator_quotas_.empty() || !plugin_quotas_.empty() || !tenants_.empty();
+}
+
+ClusterObjects ObjectSet::Take() && {
+  ClusterObjects objects{.pods = TakeValues(own_pods_), .findings = std::move(findings_)};
+  // A pod can come in two lists.
+  std::ranges::sort(objects.findings);
+  objects.findings.erase(std::unique(objects.findings.begin(), objects.findings.end()), objects.findings.end());
+  const auto own = nodes_.find(node_name_);
+  objects.node = own == nodes_.end() ? Result<Node>(NoSuchNode(node_name_)) : own->second;
+
+  const Result<ResourceList> allocatable = Attempt([this] {
+    ResourceList total;
+    for (const auto& [name, node] : nodes_) total += node.allocatable;
+    return total;
+  });
+  if (allocatable && !nodes_.empty()) rest_.cluster_allocatable = *allocatable;
+  rest_.pods = TakeValues(charges_);
+  rest_.resource_quotas = TakeValues(resource_quotas_);
+  rest_.koordinator_quotas = TakeValues(koordinator_quotas_);
+  rest_.plugin_quotas = TakeValues(plugin_quotas_);
+  rest_.tenants = TakeValues(tenants_);
+  objects.quotas = std::move(rest_);
+  return objects;
+}
+
+}  // namespace nodeledger

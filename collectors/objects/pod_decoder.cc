@@ -1,0 +1,173 @@
+#include "collectors/objects/pod_decoder.h"
+
+#include <algorithm>
+
+#include "accounting/pod_cost.h"
+#include "collectors/objects/fields.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+template <typename Enum>
+Enum ReadEnum(JsonView field, std::initializer_list<Enum> values) {
+  const std::string text = field.Text();
+  const auto* value = std::ranges::find_if(values, [&text](Enum candidate) { return ToString(candidate) == text; });
+  if (value == values.end()) field.Fail("unknown value \"" + text + '"');
+  return *value;
+}
+
+Resources ReadResources(JsonView resources) {
+  return {ReadCoreAmounts(resources["requests"]), ReadCoreAmounts(resources["limits"])};
+}
+
+void FillMissing(ResourceList& amounts, const ResourceList& defaults) {
+  for (const auto& [name, amount] : defaults) {
+    if (!amounts.Find(name)) amounts[name] = amount;
+  }
+}
+
+// Empty unless the container is running.
+std::string RuntimeId(JsonView status) {
+  if (status["state"]["terminated"] || status["state"]["waiting"]) return "";
+  const std::string id = status["containerID"].Text();
+  const std::size_t scheme = id.find("://");
+  return scheme == std::string::npos ? id : id.substr(scheme + 3);
+}
+
+void ReadContainers(JsonView spec, JsonView status, Pod& pod) {
+  for (const JsonView item : spec["initContainers"].Items()) {
+    const auto role = item["restartPolicy"].Text() == "Always" ? Container::Role::kSidecar : Container::Role::kInit;
+    pod.containers.push_back({.name = item["name"].Text(), .role = role, .spec = ReadResources(item["resources"])});
+  }
+  for (const JsonView item : spec["containers"].Items()) {
+    pod.containers.push_back({.name = item["name"].Text(), .spec = ReadResources(item["resources"])});
+  }
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const JsonView item : status[list].Items()) {
+      const auto container = std::ranges::find(pod.containers, item["name"].Text(), &Container::name);
+      if (container == pod.containers.end()) continue;
+      if (item["resources"]) container->actuated = ReadResources(item["resources"]);
+      container->allocated = ReadCoreAmounts(item["allocatedResources"]);
+      container->id = RuntimeId(item);
+    }
+  }
+  for (const JsonView item : status["ephemeralContainerStatuses"].Items()) {
+    if (std::string id = RuntimeId(item); !id.empty()) pod.debug_ids.push_back(std::move(id));
+  }
+}
+
+void ReadResize(JsonView status, Pod& pod) {
+  bool is_first = true;
+  for (const JsonView condition : status["conditions"].Items()) {
+    const std::string type = condition["type"].Text();
+    pod.resize_pending = pod.resize_pending || type.starts_with("PodResize");
+    if (type == "PodResizePending" && std::exchange(is_first, false))
+      pod.resize_infeasible = condition["reason"].Text() == "Infeasible";
+  }
+}
+
+bool HasCrossNamespaceAffinity(JsonView affinity) {
+  const auto crosses = [](JsonView term) { return term["namespaceSelector"] || !term["namespaces"].Items().empty(); };
+  for (const char* kind : {"podAffinity", "podAntiAffinity"}) {
+    if (std::ranges::any_of(affinity[kind]["requiredDuringSchedulingIgnoredDuringExecution"].Items(), crosses))
+      return true;
+    for (const JsonView preferred : affinity[kind]["preferredDuringSchedulingIgnoredDuringExecution"].Items()) {
+      if (crosses(preferred["podAffinityTerm"])) return true;
+    }
+  }
+  return false;
+}
+
+// The server adds the grace period to a timestamp that already includes it.
+std::optional<WallTime> ChargedUntil(JsonView metadata) {
+  const JsonView timestamp = metadata["deletionTimestamp"];
+  const JsonView grace = metadata["deletionGracePeriodSeconds"];
+  if (!timestamp || !grace) return std::nullopt;
+  const std::optional<WallTime> deleted = ParseTime(timestamp.Text());
+  if (!deleted) timestamp.Fail('"' + timestamp.Text() + "\" is not a time like 2026-01-02T03:04:05Z");
+  return *deleted + std::chrono::seconds(std::clamp<std::int64_t>(grace.Integer(), 0, INT32_MAX));
+}
+
+void Admit(const AdmissionDefaults& defaults, Pod& pod) {
+  const auto overhead = defaults.overheads.find(pod.runtime_class);
+  if (overhead != defaults.overheads.end() && pod.overhead.empty()) pod.overhead = overhead->second;
+  const auto range = defaults.container_defaults.find(pod.name.ns);
+  if (range == defaults.container_defaults.end()) return;
+  for (Container& container : pod.containers) {
+    FillMissing(container.spec.limits, range->second.limits);
+    FillMissing(container.spec.requests, range->second.requests);
+  }
+}
+
+void ReadDetails(JsonView object, const AdmissionDefaults& defaults, Pod& pod) {
+  const JsonView metadata = object["metadata"];
+  const JsonView spec = object["spec"];
+  const JsonView status = object["status"];
+  if (!status["phase"].Text().empty()) {
+    pod.phase = ReadEnum(status["phase"],
+                         {Phase::kPending, Phase::kRunning, Phase::kSucceeded, Phase::kFailed, Phase::kUnknown});
+  }
+  const bool has_qos = !status["qosClass"].Text().empty();
+  if (has_qos) pod.qos = ReadEnum(status["qosClass"], {Qos::kGuaranteed, Qos::kBurstable, Qos::kBestEffort});
+  pod.runtime_class = spec["runtimeClassName"].Text();
+  pod.priority_class = spec["priorityClassName"].Text();
+  pod.quota_label = metadata["labels"]["quota.scheduling.koordinator.sh/name"].Text();
+  pod.has_deadline = spec["activeDeadlineSeconds"].Integer(-1) >= 0;
+  pod.has_cross_namespace_affinity = HasCrossNamespaceAffinity(spec["affinity"]);
+  pod.charged_until = ChargedUntil(metadata);
+  pod.pod_level = ReadResources(spec["resources"]);
+  pod.overhead = ReadCoreAmounts(spec["overhead"]);
+  ReadContainers(spec, status, pod);
+  ReadResize(status, pod);
+
+  DefaultRequests(pod);
+  // A stored pod was admitted under the classes and ranges of its day, not under today's.
+  if (!metadata["resourceVersion"]) Admit(defaults, pod);
+  if (!has_qos) pod.qos = QosOfSpec(pod);
+  ChargeOf(pod);  // so that a sum out of range shows here, and nowhere later
+}
+
+}  // namespace
+
+Pod DecodePod(JsonView object, const AdmissionDefaults& defaults) {
+  const JsonView metadata = object.Require("metadata");
+  const JsonView annotations = metadata["annotations"];
+  Pod pod{
+      .name = ReadName(object),
+      .uid = metadata["uid"].Text(),
+      .static_uid = annotations["kubernetes.io/config.mirror"].Text(annotations["kubernetes.io/config.hash"].Text()),
+      .node = object["spec"]["nodeName"].Text()};
+  try {
+    ReadDetails(object, defaults, pod);
+  } catch (const std::runtime_error& error) {
+    pod.defect = error.what();
+    pod.containers.clear();
+    pod.pod_level = {};
+    pod.overhead = {};
+  }
+  return pod;
+}
+
+Node DecodeNode(JsonView object) {
+  return {object["metadata"]["uid"].Text(), ReadCoreAmounts(object["status"]["allocatable"])};
+}
+
+void AddRuntimeClass(JsonView object, AdmissionDefaults& defaults) {
+  defaults.overheads[ReadName(object).name] = ReadCoreAmounts(object["overhead"]["podFixed"]);
+}
+
+void AddLimitRange(JsonView object, AdmissionDefaults& defaults) {
+  for (const JsonView item : object["spec"]["limits"].Items()) {
+    if (item["type"].Text() != "Container") continue;
+    Resources own{ReadCoreAmounts(item["defaultRequest"]), ReadCoreAmounts(item["default"])};
+    FillMissing(own.limits, ReadCoreAmounts(item["max"]));
+    FillMissing(own.requests, own.limits);
+    FillMissing(own.requests, ReadCoreAmounts(item["min"]));
+    Resources& all = defaults.container_defaults[ReadName(object).ns];
+    FillMissing(all.limits, own.limits);
+    FillMissing(all.requests, own.requests);
+  }
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "accounting/cgroup_sample.h"
+
+namespace nodeledger {
+
+// From the kubelet's /stats/summary. Throws std::runtime_error.
+ReportedPods ParseStatsSummary(std::string_view body);
+
+}  // namespace nodeledger

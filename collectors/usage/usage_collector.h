@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+#include "accounting/ledger.h"
+#include "cgroups/pod_cgroups.h"
+#include "collectors/kubelet/endpoint.h"
+#include "collectors/usage/cpu_sampler.h"
+
+namespace nodeledger {
+
+struct UsageSettings {
+  bool use_bpf = true;
+  std::string stats_url;  // the kubelet's /stats/summary; may be empty
+  KubeletAccess kubelet;
+};
+
+// Makes passes over the pods' cgroups, with the sampler's ticks beside them. Thread-safe.
+class UsageCollector {
+ public:
+  UsageCollector(cgroups::PodCgroups& cgroups, UsageSettings settings)
+      : cgroups_(cgroups), settings_(std::move(settings)) {}
+
+  // Moves the sampler onto the ledger's shared pool, less any isolated CPUs: those who have a CPU to themselves asked
+  // for silence. Loads it first if this host needs one.
+  void Follow(const Ledger& ledger);
+
+  // The kubelet's stats are asked only if one of `pods` has containers without a host cgroup.
+  // Throws std::runtime_error if there is no cgroup tree.
+  std::shared_ptr<const CgroupPass> Pass(const Result<PodList>& pods, const std::stop_token& stop);
+
+ private:
+  void LoadSampler(const Topology& topology);
+
+  cgroups::PodCgroups& cgroups_;
+  const UsageSettings settings_;
+  std::mutex mutex_;                      // guards all below
+  std::optional<ZoneSet> sampler_zones_;  // for which loading was last decided
+  bool sampler_wanted_ = false;
+  Result<std::shared_ptr<CpuSampler>> sampler_ = Failure{"the BPF sampler is not loaded"};
+};
+
+}  // namespace nodeledger
