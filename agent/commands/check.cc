@@ -1,0 +1,39 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "agent/commands/commands.h"
+#include "agent/commands/one_shot.h"
+#include "agent/connect.h"
+#include "reporters/ledger_log.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+std::string Counted(std::size_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+ExitCode RunCheck(const Options& options) {
+  const Ledger ledger =
+      BuildLedger(std::make_shared<Snapshot>(SnapshotOfObjects(options, FindCluster(options), "")), {});
+  const std::string& unread = std::ranges::find(ledger.sources, "quotas", &SourceStatus::name)->error;
+
+  std::string report;
+  for (const Finding& finding : ledger.findings) report += Printable(Describe(finding)) + '\n';
+  const auto errors =
+      static_cast<std::size_t>(std::ranges::count(ledger.findings, Severity::kError, &Finding::severity));
+  if (unread.empty()) {
+    report += fmt::format("{} checked: {}, {}\n", Counted(ledger.quotas.size(), "quota"), Counted(errors, "error"),
+                          Counted(ledger.findings.size() - errors, "warning"));
+  }
+  Print(report);
+  // A gate must not pass on what it could not see.
+  if (!unread.empty()) throw std::runtime_error("the check is incomplete: " + unread);
+  return errors == 0 ? kExitSuccess : kExitFindings;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,61 @@
+#include "reporters/dump.h"
+
+#include <thread>
+
+#include "agent/commands/commands.h"
+#include "agent/commands/one_shot.h"
+#include "agent/connect.h"
+#include "collectors/host_collector.h"
+#include "reporters/topology/wire.h"
+
+namespace nodeledger {
+namespace {
+
+UsageWindow MeasureUsage(const Snapshot& snapshot, UsageCollector& collector, Duration window) {
+  if (window == Duration()) return {.later = collector.Pass(snapshot.pods, {})};
+  // The sampler must know the shared pool before it starts.
+  collector.Follow(BuildLedger(std::make_shared<Snapshot>(Snapshot{.topology = snapshot.topology,
+                                                                   .pods = snapshot.pods,
+                                                                   .kubelet = snapshot.kubelet,
+                                                                   .pods_with_cgroups = snapshot.pods_with_cgroups}),
+                               {}));
+  auto earlier = collector.Pass({}, {});
+  std::this_thread::sleep_for(window);
+  return {std::move(earlier), collector.Pass(snapshot.pods, {})};
+}
+
+void CompareWithPublished(kube::Cluster& cluster, const TopologySettings& settings, Ledger& ledger) {
+  const std::string& name = ledger.snapshot->node_name;
+  kube::ApiClient client(cluster, {}, /*patient=*/true);
+  const Result<StoredTopology> theirs = Attempt([&] {
+    std::optional<StoredTopology> stored = FetchTopology(client, name);
+    if (!stored) throw std::runtime_error("there is no NodeResourceTopology to compare with");
+    return *std::move(stored);
+  });
+  ledger.sources.push_back({"publishedTopology", theirs.error()});
+  const std::optional<TopologyObject> ours = BuildTopologyObject(ledger, settings);
+  if (!theirs || !ours) return;
+  for (std::string& difference : CompareWithPeer(theirs->object, *ours)) {
+    ledger.findings.push_back(
+        {Severity::kInfo, "shadow-difference", "NodeResourceTopology/" + name, std::move(difference)});
+  }
+}
+
+}  // namespace
+
+ExitCode RunDump(const Options& options) {
+  const auto cluster = FindCluster(options);
+  const UsageSettings usage_settings = UsageSettingsFor(options, cluster);
+  HostCollector host(options.kubelet, usage_settings.kubelet);
+  UsageCollector usage(host.cgroups(), usage_settings);
+
+  const auto snapshot = std::make_shared<Snapshot>(SnapshotOfObjects(options, cluster, options.node_name));
+  host.Collect(*snapshot, {});
+  snapshot->usage = Attempt([&] { return MeasureUsage(*snapshot, usage, options.sample); });
+  Ledger ledger = BuildLedger(snapshot, {.scheduler_view = options.scheduler_view});
+  if (options.shadow && cluster) CompareWithPublished(**cluster, options.topology, ledger);
+  Print(Dump(ledger, options.topology) + '\n');
+  return kExitSuccess;
+}
+
+}  // namespace nodeledger

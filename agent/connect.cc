@@ -1,0 +1,25 @@
+#include "agent/connect.h"
+
+#include "support/log.h"
+
+namespace nodeledger {
+
+Result<std::unique_ptr<kube::Cluster>> FindCluster(const Options& options) {
+  if (options.kubeconfig.empty() && !options.objects.empty()) return Failure{"--objects stands in for the API server"};
+  const bool is_one_shot = options.command != Options::Command::kAgent;
+  const Result<kube::ClusterConfig> config =
+      options.kubeconfig.empty() ? Attempt([is_one_shot] { return kube::FindClusterConfig(is_one_shot); })
+                                 : kube::LoadKubeconfig({options.kubeconfig});
+  if (!config) return Failure{config.error()};
+  if (config->insecure)
+    Log(LogLevel::kWarning, "the kubeconfig turns off verification of the API server's certificate");
+  return std::make_unique<kube::Cluster>(*config);
+}
+
+UsageSettings UsageSettingsFor(const Options& options, const Result<std::unique_ptr<kube::Cluster>>& cluster) {
+  UsageSettings settings = options.usage;
+  if (cluster) settings.kubelet.credentials = &(*cluster)->credentials();
+  return settings;
+}
+
+}  // namespace nodeledger

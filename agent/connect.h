@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "agent/options.h"
+#include "kube/cluster.h"
+
+namespace nodeledger {
+
+// The API server that the options name or imply, or why there is none. With --objects, only --kubeconfig names one.
+// Throws std::runtime_error if --kubeconfig is a bad file. Makes no request.
+Result<std::unique_ptr<kube::Cluster>> FindCluster(const Options& options);
+
+// The options' usage settings, with the cluster's credentials for calling the kubelet.
+UsageSettings UsageSettingsFor(const Options& options, const Result<std::unique_ptr<kube::Cluster>>& cluster);
+
+}  // namespace nodeledger

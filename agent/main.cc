@@ -1,0 +1,34 @@
+#include <cstdio>
+
+#include "agent/commands/commands.h"
+#include "agent/node/node_agent.h"
+#include "agent/options.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+ExitCode Run(const Options& options) {
+  switch (options.command) {
+    case Options::Command::kDump:
+      return RunDump(options);
+    case Options::Command::kCheck:
+      return RunCheck(options);
+    case Options::Command::kAgent:
+      break;
+  }
+  return RunNodeAgent(options);
+}
+
+}  // namespace
+}  // namespace nodeledger
+
+int main(int argc, char** argv) {
+  try {
+    const auto options = nodeledger::ParseOptions({argv, static_cast<std::size_t>(argc)});
+    return options ? nodeledger::Run(*options) : nodeledger::kExitSuccess;
+  } catch (const std::exception& error) {
+    static_cast<void>(std::fprintf(stderr, "nodeledger: %s\n", nodeledger::Printable(error.what()).c_str()));
+    return nodeledger::kExitFailure;
+  }
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct MHD_Daemon;
+
+namespace nodeledger {
+
+// Answers GET and HEAD on a thread of its own. A client that stalls delays no other.
+class HttpServer {
+ public:
+  struct Reply {
+    unsigned status = 200;
+    std::string body;
+    const char* content_type = "text/plain; charset=utf-8";
+  };
+  using Handler = std::function<Reply(std::string_view path)>;
+
+  // `address` is HOST:PORT; no host means all interfaces, and port 0 any free one. Throws std::runtime_error.
+  HttpServer(const std::string& address, Handler handler);
+
+  // With the port that it really has.
+  [[nodiscard]] const std::string& address() const { return address_; }
+
+ private:
+  Handler handler_;
+  std::string address_;
+  std::unique_ptr<MHD_Daemon, void (*)(MHD_Daemon*)> daemon_;
+};
+
+}  // namespace nodeledger

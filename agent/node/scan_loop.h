@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "agent/node/scan_schedule.h"
+#include "agent/node/triggers.h"
+#include "agent/node/usage_loop.h"
+#include "agent/options.h"
+#include "collectors/host_collector.h"
+#include "collectors/objects/cluster_watch.h"
+#include "collectors/objects/object_set.h"
+#include "reporters/ledger_log.h"
+#include "reporters/metrics.h"
+#include "reporters/topology/publisher.h"
+
+namespace nodeledger {
+
+// The agent's main loop: on each event, Snapshot to Ledger to publisher. All but Run are thread-safe.
+class ScanLoop {
+ public:
+  // Construct it before any thread exists. Throws std::runtime_error on a bad named file. `options` must outlive it.
+  explicit ScanLoop(const Options& options);
+
+  void Run(const std::stop_token& stop);
+
+  // Empty if all is well. Ready means that the kubelet answers and, if we publish, that the object shows our figures.
+  [[nodiscard]] std::string WhyUnhealthy() const;
+  std::string WhyNotReady();
+
+  // Null before the first scan.
+  [[nodiscard]] std::shared_ptr<const Ledger> ledger() const { return state_.Get().ledger; }
+  AgentFigures figures();
+
+ private:
+  struct State {
+    std::shared_ptr<const Ledger> ledger;
+    std::string blocked = "starting";  // why nothing can be published
+    std::uint64_t scans = 0;
+    Duration last_scan{};
+    Duration last_usage_pass{};
+  };
+
+  ScanSchedule::Outcome Scan(const std::string& cause, const std::stop_token& stop);
+  ClusterWatch::Status FillObjects(Snapshot& snapshot);
+  [[nodiscard]] std::string WhyBlocked(const Ledger& ledger, const ClusterWatch::Status& objects) const;
+  void LogChanges(const Ledger& ledger, const ClusterWatch::Status& objects);
+  void FollowUsage(const Ledger& ledger);
+
+  const Options& options_;
+  Result<std::unique_ptr<kube::Cluster>> cluster_;
+  std::optional<ClusterObjects> given_objects_;
+  HostCollector host_;
+  UsageCollector usage_collector_;
+  Triggers triggers_;
+  Guarded<State> state_;
+  Guarded<std::optional<Instant>> busy_since_;
+
+  // Run's thread alone uses these.
+  History history_;
+  LedgerLog ledger_log_;
+  ProblemLog api_log_{"API server"};
+  ProblemLog scan_log_{"scan"};
+
+  // These have threads that use the members above, so they come last.
+  std::optional<ClusterWatch> watch_;
+  std::optional<TopologyPublisher> publisher_;
+  std::optional<UsageLoop> usage_loop_;
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,34 @@
+#include "agent/node/scan_schedule.h"
+
+#include <algorithm>
+
+namespace nodeledger {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Follow-ups start quick and thin out. They outlast every grace period of the ledger.
+constexpr Duration kSoonestFollowUp = 100ms;
+constexpr Duration kLatestFollowUp = 1s;
+constexpr Duration kFollowUpsEnd = 25s;
+
+constexpr Duration kPollInterval = 5s;
+
+}  // namespace
+
+std::optional<Instant> ScanSchedule::Next(Instant now, const Outcome& outcome) {
+  if (!stirred_ || outcome.had_event || outcome.blocked != was_blocked_) stirred_ = now;
+  was_blocked_ = outcome.blocked;
+  const Duration quiet = now - *stirred_;
+
+  std::optional<Duration> wait;
+  if ((outcome.unsettled || outcome.blocked) && quiet < kFollowUpsEnd) {
+    wait = std::clamp(quiet, kSoonestFollowUp, kLatestFollowUp);
+  } else if (outcome.blocked || outcome.blind) {
+    wait = kPollInterval;
+  }
+  if (interval_ != Duration()) wait = std::min(wait.value_or(interval_), interval_);
+  return wait ? std::optional(now + *wait) : std::nullopt;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+
+#include "accounting/time.h"
+
+namespace nodeledger {
+
+// When to scan again if no event comes first.
+class ScanSchedule {
+ public:
+  struct Outcome {
+    bool had_event = false;  // the scan was caused by the kubelet or by a pod
+    bool unsettled = false;  // see Ledger::unsettled
+    bool blocked = false;    // nothing can be published
+    bool blind = false;      // some changes would cause no event
+  };
+
+  // An `interval` of zero means no regular scan.
+  explicit ScanSchedule(Duration interval) : interval_(interval) {}
+
+  std::optional<Instant> Next(Instant now, const Outcome& outcome);
+
+ private:
+  Duration interval_;
+  std::optional<Instant> stirred_;  // the last event, or the last change between blocked and not
+  bool was_blocked_ = false;
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,84 @@
+#include "agent/node/triggers.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/inotify.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <climits>
+#include <cstring>
+
+#include "collectors/kubelet/checkpoints.h"
+
+namespace nodeledger {
+namespace {
+
+// The kubelet renames files into place, so it is the folder that must be watched.
+constexpr std::uint32_t kEvents = IN_MOVED_TO | IN_MOVED_FROM | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_ONLYDIR;
+
+std::string BaseName(const std::string& path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace
+
+Triggers::Triggers(const KubeletPaths& paths)
+    : state_dir_(paths.state_dir),
+      socket_dir_(FolderOf(paths.socket)),
+      socket_name_(BaseName(paths.socket)),
+      inotify_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)),
+      wake_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
+  if (!wake_) ThrowErrno("cannot create an eventfd");
+}
+
+void Triggers::Poke(Cause cause) {
+  pokes_ |= 1U << static_cast<unsigned>(cause);
+  eventfd_write(wake_.get(), 1);
+}
+
+bool Triggers::WatchFolders() {
+  const auto watch = [this](const std::string& folder) {
+    return inotify_add_watch(inotify_.get(), folder.c_str(), kEvents) >= 0;
+  };
+  const bool has_state = watch(state_dir_);
+  watch(JoinPath(state_dir_, kDeviceFolder));  // if it is missing, the state folder tells when it comes
+  return watch(socket_dir_) && has_state;
+}
+
+bool Triggers::DrainFileEvents() {
+  const std::string socket_folder = BaseName(socket_dir_);
+  const std::array<std::string_view, 6> names = {kCpuCheckpointFile,    kMemoryCheckpointFile, kDeviceFolder,
+                                                 kDeviceCheckpointFile, socket_name_,          socket_folder};
+  bool matters = false;
+  std::array<char, 4096> buffer{};
+  for (ssize_t size = 0; (size = read(inotify_.get(), buffer.data(), buffer.size())) > 0;) {
+    for (std::string_view events(buffer.data(), size); !events.empty();) {
+      inotify_event event{};
+      std::memcpy(&event, events.data(), sizeof event);
+      const std::string_view padded = events.substr(sizeof event, event.len);
+      // An event without a name is an overflow, or the end of a watched folder.
+      matters = matters || padded.empty() || std::ranges::count(names, padded.substr(0, padded.find('\0'))) != 0;
+      events.remove_prefix(sizeof event + event.len);
+    }
+  }
+  return matters;
+}
+
+Triggers::Cause Triggers::Wait(std::optional<Instant> deadline, const std::stop_token& stop) {
+  const std::stop_callback wake(stop, [this] { Poke(Cause::kTimer); });
+  while (true) {
+    const auto left =
+        std::chrono::ceil<std::chrono::milliseconds>(deadline.value_or(Instant()) - std::chrono::steady_clock::now());
+    std::array<pollfd, 2> sources = {{{wake_.get(), POLLIN, 0}, {inotify_.get(), POLLIN, 0}}};
+    const int ready = poll(sources.data(), sources.size(),
+                           deadline ? static_cast<int>(std::clamp<long>(left.count(), 0, INT_MAX)) : -1);
+    eventfd_t ignored = 0;
+    eventfd_read(wake_.get(), &ignored);
+    const unsigned pokes = pokes_.exchange(0);
+    if (DrainFileEvents()) return Cause::kKubelet;
+    if (pokes != 0) return static_cast<Cause>(std::bit_width(pokes) - 1);
+    if (ready == 0 || (deadline && left.count() <= 0)) return Cause::kTimer;
+  }
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "accounting/time.h"
+#include "collectors/kubelet/kubelet_reader.h"
+#include "support/unique_fd.h"
+
+namespace nodeledger {
+
+// What wakes the scan loop: the kubelet replacing a checkpoint or its socket, and pokes from other threads.
+class Triggers {
+ public:
+  // Later causes say more, and win when several come together.
+  enum class Cause { kTimer, kUsage, kObjects, kKubelet };
+
+  explicit Triggers(const KubeletPaths& paths);
+
+  // Any thread may call it.
+  void Poke(Cause cause);
+
+  // Call before each scan: folders can appear late, or be replaced. False if some change could go unnoticed.
+  bool WatchFolders();
+
+  // Returns at the first event, at `deadline`, or on a stop request. Events during a scan are kept for the next call.
+  Cause Wait(std::optional<Instant> deadline, const std::stop_token& stop);
+
+ private:
+  bool DrainFileEvents();
+
+  std::string state_dir_;
+  std::string socket_dir_;
+  std::string socket_name_;
+  UniqueFd inotify_;
+  UniqueFd wake_;
+  std::atomic<unsigned> pokes_ = 0;  // a bit for each cause
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,178 @@
+#include "agent/options.h"
+
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <climits>
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  nodeledger --kubeconfig FILE          run the node agent
+  nodeledger --shadow                   compare with the exporter that is already there
+  nodeledger --dump                     print this node's ledger once
+  nodeledger check --objects quotas/    check a folder of quotas)";
+
+CLI::Option* AddDuration(CLI::App& app, const std::string& flag, Duration& target, const std::string& help) {
+  const auto set = [flag, &target](const std::string& text) {
+    const std::optional<Duration> duration = ParseDuration(text);
+    if (!duration) throw CLI::ValidationError(flag, '"' + text + "\" is not a duration like 500ms, 10s or 1m30s");
+    target = *duration;
+  };
+  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(target).count();
+  return app.add_option_function<std::string>(flag, set, help)
+      ->option_text("DURATION [" + std::to_string(seconds) + "s]");
+}
+
+void AddSourceFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Sources");
+  KubeletPaths& kubelet = options.kubelet;
+  kubelet.root = "/";
+  app.add_option("--root", kubelet.root, "Prefix of every default host path")->option_text("DIR [/]");
+  app.add_option("--node-name", options.node_name, "Else NODE_NAME, else the host name")
+      ->envname("NODE_NAME")
+      ->option_text("NAME");
+  app.add_option("--kubeconfig", options.kubeconfig, "Else KUBECONFIG, else the pod's service account")
+      ->option_text("FILE");
+  app.add_option("--objects", options.objects,
+                 "YAML or JSON in place of an API server: a file, a folder or -. Repeatable")
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->option_text("FILE");
+  app.add_option("--podresources-socket", kubelet.socket, "The kubelet's socket, or a folder of recorded replies")
+      ->option_text("PATH");
+  app.add_option("--kubelet-state-dir", kubelet.state_dir, "The folder of the kubelet's checkpoints")
+      ->option_text("DIR");
+  app.add_option("--kubelet-config-uri", kubelet.config_uri,
+                 "The kubelet's configuration file, or the URL of its /configz")
+      ->option_text("URI");
+  app.add_option("--kubelet-config-dir", kubelet.config_dir, "The folder of the kubelet's drop-ins")
+      ->option_text("DIR");
+  app.add_option("--kubelet-stats-uri", options.usage.stats_url,
+                 "The URL of its /stats/summary; by default beside /configz")
+      ->option_text("URL");
+  app.add_option("--kubelet-ca-file", options.usage.kubelet.authority_file,
+                 "Who signed the kubelet's certificate, if not the cluster")
+      ->option_text("FILE");
+  app.add_flag("--kubelet-insecure-tls", options.usage.kubelet.insecure, "Do not verify the kubelet's certificate");
+}
+
+void AddSwitchOff(CLI::App& app, const std::string& flag, bool& setting, const std::string& help) {
+  app.add_flag_function(
+      flag, [&setting](std::int64_t count) { setting = count <= 0; }, help);
+}
+
+void AddPublishingFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Publishing");
+  AddSwitchOff(app, "--no-publish", options.publish, "Write nothing to the API server");
+  app.add_flag("--shadow", options.shadow, "Write nothing, and report how another exporter's figures differ from ours");
+  const auto set_method = [&options](const std::string& method) {
+    options.topology.fingerprint = method != "none";
+    options.topology.exclusive_fingerprint = options.scheduler_view.only_exclusive =
+        method == "with-exclusive-resources";
+  };
+  app.add_option_function<std::string>("--fingerprint-method", set_method, "all, with-exclusive-resources or none")
+      ->check(CLI::IsMember({"all", "with-exclusive-resources", "none"}))
+      ->option_text("METHOD [all]");
+  const auto set_informer = [&options](const std::string& mode) {
+    options.scheduler_view.only_running = mode == "shared";
+  };
+  app.add_option_function<std::string>("--scheduler-informer", set_informer,
+                                       "The scheduler's cache.informerMode: dedicated or shared")
+      ->check(CLI::IsMember({"dedicated", "shared"}))
+      ->option_text("MODE [dedicated]");
+  AddSwitchOff(app, "--no-unmanaged-resources", options.topology.list_unmanaged,
+               "Leave out resources whose kubelet manager is off (for KAI)");
+  app.add_flag("--subtract-shared-requests", options.topology.subtract_shared_requests,
+               "Take shared-pool requests off the published available CPUs");
+  AddDuration(app, "--interval", options.interval, "Scan this often even without an event; 0s never");
+}
+
+void AddMeasuringFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Measuring");
+  AddDuration(app, "--sample", options.sample, "One-shot commands measure rates over this window; 0s gives none");
+  AddDuration(app, "--usage-interval", options.usage_interval, "The agent reads the cgroups this often; 0s never");
+  AddSwitchOff(app, "--no-bpf", options.usage.use_bpf, "Do not sample CPU use per zone on cgroup v2");
+  app.add_option("--listen", options.listen, "For /metrics, /healthz and /readyz; empty for none")
+      ->option_text("HOST:PORT [" + options.listen + "]");
+  AddSwitchOff(app, "--no-pod-metrics", options.pod_metrics, "Serve no series for pods and containers");
+}
+
+void RequireReadable(const char* flag, const std::string& path) {
+  if (!path.empty() && access(path.c_str(), R_OK) != 0) ThrowErrno(std::string(flag) + ": cannot read " + path);
+}
+
+std::string WithoutPrefix(std::string_view text, std::string_view prefix) {
+  RemovePrefix(text, prefix);
+  return std::string(text);
+}
+
+void ResolvePaths(Options& options) {
+  KubeletPaths& kubelet = options.kubelet;
+  if (kubelet.root != "/" && (kubelet.root.empty() || !IsFolder(JoinPath(kubelet.root, "sys")))) {
+    throw std::runtime_error(
+        "--root: " + kubelet.root +
+        (IsFolder(kubelet.root) ? " has no sys folder, so it is not a host's root" : " is not a folder"));
+  }
+  const std::string usual = JoinPath(kubelet.root, "var/lib/kubelet");
+  if (kubelet.state_dir.empty()) kubelet.state_dir = usual;
+  kubelet.socket =
+      kubelet.socket.empty() ? JoinPath(usual, "pod-resources/kubelet.sock") : WithoutPrefix(kubelet.socket, "unix://");
+  kubelet.config_uri = WithoutPrefix(kubelet.config_uri, "file://");
+  if (!IsHttpUrl(kubelet.config_uri)) RequireReadable("--kubelet-config-uri", kubelet.config_uri);
+  RequireReadable("--kubelet-config-dir", kubelet.config_dir);
+  RequireReadable("--kubelet-ca-file", options.usage.kubelet.authority_file);
+
+  std::string& stats = options.usage.stats_url;
+  std::string_view endpoint = kubelet.config_uri;
+  if (stats.empty() && IsHttpUrl(endpoint) && RemoveSuffix(endpoint, "/configz")) {
+    stats = std::string(endpoint) + "/stats/summary?only_cpu_and_memory=true";
+  }
+  if (!stats.empty() && !IsHttpUrl(stats))
+    throw std::runtime_error("--kubelet-stats-uri: " + stats + " is not an http or https URL");
+}
+
+std::string HostName() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  if (gethostname(name.data(), name.size() - 1) != 0) ThrowErrno("cannot get the host name; pass --node-name");
+  return ToLower(Trim(name.data()));
+}
+
+}  // namespace
+
+std::optional<Options> ParseOptions(std::span<char*> arguments) {
+  Options options;
+  bool dump = false;
+  CLI::App app("Keeps a true ledger of a Kubernetes node, by NUMA zone and by quota.", "nodeledger");
+  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  app.footer(kFooter);
+  app.get_formatter()->column_width(42);
+  app.set_version_flag("--version", "nodeledger " NODELEDGER_VERSION);
+  app.add_flag("--dump", dump, "Print the ledger as one JSON document and exit");
+  AddSourceFlags(app, options);
+  AddPublishingFlags(app, options);
+  AddMeasuringFlags(app, options);
+  const CLI::App* check =
+      app.add_subcommand("check", "Print what is wrong with the quotas; exit 1 on errors")->fallthrough();
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw std::runtime_error(std::string(error.what()) + "; see nodeledger --help");
+  }
+  if (dump && check->parsed()) throw std::runtime_error("--dump and check are two commands; give one");
+  if (dump) options.command = Options::Command::kDump;
+  if (check->parsed()) options.command = Options::Command::kCheck;
+  if (options.node_name.empty()) options.node_name = HostName();
+  ResolvePaths(options);
+  return options;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "accounting/scheduler_view.h"
+#include "accounting/time.h"
+#include "collectors/kubelet/kubelet_reader.h"
+#include "collectors/usage/usage_collector.h"
+#include "reporters/topology/object.h"
+
+namespace nodeledger {
+
+enum ExitCode : int {
+  kExitSuccess = 0,
+  kExitFindings = 1,  // `check` found errors
+  kExitFailure = 2,   // a bad flag or named file, or no answer could be had
+};
+
+struct Options {
+  enum class Command { kAgent, kDump, kCheck };
+
+  Command command = Command::kAgent;
+  std::string node_name;
+  KubeletPaths kubelet;
+  UsageSettings usage;  // without credentials
+  std::string kubeconfig;
+  std::vector<std::string> objects;
+
+  Duration sample = std::chrono::seconds(1);
+  Duration interval = std::chrono::seconds(60);
+  Duration usage_interval = std::chrono::seconds(10);
+  std::string listen = "127.0.0.1:9846";
+  bool pod_metrics = true;
+
+  bool publish = true;
+  bool shadow = false;
+  TopologySettings topology;
+  SchedulerView scheduler_view;
+};
+
+// With every default filled in. Empty if it printed the help or the version instead.
+// Throws std::runtime_error, with one line that names the flag.
+std::optional<Options> ParseOptions(std::span<char*> arguments);
+
+}  // namespace nodeledger

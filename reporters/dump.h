@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "accounting/ledger.h"
+#include "reporters/topology/object.h"
+
+namespace nodeledger {
+
+// Fields may be added under one version, but never renamed or removed. docs/dump.md describes them.
+inline constexpr int kDumpSchemaVersion = 1;
+
+// The whole Ledger as one JSON document, in a stable order.
+std::string Dump(const Ledger& ledger, const TopologySettings& settings);
+
+}  // namespace nodeledger

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "accounting/id_set.h"
+#include "accounting/quantity.h"
+
+namespace nodeledger {
+
+// A JSON value being built. Members keep the order in which they were set. Our own types convert the same way in every
+// output: a quantity or id set is a string, and whatever is unknown or unlimited is null.
+class JsonOutput {
+ public:
+  JsonOutput();  // null
+  JsonOutput(std::string_view text);
+  JsonOutput(const char* text) : JsonOutput(std::string_view(text)) {}
+  JsonOutput(const std::string& text) : JsonOutput(std::string_view(text)) {}
+  JsonOutput(bool value);
+  JsonOutput(double value);
+  template <std::integral Integer>
+  JsonOutput(Integer value) : JsonOutput(Whole(static_cast<std::int64_t>(value))) {}
+  JsonOutput(Quantity amount) : JsonOutput(amount.ToString()) {}
+  JsonOutput(const Limit& limit) : JsonOutput(limit.amount()) {}
+  JsonOutput(const IdSet& ids) : JsonOutput(ids.ToString()) {}
+  template <typename T>
+  JsonOutput(const std::optional<T>& value) : JsonOutput(value ? JsonOutput(*value) : JsonOutput()) {}
+
+  JsonOutput(JsonOutput&& other) noexcept;
+  JsonOutput& operator=(JsonOutput&& other) noexcept;
+  ~JsonOutput();
+
+  static JsonOutput Object();
+  static JsonOutput Array();
+
+  // Null for empty text.
+  static JsonOutput TextOrNull(const std::string& text) { return text.empty() ? JsonOutput() : JsonOutput(text); }
+
+  JsonOutput& Set(const std::string& key, JsonOutput value) &;
+  JsonOutput Set(const std::string& key, JsonOutput value) && { return std::move(Set(key, std::move(value))); }
+  void Append(JsonOutput item);
+
+  // Both are plain ASCII, and so safe on a terminal. Bytes that are not UTF-8 become U+FFFD.
+  [[nodiscard]] std::string Compact() const;
+  [[nodiscard]] std::string Indented() const;
+
+ private:
+  explicit JsonOutput(std::unique_ptr<nlohmann::ordered_json> value);
+  static JsonOutput Whole(std::int64_t value);
+
+  std::unique_ptr<nlohmann::ordered_json> value_;
+};
+
+template <typename Items, typename Convert>
+JsonOutput ArrayOf(const Items& items, const Convert& convert) {
+  JsonOutput array = JsonOutput::Array();
+  for (const auto& item : items) array.Append(convert(item));
+  return array;
+}
+
+template <typename Items>
+JsonOutput ArrayOf(const Items& items) {
+  return ArrayOf(items, [](const auto& item) { return JsonOutput(item); });
+}
+
+// For pairs of a name, or an integer, and a value.
+template <typename Members, typename Convert>
+JsonOutput ObjectOf(const Members& members, const Convert& convert) {
+  JsonOutput object = JsonOutput::Object();
+  for (const auto& [key, value] : members) {
+    if constexpr (std::integral<std::remove_cvref_t<decltype(key)>>) {
+      object.Set(std::to_string(key), convert(value));
+    } else {
+      object.Set(key, convert(value));
+    }
+  }
+  return object;
+}
+
+template <typename Members>
+JsonOutput ObjectOf(const Members& members) {
+  return ObjectOf(members, [](const auto& value) { return JsonOutput(value); });
+}
+
+}  // namespace nodeledger

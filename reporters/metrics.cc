@@ -1,0 +1,187 @@
+#include "reporters/metrics.h"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <map>
+#include <sstream>
+
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+
+// In base units: CPUs, bytes, seconds.
+struct Value {
+  Value(double plain) : number(plain) {}
+  Value(std::uint64_t count) : number(static_cast<double>(count)) {}
+  Value(bool yes) : number(yes ? 1 : 0) {}
+  Value(Duration time) : number(std::chrono::duration<double>(time).count()) {}
+  Value(Quantity amount) : number(static_cast<double>(static_cast<long double>(amount.nanos()) / 1e9L)) {}
+  Value(const Limit& limit) : Value(limit.amount()) {}
+  template <typename T>
+  Value(const std::optional<T>& maybe) : number(maybe ? Value(*maybe).number : std::nullopt) {}
+
+  std::optional<double> number;
+};
+
+Labels With(Labels labels, const char* name, const std::string& value) {
+  labels.push_back({name, Printable(value)});
+  return labels;
+}
+
+class Exposition {
+ public:
+  // A name that ends in _total is a counter, and any other a gauge.
+  void Add(const std::string& name, const std::string& help, const Labels& labels, Value value) {
+    if (!value.number) return;
+    prometheus::MetricFamily& family = families_[name];
+    if (family.name.empty()) {
+      family = {"nodeledger_" + name,
+                help,
+                name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge,
+                {}};
+    }
+    family.metric.push_back({.label = labels, .counter = {*value.number}, .gauge = {*value.number}});
+  }
+
+  // A pair of families, <prefix>_cpu_cores and <prefix>_memory_bytes.
+  void Add(const std::string& prefix, const std::string& what, const Labels& labels, const Use& use) {
+    Add(prefix + "_cpu_cores", what + ", in CPUs.", labels, use.cpu);
+    Add(prefix + "_memory_bytes", what + ", in bytes of memory.", labels, use.memory);
+  }
+
+  std::string Render() && {
+    std::vector<prometheus::MetricFamily> all;
+    for (auto& [name, family] : families_) all.push_back(std::move(family));
+    std::ostringstream text;
+    prometheus::TextSerializer().Serialize(text, all);
+    return text.str();
+  }
+
+ private:
+  std::map<std::string, prometheus::MetricFamily> families_;
+};
+
+Use CpuAndMemory(const ResourceList& amounts) { return {amounts.Find(kCpu), amounts.Find(kMemory)}; }
+
+void AddAgent(const AgentFigures& agent, Exposition& out) {
+  out.Add("build_info", "Always 1; the label has the version.", With({}, "version", agent.version), true);
+  out.Add("ready", "1 while /readyz answers 200.", {}, agent.ready);
+  out.Add("scans_total", "Scans of the kubelet and the host.", {}, agent.scans);
+  out.Add("scan_duration_seconds", "How long the last scan took.", {}, agent.last_scan);
+  if (agent.last_usage_pass != Duration()) {
+    out.Add("usage_pass_duration_seconds", "How long the last pass over the cgroups took.", {}, agent.last_usage_pass);
+  }
+  if (!agent.publishing) return;
+  const PublishStatus& status = *agent.publishing;
+  out.Add("topology_writes_total", "Writes of the NodeResourceTopology.", {}, status.writes);
+  out.Add("topology_failures_total", "Failed attempts to read or write the NodeResourceTopology.", {}, status.failures);
+  out.Add("topology_shadow_differences", "Figures in which the other writer differs from us.", {},
+          status.shadow_differences);
+  if (status.last_write) {
+    out.Add("topology_last_write_timestamp_seconds", "When the NodeResourceTopology was last written.", {},
+            Duration(status.last_write->time_since_epoch()));
+  }
+}
+
+void AddZone(const Zone& zone, Exposition& out) {
+  const Labels labels = With({}, "zone", std::to_string(zone.id));
+  for (const auto& [name, resource] : zone.resources) {
+    const bool is_memory = name == kMemory || IsHugePages(name);
+    const std::string unit = name == kCpu ? "cores" : is_memory ? "bytes" : "devices";
+    const Labels of_resource = With(labels, "resource", name);
+    out.Add("zone_capacity_" + unit, "What the zone has.", of_resource, resource.capacity);
+    out.Add("zone_allocatable_" + unit, "What pods may have in the zone.", of_resource, resource.allocatable);
+    out.Add("zone_available_" + unit, "What the kubelet could still give exclusively in the zone.", of_resource,
+            resource.available);
+  }
+  const SharedPool& pool = zone.shared_pool;
+  if (pool.cpus) out.Add("zone_shared_pool_cores", "CPUs of the shared pool in the zone.", labels, pool.cpus->size());
+  out.Add("zone_shared_pool_requested_cores", "The zone's part of the requests in the shared pool.", labels,
+          pool.requested);
+  out.Add("zone_shared_pool_used_cores", "Pods' measured use of the shared pool in the zone.", labels, pool.used);
+}
+
+// `level` is pod or container.
+void AddMeasured(const std::string& level, const Labels& labels, const Measured& measured, Exposition& out) {
+  out.Add(level + "_used", "Measured use: the CPU rate over the last window, or the working set", labels, measured.use);
+  out.Add(level + "_cpu_throttled_ratio", "Share of quota periods in which it was throttled.", labels,
+          measured.throttled);
+  const CgroupSample* cgroup = measured.sample;
+  if (cgroup == nullptr) return;
+  out.Add(level + "_enforced_limit_cpu_cores", "The CPU quota that the kernel enforces.", labels, cgroup->cpu_limit);
+  out.Add(level + "_enforced_limit_memory_bytes", "The memory limit that the kernel enforces.", labels,
+          cgroup->memory_limit);
+  for (const auto& [name, bytes] : cgroup->hugepages) {
+    if (bytes != 0)
+      out.Add(level + "_used_hugepages_bytes", "Huge pages in use.", With(labels, "resource", name), bytes);
+  }
+  for (const auto& [name, stall] : cgroup->pressure) {
+    out.Add(level + "_pressure_seconds_total", "Time in which some task waited for the resource.",
+            With(labels, "resource", name), stall.total);
+  }
+}
+
+void AddPod(const PodEntry& pod, const PodName& name, const std::vector<Zone>& zones, Exposition& out) {
+  const Labels labels = With(With(With({}, "namespace", name.ns), "pod", name.name), "uid",
+                             pod.pod == nullptr ? pod.kubelet_uid : pod.pod->uid);
+  if (pod.pod != nullptr && pod.effective) {
+    out.Add("pod_requested", "The effective request, overhead included", labels, CpuAndMemory(pod.effective->requests));
+    out.Add("pod_declared_overhead", "The overhead that its RuntimeClass declares", labels,
+            CpuAndMemory(pod.pod->overhead));
+  }
+  if (pod.exclusive_cpus)
+    out.Add("pod_exclusive_cpu_cores", "CPUs that are the pod's alone.", labels, pod.exclusive_cpus->size());
+  AddMeasured("pod", labels, pod.measured, out);
+  out.Add("pod_cpu_seconds_total", "CPU time since the pod began.", labels, pod.cpu_time);
+  out.Add("pod_oom_kills_total", "Processes of the pod killed for lack of memory.", labels, pod.oom_kills);
+  out.Add("pod_measured_overhead", "The pod's use beyond its containers' own", labels, pod.overhead);
+  for (const auto& [zone, use] : UseByZone(pod, zones).zones) {
+    out.Add("pod_zone_used", "Measured use in one zone", With(labels, "zone", std::to_string(zone)), use);
+  }
+  for (const ContainerEntry& container : pod.containers) {
+    AddMeasured("container", With(labels, "container", container.name), container.measured, out);
+  }
+}
+
+void AddRuntimeClass(const RuntimeClassEntry& entry, Exposition& out) {
+  const Labels labels = With({}, "runtime_class", entry.name);
+  out.Add("runtime_class_pods", "Pods of the class on this node.", labels, entry.pods);
+  out.Add("runtime_class_declared_overhead", "The overhead declared per pod", labels, CpuAndMemory(entry.declared));
+  out.Add("runtime_class_mean_overhead", "The measured overhead per pod", labels, entry.mean);
+  out.Add("runtime_class_peak_overhead", "The highest overhead of one pod since the agent started", labels, entry.peak);
+  out.Add("runtime_class_oom_kills", "OOM kills in the pods of the class that exist now.", labels, entry.oom_kills);
+}
+
+void AddHealth(const Ledger& ledger, Exposition& out) {
+  for (const SourceStatus& source : ledger.sources) {
+    out.Add("source_up", "1 if the source was read in the last scan.", With({}, "source", source.name),
+            source.error.empty());
+  }
+  std::map<std::pair<Severity, std::string>, std::uint64_t> counts;
+  for (const Finding& finding : ledger.findings) ++counts[{finding.severity, finding.code}];
+  for (const auto& [kind, count] : counts) {
+    out.Add("findings", "Current findings.",
+            With(With({}, "code", kind.second), "severity", std::string(ToString(kind.first))), count);
+  }
+}
+
+}  // namespace
+
+std::string RenderMetrics(const Ledger* ledger, const AgentFigures& agent, bool with_pods) {
+  Exposition out;
+  AddAgent(agent, out);
+  if (ledger == nullptr) return std::move(out).Render();
+  AddHealth(*ledger, out);
+  for (const Zone& zone : ledger->zones) AddZone(zone, out);
+  for (const RuntimeClassEntry& entry : ledger->runtime_classes) AddRuntimeClass(entry, out);
+  for (const PodEntry& pod : ledger->pods) {
+    if (with_pods && pod.name) AddPod(pod, *pod.name, ledger->zones, out);
+  }
+  return std::move(out).Render();
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,139 @@
+#include "reporters/topology/keeper.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/log.h"
+
+namespace nodeledger {
+namespace {
+
+using kube::ApiError;
+
+constexpr int kMostConflicts = 5;
+constexpr std::size_t kVersionsRemembered = 32;
+constexpr std::size_t kDifferencesLogged = 12;
+
+std::string WriterName(const std::string& writer) { return writer.empty() ? "something else" : writer; }
+
+std::string Summarise(const std::vector<Difference>& differences) {
+  std::vector<std::string> parts;
+  for (const Difference& difference : differences) {
+    if (parts.size() == kDifferencesLogged) {
+      parts.push_back(fmt::format("and {} more", differences.size() - parts.size()));
+      break;
+    }
+    const bool is_digest = difference.to.starts_with("pfp");
+    parts.push_back(is_digest ? "the set of pods"
+                              : fmt::format("{} {} -> {}", difference.what, difference.from, difference.to));
+  }
+  return parts.empty() ? "no figure changed" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+void TopologyKeeper::NoteVersion(const std::string& version) {
+  if (version.empty() ? stored_.has_value() : std::ranges::count(seen_versions_, version) == 0) Doubt();
+}
+
+std::optional<Instant> TopologyKeeper::yields_until() const {
+  return is_yielding_ ? std::optional(contention_.yield_until()) : std::nullopt;
+}
+
+void TopologyKeeper::Remember(std::optional<StoredTopology> stored) {
+  stored_ = std::move(stored);
+  is_known_ = true;
+  if (stored_) seen_versions_.push_back(stored_->version);
+  if (seen_versions_.size() > kVersionsRemembered) seen_versions_.pop_front();
+}
+
+void TopologyKeeper::Refresh(const std::string& name) {
+  std::optional<StoredTopology> now = FetchTopology(client_, name);
+  const bool moved = (now ? now->version : "") != (stored_ ? stored_->version : "");
+  if (moved && published_ && !(now && now->Shows(*published_))) {
+    contention_.NoteOverwrite(now ? now->writer : "", std::chrono::steady_clock::now());
+    repair_cause_ = now ? WriterName(now->writer) + " changed it" : "it was deleted";
+  }
+  Remember(std::move(now));
+}
+
+void TopologyKeeper::Reconcile(const TopologyObject& wanted, const std::string& cause, PublishStatus& status) {
+  is_yielding_ = false;
+  for (int conflicts = 0;; ++conflicts) {
+    if (!is_known_) Refresh(wanted.name);
+    if (shadow_) return Shadow(wanted, status);
+    if (stored_ && stored_->Shows(wanted)) break;
+    if (std::chrono::steady_clock::now() < contention_.yield_until()) {
+      is_yielding_ = true;
+      status.problem = WriterName(contention_.rival()) +
+                       " keeps writing or deleting this node's NodeResourceTopology, so " +
+                       "nodeledger has backed off; stop that writer, or compare with --shadow";
+      return;
+    }
+    try {
+      Write(wanted, repair_cause_.empty() ? cause : repair_cause_);
+      ++status.writes;
+      status.last_write = std::chrono::system_clock::now();
+      break;
+    } catch (const ApiError& error) {
+      // Even a write that timed out may have landed.
+      Doubt();
+      const bool was_overtaken = error.status() == kube::kConflict || (error.status() == kube::kNotFound && stored_);
+      if (!was_overtaken || conflicts == kMostConflicts) throw;
+    }
+  }
+  published_ = wanted;
+  repair_cause_.clear();
+  status.problem.clear();
+}
+
+void TopologyKeeper::Write(const TopologyObject& wanted, const std::string& cause) {
+  const JsonDocument reply = stored_ ? Update(*stored_, wanted) : Create(wanted);
+  Log(LogLevel::kInfo, stored_ ? fmt::format("updated the NodeResourceTopology ({}): {}", cause,
+                                             Summarise(Compare(stored_->object, wanted)))
+                               : fmt::format("created the NodeResourceTopology ({})", cause));
+  Remember(DecodeTopology(reply.root()));
+  // A webhook or an old CRD may alter what we send. Take the write for done, or we would repeat it for ever.
+  stored_.value().object = wanted;
+}
+
+JsonDocument TopologyKeeper::Create(const TopologyObject& wanted) {
+  try {
+    return client_.Create(kTopologiesPath, TopologyJson(wanted).Compact());
+  } catch (const ApiError& error) {
+    if (error.status() != kube::kNotFound) throw;
+    throw ApiError(error.status(),
+                   "the NodeResourceTopology CRD (v1alpha2) is not installed; apply the one in deploy/crds");
+  }
+}
+
+// Roles made for other exporters grant only one of patch and update.
+JsonDocument TopologyKeeper::Update(const StoredTopology& stored, const TopologyObject& wanted) {
+  const std::string path = TopologyPath(wanted.name);
+  const std::string patch = TopologyPatch(stored, wanted);
+  try {
+    return client_.MergePatch(path, patch);
+  } catch (const ApiError& error) {
+    if (error.status() != kube::kForbidden) throw;
+    const JsonDocument current = client_.Get(path);
+    return client_.Replace(path, ApplyMergePatch(current.root().Serialize(), patch));
+  }
+}
+
+void TopologyKeeper::Shadow(const TopologyObject& ours, PublishStatus& status) {
+  std::string report = "there is no NodeResourceTopology to compare with";
+  status.shadow_differences.reset();
+  if (stored_) {
+    const std::vector<std::string> differences = CompareWithPeer(stored_->object, ours);
+    status.shadow_differences = differences.size();
+    report = differences.empty()
+                 ? "our figures agree with those of " + WriterName(stored_->writer)
+                 : fmt::format("{} differs from us: {}", WriterName(stored_->writer), fmt::join(differences, "; "));
+  }
+  if (report != last_shadow_report_) Log(LogLevel::kInfo, "shadow: " + report);
+  last_shadow_report_ = report;
+  status.problem.clear();
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,133 @@
+#include "reporters/topology/wire.h"
+
+namespace nodeledger {
+namespace {
+
+TopologyObject::Attributes ReadAttributes(JsonView list) {
+  TopologyObject::Attributes attributes;
+  for (const JsonView item : list.Items()) attributes.emplace_back(item["name"].Text(), item["value"].Text());
+  return attributes;
+}
+
+// The CRD's pattern lets through some text that is no quantity. We publish nothing negative, so that gets replaced.
+Quantity ReadAmount(JsonView field) {
+  const Result<Quantity> amount = Quantity::Parse(field.Text());
+  return amount ? *amount : Quantity::Units(-1);
+}
+
+TopologyObject::Zone ReadZone(JsonView item) {
+  TopologyObject::Zone zone{.name = item["name"].Text(), .type = item["type"].Text(), .parent = item["parent"].Text()};
+  zone.attributes = ReadAttributes(item["attributes"]);
+  for (const JsonView cost : item["costs"].Items())
+    zone.costs.emplace_back(cost["name"].Text(), cost["value"].Integer());
+  for (const JsonView resource : item["resources"].Items()) {
+    zone.resources.push_back({resource["name"].Text(), ReadAmount(resource["capacity"]),
+                              ReadAmount(resource["allocatable"]), ReadAmount(resource["available"])});
+  }
+  return zone;
+}
+
+std::string LatestOtherWriter(JsonView managed_fields) {
+  std::pair<std::string, std::string> latest;  // time, manager
+  for (const JsonView entry : managed_fields.Items()) {
+    const JsonView fields = entry["fieldsV1"];
+    const bool owns_content = fields["f:zones"] || fields["f:attributes"] || fields["f:topologyPolicies"];
+    const bool owns_ours = fields["f:metadata"]["f:ownerReferences"] || fields["f:metadata"]["f:annotations"];
+    if (entry["manager"].Text() == kube::kFieldManager || (!owns_content && !owns_ours)) continue;
+    latest = std::max(latest, {(owns_content ? "1" : "0") + entry["time"].Text(), entry["manager"].Text()});
+  }
+  return latest.second;
+}
+
+template <typename Pairs>
+JsonOutput NamesAndValues(const Pairs& pairs) {
+  JsonOutput list = JsonOutput::Array();
+  for (const auto& [name, value] : pairs) list.Append(JsonOutput::Object().Set("name", name).Set("value", value));
+  return list;
+}
+
+JsonOutput ZoneJson(const TopologyObject::Zone& zone) {
+  JsonOutput json = JsonOutput::Object().Set("name", zone.name).Set("type", zone.type);
+  if (!zone.costs.empty()) json.Set("costs", NamesAndValues(zone.costs));
+  if (!zone.attributes.empty()) json.Set("attributes", NamesAndValues(zone.attributes));
+  if (zone.resources.empty()) return json;
+  return std::move(json).Set("resources", ArrayOf(zone.resources, [](const TopologyObject::Resource& resource) {
+                               return JsonOutput::Object()
+                                   .Set("name", resource.name)
+                                   .Set("capacity", resource.capacity)
+                                   .Set("allocatable", resource.allocatable)
+                                   .Set("available", resource.available);
+                             }));
+}
+
+JsonOutput Metadata(const TopologyObject& object) {
+  JsonOutput metadata = JsonOutput::Object().Set("name", object.name);
+  if (object.owner_uid.empty()) return metadata;
+  JsonOutput owners = JsonOutput::Array();
+  owners.Append(JsonOutput::Object()
+                    .Set("apiVersion", "v1")
+                    .Set("kind", "Node")
+                    .Set("name", object.name)
+                    .Set("uid", object.owner_uid));
+  return std::move(metadata).Set("ownerReferences", std::move(owners));
+}
+
+JsonOutput Whole(const TopologyObject& object, JsonOutput metadata) {
+  JsonOutput json = JsonOutput::Object()
+                        .Set("apiVersion", "topology.node.k8s.io/v1alpha2")
+                        .Set("kind", "NodeResourceTopology")
+                        .Set("metadata", std::move(metadata));
+  if (!object.policies.empty()) json.Set("topologyPolicies", ArrayOf(object.policies));
+  return std::move(json)
+      .Set("attributes", NamesAndValues(object.attributes))
+      .Set("zones", ArrayOf(object.zones, ZoneJson));
+}
+
+}  // namespace
+
+bool StoredTopology::Shows(const TopologyObject& wanted) const {
+  return stale_annotations.empty() && (wanted.owner_uid.empty() || wanted.owner_uid == object.owner_uid) &&
+         wanted.policies == object.policies && wanted.attributes == object.attributes && wanted.zones == object.zones;
+}
+
+StoredTopology DecodeTopology(JsonView object) {
+  const JsonView metadata = object["metadata"];
+  StoredTopology stored{.object = {.name = metadata["name"].Text(),
+                                   .policies = object["topologyPolicies"].Texts(),
+                                   .attributes = ReadAttributes(object["attributes"])},
+                        .version = metadata["resourceVersion"].Text(),
+                        .writer = LatestOtherWriter(metadata["managedFields"])};
+  for (const JsonView zone : object["zones"].Items()) stored.object.zones.push_back(ReadZone(zone));
+  // An object is collected only when all its owners are gone, so a second one must go.
+  const std::vector<JsonView> owners = metadata["ownerReferences"].Items();
+  if (owners.size() == 1 && owners[0]["kind"].Text() == "Node") stored.object.owner_uid = owners[0]["uid"].Text();
+  for (const auto& [name, value] : metadata["annotations"].Members()) {
+    if (name == "topology.node.k8s.io/fingerprint" || name.starts_with("k8stopoawareschedwg/"))
+      stored.stale_annotations.push_back(name);
+  }
+  return stored;
+}
+
+std::optional<StoredTopology> FetchTopology(kube::ApiClient& client, const std::string& name) {
+  try {
+    const JsonDocument object = client.Get(TopologyPath(name));
+    return DecodeTopology(object.root());
+  } catch (const kube::ApiError& error) {
+    if (error.status() != kube::kNotFound) throw;
+    return std::nullopt;
+  }
+}
+
+JsonOutput TopologyJson(const TopologyObject& object) { return Whole(object, Metadata(object)); }
+
+std::string TopologyPatch(const StoredTopology& stored, const TopologyObject& wanted) {
+  JsonOutput metadata = Metadata(wanted).Set("resourceVersion", stored.version);
+  JsonOutput annotations = JsonOutput::Object();
+  for (const std::string& name : stored.stale_annotations) annotations.Set(name, {});
+  if (!stored.stale_annotations.empty()) metadata.Set("annotations", std::move(annotations));
+  JsonOutput patch = Whole(wanted, std::move(metadata));
+  if (wanted.policies.empty()) patch.Set("topologyPolicies", {});
+  return patch.Compact();
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kube/api_client.h"
+#include "reporters/json_output.h"
+#include "reporters/topology/object.h"
+
+namespace nodeledger {
+
+inline constexpr const char* kTopologiesPath = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies";
+
+inline std::string TopologyPath(const std::string& name) {
+  return std::string(kTopologiesPath) + '/' + kube::UrlEncode(name);
+}
+
+// The object as the API server has it, whoever wrote it.
+struct StoredTopology {
+  TopologyObject object;
+  std::string version;
+  std::string writer;  // who last wrote its zones or attributes, other than us
+  std::vector<std::string>
+      stale_annotations;  // another exporter's, among them a fingerprint that schedulers fall back to
+
+  // A Node that we do not know leaves the owner as it is.
+  [[nodiscard]] bool Shows(const TopologyObject& wanted) const;
+};
+
+StoredTopology DecodeTopology(JsonView object);
+
+// Empty if there is none. Throws kube::ApiError.
+std::optional<StoredTopology> FetchTopology(kube::ApiClient& client, const std::string& name);
+
+JsonOutput TopologyJson(const TopologyObject& object);
+
+// A JSON merge patch from `stored` to `wanted`. It leaves others' labels and annotations alone, and is refused with a
+// conflict if `stored` is no longer current.
+std::string TopologyPatch(const StoredTopology& stored, const TopologyObject& wanted);
+
+}  // namespace nodeledger
