@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. Sourcing it changes to the top of the checkout.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/nodeledger
+kubernetes_version=1.34.3
+
+# Installs those of a list in scripts/packages that are missing. All chatter goes to standard error.
+install_packages() { # list...
+  local list package missing=() as_root=()
+  for list in "$@"; do
+    while read -r package; do
+      [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done <"scripts/packages/$list.txt"
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+build() { # tests:ON|OFF [target...]
+  local options=(-DNODELEDGER_TESTS="$1" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
+  [[ $1 == OFF ]] || options+=(-DNODELEDGER_WERROR=ON)
+  [[ -e build/CMakeCache.txt ]] || options+=(-G Ninja)
+  cmake -S . -B build "${options[@]}" --log-level=WARNING >&2
+  # With a base folder, checkouts in different places share the cache.
+  CCACHE_BASEDIR=$PWD cmake --build build -j "$(nproc)" --target "${2:-all}" >&2
+}
+
+# Puts kube-apiserver on PATH: from KUBEBUILDER_ASSETS, else from PATH, else from conda-forge. Fails if it cannot.
+find_kubernetes() {
+  local prefix=$cache/kubernetes-$kubernetes_version
+  [[ -z ${KUBEBUILDER_ASSETS:-} ]] || PATH=$KUBEBUILDER_ASSETS:$PATH
+  ! command -v kube-apiserver >/dev/null || return 0
+  if [[ ! -x $prefix/bin/kube-apiserver ]]; then
+    command -v micromamba >/dev/null || return 1
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge \
+      "kubernetes-server=$kubernetes_version" "kubernetes-client=$kubernetes_version" >&2 || return 1
+  fi
+  PATH=$PATH:$prefix/bin
+}
+
+# Debian's interpreter, which is the one that sees Debian's packages.
+run_pytest() { /usr/bin/python3 -m pytest -p no:cacheprovider "$@"; }
