@@ -17,11 +17,15 @@ def digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
+@functools.cache
+def resolved(path: Path) -> Path:
+    return path.resolve()
+
+
 def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
     """Each source file with all that it includes, as the compiler told Ninja."""
     listing = subprocess.run(["ninja", "-C", build, "-t", "deps"], check=True, capture_output=True, text=True).stdout
-    resolve = functools.cache(lambda name: (build / name).resolve())
-    records = [[resolve(line.strip()) for line in record.splitlines()[1:]] for record in listing.split("\n\n")]
+    records = [[resolved(build / line.strip()) for line in record.splitlines()[1:]] for record in listing.split("\n\n")]
     return {files[0]: files for files in records if files}
 
 

@@ -5,19 +5,29 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/nodeledger
 kubernetes_version=1.34.3
 
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
 # Installs those of a list in scripts/packages that are missing. All chatter goes to standard error.
 install_packages() { # list...
-  local list package missing=() as_root=()
+  local list package missing=()
   for list in "$@"; do
     while read -r package; do
       [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
     done <"scripts/packages/$list.txt"
   done
   ((${#missing[@]})) || return 0
-  ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Puts a program on PATH by unpacking its package into the cache. Installing the package would start a server.
+unpack_program() { # program package
+  PATH=$PATH:$cache/programs/usr/bin
+  ! command -v "$1" >/dev/null || return 0
+  mkdir -p "$cache/programs"
+  apt-cache show "$2" &>/dev/null || as_root apt-get update -qq >&2
+  (cd "$cache/programs" && apt-get download -qq "$2" && dpkg-deb -x "$2"_*.deb . && rm "$2"_*.deb) >&2
 }
 
 build() { # tests:ON|OFF [target...]

@@ -49,8 +49,9 @@ void ScanLoop::Run(const std::stop_token& stop) {
     busy_since_.Set(Clock::now());
     const bool has_watches = triggers_.WatchFolders();
     const bool is_behind = publisher_ && !publisher_->status().problem.empty();
-    const Result<ScanSchedule::Outcome> scanned =
-        Attempt([&] { return Scan(cause && !is_behind ? Describe(*cause) : "catching up", stop); });
+    const Result<ScanSchedule::Outcome> scanned = Attempt([&] {
+      return Scan(is_behind ? "it was missing or out of date" : Describe(cause.value_or(Cause::kTimer)), stop);
+    });
     scan_log_.Report(scanned.error());
     if (!scanned) {
       state_.Set({.blocked = scanned.error(), .scans = state_.Get().scans});

@@ -22,8 +22,9 @@ constexpr std::uint32_t kMostCgroups = 2048;
 std::string Explain(const std::string& what, int error) {
   const bool is_about_rights = error == EPERM || error == EACCES;
   return what + ": " + std::generic_category().message(error) +
-         (is_about_rights ? "; it needs CAP_BPF and CAP_PERFMON"
-                          : "; it needs Linux 6.1 or later, with BPF and perf events");
+         (is_about_rights
+              ? "; it needs CAP_BPF and CAP_PERFMON, and on Debian's kernels kernel.perf_event_paranoid at 2 or less"
+              : "; it needs Linux 6.1 or later, with BPF and perf events");
 }
 
 // Closing the event detaches the program.

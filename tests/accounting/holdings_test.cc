@@ -1,0 +1,99 @@
+// When a holding ends. What a single snapshot gives is tested on the real binary, in e2e/test_zones.py.
+
+#include "helpers/node.h"
+
+namespace nodeledger {
+namespace {
+
+std::optional<Quantity> FreeCpus(const Ledger& ledger) { return ledger.zones[1].resources.at(kCpu).available; }
+
+Snapshot OnlyInTheCheckpoint() {
+  Snapshot node = EmptyNode();
+  Checkpoint(node, "a", {4, 5});
+  return node;
+}
+
+Snapshot Running(const Pod& pod = RunningPod("a")) {
+  Snapshot node = OnlyInTheCheckpoint();
+  AddPod(node, pod);
+  List(node, pod.name.name, {4, 5});
+  return node;
+}
+
+TEST(Holdings, APodJustAdmittedHoldsUntilTenSecondsOfAbsence) {
+  Scans scans;
+  EXPECT_TRUE(scans.At(0s, OnlyInTheCheckpoint()).unsettled);
+  EXPECT_EQ(FreeCpus(scans.At(9s, OnlyInTheCheckpoint())), Q("2"));
+  EXPECT_EQ(FreeCpus(scans.At(10s, OnlyInTheCheckpoint())), Q("4"));
+}
+
+TEST(Holdings, ACgroupKeepsAnUnknownPodPresent) {
+  Snapshot node = OnlyInTheCheckpoint();
+  node.pods_with_cgroups->insert("a");
+  Scans scans;
+  scans.At(0s, node);
+  EXPECT_EQ(FreeCpus(scans.At(60s, node)), Q("2"));
+}
+
+TEST(Holdings, ADeletedPodIsReleasedAtOnce) {
+  Scans scans;
+  EXPECT_EQ(FreeCpus(scans.At(0s, Running())), Q("2"));
+  EXPECT_EQ(FreeCpus(scans.At(1s, OnlyInTheCheckpoint())), Q("4"));
+}
+
+TEST(Holdings, ADeletedPodHoldsWhileTheKubeletStillListsIt) {
+  Scans scans;
+  scans.At(0s, Running());
+  Snapshot node = Running();
+  node.pods->clear();
+  EXPECT_EQ(FreeCpus(scans.At(1s, node)), Q("2"));
+}
+
+TEST(Holdings, DeletingAMirrorPodEndsNothing) {
+  Pod mirror = RunningPod("mirror");
+  mirror.static_uid = "a";
+  Scans scans;
+  scans.At(0s, Running(mirror));
+  Snapshot node = OnlyInTheCheckpoint();
+  node.pods_with_cgroups->insert("a");
+  EXPECT_EQ(FreeCpus(scans.At(60s, node)), Q("2"));
+}
+
+TEST(Holdings, AKubeletThatHasJustRestartedReleasesNothing) {
+  Scans scans;
+  scans.At(0s, Running());
+  Snapshot node = OnlyInTheCheckpoint();
+  node.kubelet.just_restarted = true;
+  EXPECT_EQ(FreeCpus(scans.At(60s, node)), Q("2"));
+  EXPECT_EQ(FreeCpus(scans.At(70s, OnlyInTheCheckpoint())), Q("4"));
+}
+
+TEST(Holdings, AKubeletThatHasNotHeardFromTheApiReleasesNothing) {
+  Snapshot node = OnlyInTheCheckpoint();
+  AddPod(node, RunningPod("other"));
+  Scans scans;
+  scans.At(0s, node);
+  EXPECT_EQ(FreeCpus(scans.At(60s, node)), Q("2"));
+}
+
+TEST(Holdings, ANewPodOfTheSameNameIsNotTakenForTheEndedOne) {
+  Pod ended = RunningPod("web");
+  ended.phase = Phase::kSucceeded;
+  Snapshot node = OnlyInTheCheckpoint();
+  AddPod(node, ended);
+  List(node, "web", {4, 5});
+  EXPECT_EQ(FreeCpus(Scans().At(0s, node)), Q("2"));
+}
+
+TEST(Holdings, AnOwnerlessCpuIsHeldAtOnceButCalledALeakOnlyLater) {
+  Snapshot node = EmptyNode();
+  node.kubelet.cpu_checkpoint->default_cpus = *CpuSet::Parse("0-6");
+  Scans scans;
+  const Ledger& first = scans.At(0s, node);
+  EXPECT_EQ(FreeCpus(first), Q("3"));
+  EXPECT_THAT(first.findings, IsEmpty());
+  EXPECT_THAT(CodesOf(scans.At(5s, node).findings), ElementsAre("leaked-cpus"));
+}
+
+}  // namespace
+}  // namespace nodeledger

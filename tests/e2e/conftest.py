@@ -1,0 +1,118 @@
+import itertools
+import os
+import shutil
+import tarfile
+
+import pytest
+
+from harness import TOP
+from harness.binary import Daemon
+from harness.control_plane import ControlPlane
+from harness.host import Burner
+from harness.node import Node
+from harness.proxy import Proxy
+
+NUMBERS = itertools.count(1)
+
+
+def control_plane(folder):
+    missing = [program for program in ("etcd", "kube-apiserver", "kubectl") if not shutil.which(program)]
+    if missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {' or '.join(missing)} on PATH")
+    plane = ControlPlane(folder)
+    try:
+        plane.install()
+        yield plane
+    finally:
+        plane.run("down")
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    """Shared by the tests of one file, each of which has nodes and namespaces of its own."""
+    yield from control_plane(tmp_path_factory.mktemp("api"))
+
+
+@pytest.fixture
+def space(api):
+    return api.add_namespace(f"space-{next(NUMBERS)}")
+
+
+@pytest.fixture
+def new_node(tmp_path):
+    nodes = []
+
+    def make(**settings):
+        nodes.append(Node(tmp_path, f"node-{next(NUMBERS)}", **settings))
+        return nodes[-1]
+
+    yield make
+    for node in nodes:
+        node.stop_kubelet()
+
+
+@pytest.fixture
+def node(new_node):
+    return new_node()
+
+
+@pytest.fixture
+def live_node(api, node):
+    api.register(node.name)
+    return node.start_kubelet()
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts daemons. Each must exit cleanly on SIGTERM, unless the test killed it."""
+    daemons = []
+
+    def launch(*arguments, **options):
+        daemons.append(Daemon(tmp_path / f"daemon-{len(daemons)}.log", *arguments, **options))
+        return daemons[-1]
+
+    yield launch
+    codes = [daemon.stop() for daemon in daemons]
+    for daemon in daemons:
+        print(daemon.log)
+    assert set(codes) <= {0, -9}
+
+
+@pytest.fixture
+def proxy(api, tmp_path):
+    between = Proxy(api)
+    between.kubeconfig = api.write_kubeconfig(tmp_path / "proxied.kubeconfig", {"server": between.url})
+    yield between
+    between.stop()
+
+
+@pytest.fixture
+def burner():
+    running = Burner()
+    yield running
+    running.stop()
+
+
+@pytest.fixture(scope="session")
+def recording(tmp_path_factory):
+    """The flags that replay the lab node with scenarios/mixed-node.yaml on it."""
+    folder = tmp_path_factory.mktemp("recording")
+    with tarfile.open(TOP / "tests/data/mixed-node.tar.gz") as archive:
+        archive.extractall(folder)
+    sources = ["--podresources-socket", folder / "podresources", "--objects", folder / "objects.json"]
+    return ["--root", folder / "root", "--node-name", "node-1", *sources]
+
+
+@pytest.fixture
+def serve():
+    """Serves JSON by path, as the kubelet's own port does. Returns the URL."""
+    servers = []
+
+    def launch(documents):
+        servers.append(Proxy(None))
+        servers[-1].intercept = lambda _, path: (200, documents[path]) if path in documents else (404, "no such path")
+        return servers[-1].url
+
+    yield launch
+    for server in servers:
+        server.stop()

@@ -1,0 +1,98 @@
+"""An administrator's view of a real API server."""
+
+import base64
+import http.client
+import json
+import ssl
+import urllib.parse
+
+import yaml
+
+from harness import TOP, eventually
+
+CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "CustomResourceDefinition")
+TOPOLOGIES = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
+
+
+def collection_of(item):
+    kind, version = item["kind"], item["apiVersion"]
+    plural = kind.lower().removesuffix("y") + ("ies" if kind.endswith("y") else "es" if kind.endswith("s") else "s")
+    is_namespaced = kind not in CLUSTER_SCOPED and "namespace" in item["metadata"]
+    place = f"/namespaces/{item['metadata']['namespace']}" if is_namespaced else ""
+    return f"/{'apis' if '/' in version else 'api'}/{version}{place}/{plural}"
+
+
+def path_of(item):
+    return f"{collection_of(item)}/{item['metadata']['name']}"
+
+
+def load(file):
+    return [item for item in yaml.safe_load_all((TOP / file).read_text()) if item]
+
+
+class Api:
+    def __init__(self, kubeconfig):
+        self.kubeconfig = kubeconfig
+        config = yaml.safe_load(kubeconfig.read_text())
+        self.cluster = config["clusters"][0]["cluster"]
+        self.token = config["users"][0]["user"]["token"]
+        self._tls = ssl.create_default_context(cadata=base64.b64decode(self.cluster["certificate-authority-data"]).decode())
+
+    def connect(self):
+        return http.client.HTTPSConnection(urllib.parse.urlsplit(self.cluster["server"]).netloc, context=self._tls)
+
+    def request(self, method, path, body=None, content_type="application/json", token=None):
+        connection = self.connect()
+        headers = {"Authorization": f"Bearer {token or self.token}", "Content-Type": content_type}
+        connection.request(method, path, body and json.dumps(body), headers)
+        reply = connection.getresponse()
+        text = reply.read().decode()
+        connection.close()
+        return reply.status, json.loads(text) if text.startswith("{") else text
+
+    def must(self, *arguments, **options):
+        status, reply = self.request(*arguments, **options)
+        assert status < 300, reply
+        return reply
+
+    def get(self, path):
+        """None if there is no such object."""
+        status, reply = self.request("GET", path)
+        return reply if status == 200 else None
+
+    def create(self, item):
+        created = self.must("POST", collection_of(item), item)
+        if item["kind"] == "CustomResourceDefinition":
+            spec = item["spec"]
+            served = f"/apis/{spec['group']}/{spec['versions'][-1]['name']}/{spec['names']['plural']}"
+            eventually(lambda: self.get(served))
+        return created
+
+    def ensure(self, *items):
+        for item in items:
+            if not self.get(path_of(item)):
+                self.create(item)
+
+    def patch(self, path, patch, manager="kubectl-patch"):
+        return self.must("PATCH", f"{path}?fieldManager={manager}", patch, "application/merge-patch+json")
+
+    def delete(self, item):
+        self.request("DELETE", path_of(item))
+        eventually(lambda: not self.get(path_of(item)), seconds=180)
+
+    def topology(self, node):
+        return self.get(f"{TOPOLOGIES}/{node}")
+
+    def token_of(self, namespace, account):
+        path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
+        return self.must("POST", path, {"spec": {"expirationSeconds": 36000}})["status"]["token"]
+
+    def write_kubeconfig(self, file, cluster=None, **user):
+        config = {
+            "current-context": "test",
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "clusters": [{"name": "test", "cluster": cluster or self.cluster}],
+            "users": [{"name": "test", "user": user}],
+        }
+        file.write_text(yaml.safe_dump(config))
+        return file

@@ -1,0 +1,63 @@
+"""Runs the real binary."""
+
+import json
+import os
+import re
+import subprocess
+import urllib.error
+import urllib.request
+
+from harness import TOP, eventually, series
+
+BINARY = os.environ.get("NODELEDGER", str(TOP / "build/nodeledger"))
+# Nothing of the caller's may lead a test to some other cluster.
+ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": "/nonexistent"}
+LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def run(*arguments, env=None, **options):
+    command = [BINARY, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=ENVIRONMENT | (env or {}), **options)
+
+
+def dump(*arguments, **options):
+    result = run("--dump", "--sample=0s", *arguments, **options)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+class Daemon:
+    def __init__(self, log_file, *arguments, env=None):
+        self.log_file = log_file
+        with open(log_file, "w") as log:
+            command = [BINARY, "--listen=127.0.0.1:0", *map(str, arguments)]
+            self.process = subprocess.Popen(command, stderr=log, env=ENVIRONMENT | (env or {}))
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    def logs(self, text, seconds=30):
+        eventually(lambda: text in self.log, seconds=seconds)
+
+    def get(self, path):
+        address = eventually(lambda: re.search(r"listening on (\S+)", self.log))[1]
+        try:
+            with LOOPBACK.open(f"http://{address}{path}", timeout=20) as reply:
+                return reply.status, reply.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+
+    def is_ready(self):
+        return self.get("/readyz")[0] == 200
+
+    def metrics(self):
+        return series(self.get("/metrics")[1])
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(30)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()

@@ -1,0 +1,54 @@
+"""A real etcd and kube-apiserver on loopback, without kubelets."""
+
+import socket
+import subprocess
+
+from harness import TOP, eventually
+from harness.api import Api, load, path_of
+from harness.objects import manifest, namespace
+
+
+def free_ports(count):
+    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
+    ports = [each.getsockname()[1] for each in sockets]
+    for each in sockets:
+        each.close()
+    return ports
+
+
+class ControlPlane(Api):
+    def __init__(self, folder):
+        self.folder = folder
+        try:
+            self.run("up", *free_ports(3))
+        except subprocess.CalledProcessError:
+            self.run("down")
+            raise
+        super().__init__(folder / "admin.kubeconfig")
+
+    def run(self, *arguments):
+        subprocess.run([TOP / "tests/lab/control-plane", self.folder, *map(str, arguments)], check=True)
+
+    def install(self):
+        """The CRDs and roles that we ship. Daemons under test get no other rights."""
+        for file in [*sorted((TOP / "deploy/crds").iterdir()), "deploy/rbac.yaml"]:
+            self.ensure(*load(file))
+        self.add_namespace("default")
+        self.agent_kubeconfig = self.kubeconfig_of("nodeledger", "nodeledger")
+
+    def kubeconfig_of(self, space, account):
+        token = self.token_of(space, account)
+        eventually(lambda: self.request("GET", "/apis", token=token)[0], 200)
+        return self.write_kubeconfig(self.folder / f"{space}-{account}.kubeconfig", token=token)
+
+    def add_namespace(self, name, **metadata):
+        self.ensure(namespace(name, **metadata), manifest("v1", "ServiceAccount", "default", name))
+        return name
+
+    def register(self, node_name):
+        return self.create(manifest("v1", "Node", node_name))
+
+    def start_pod(self, pod, node_name, **status):
+        """Does the scheduler's part and the kubelet's."""
+        created = self.create(pod | {"spec": pod["spec"] | {"nodeName": node_name}})
+        return self.patch(path_of(created) + "/status", {"status": {"phase": "Running"} | status})

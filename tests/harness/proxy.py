@@ -1,0 +1,59 @@
+"""Stands between a daemon and the real API server, to count its requests and to inject faults."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Proxy:
+    def __init__(self, api):
+        self.requests = []  # (method, path)
+        # May return (status, body, headers) to answer in the server's place. A body that is text goes out as it is.
+        self.intercept = lambda method, path: None
+        proxy = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def serve(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                proxy.requests.append((self.command, self.path))
+                try:
+                    answer = proxy.intercept(self.command, self.path)
+                    self.answer(*answer) if answer else self.forward(body)
+                except OSError:
+                    pass  # the daemon has hung up
+
+            def answer(self, status, body, headers=None):
+                self.send_response(status)
+                for name, value in (headers or {}).items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write((body if isinstance(body, str) else json.dumps(body) + "\n").encode())
+
+            def forward(self, body):
+                upstream = api.connect()
+                headers = {"Authorization": f"Bearer {api.token}", "Content-Type": self.headers.get("Content-Type", "")}
+                upstream.request(self.command, self.path, body or None, headers)
+                reply = upstream.getresponse()
+                self.answer(reply.status, "")
+                while piece := reply.read1():
+                    self.wfile.write(piece)
+
+            def log_message(self, *_):
+                pass
+
+            do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.handle_error = lambda *_: None
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=[0.05]).start()
+
+    def fail(self, times, matches, *answer):
+        """Gives this answer to the next few requests that match."""
+        left = [answer] * times
+        self.intercept = lambda method, path: left.pop() if left and matches(method, path) else None
+        return left
+
+    def stop(self):
+        self._server.shutdown()
+        self._server.server_close()

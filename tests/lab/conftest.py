@@ -1,0 +1,47 @@
+import os
+
+import pytest
+
+from harness.lab import Lab, script
+
+
+@pytest.fixture(scope="session")
+def boot():
+    """Gives the lab on a cgroup version, and boots it only if that differs. LAB_KEEP=1 leaves it up afterwards."""
+    labs = []
+
+    def on(cgroup_version):
+        if not labs or labs[-1].cgroup_version != cgroup_version:
+            labs.append(Lab(cgroup_version))
+        return labs[-1]
+
+    yield on
+    if not os.environ.get("LAB_KEEP"):
+        script("down")
+
+
+@pytest.fixture(scope="module")
+def cgroup_version():
+    return 2
+
+
+@pytest.fixture(scope="module")
+def lab(boot, cgroup_version):
+    """An empty node with the agent running."""
+    running = boot(cgroup_version)
+    running.clear()
+    running.start_agent()
+    return running
+
+
+@pytest.fixture(autouse=True)
+def journal(lab):
+    """pytest shows it when a test fails."""
+    yield
+    print(lab.ssh("journalctl -u nodeledger -o cat -n 40"))
+
+
+@pytest.fixture
+def empty(lab):
+    lab.clear()
+    return lab

@@ -1,0 +1,73 @@
+"""Corners of the real kubelet, each from an empty node."""
+
+import json
+import subprocess
+
+from harness import TOP, throughout
+from harness.api import load, path_of
+from harness.lab import SHARE, wait
+from harness.objects import container, pod
+
+EMPTY = ["4/2/2", "4/4/4"]
+
+
+def test_a_finished_init_container_keeps_its_cpus_and_the_kubelet_agrees(empty):
+    warm_up, three = load("tests/lab/scenarios/init-holds-cpus.yaml")
+    empty.launch(warm_up)
+    wait(empty.published, ["4/2/2", "4/4/1"])
+    empty.create(three)
+    wait(lambda: empty.get(path_of(three))["status"]["reason"], "TopologyAffinityError")
+    wait(empty.published, ["4/2/2", "4/4/1"])
+
+
+def test_a_pod_that_succeeds_frees_everything_without_another_admission(empty):
+    wait(empty.published, EMPTY)
+    memory = empty.published("memory")
+    job = pod("job", container(cpu="3", memory="1Gi") | {"command": ["sleep", "15"]}, restartPolicy="Never")
+    empty.launch(job)
+    wait(empty.published, ["4/2/2", "4/4/1"])
+    wait(lambda: empty.get(path_of(job))["status"]["phase"], "Succeeded")
+    wait(lambda: (empty.published(), empty.published("memory")), (EMPTY, memory))
+
+
+def test_a_static_pod_holds_its_cpus_while_its_mirror_is_deleted(empty):
+    static = pod("static", container(cpu="3", memory="64Mi"))
+    empty.ssh("mkdir -p /etc/kubernetes/manifests && cat >/etc/kubernetes/manifests/static.json", input=json.dumps(static))
+    try:
+        wait(lambda: empty.get(path_of(static) + "-node-1")["status"]["phase"], "Running")
+        wait(empty.published, ["4/2/2", "4/4/1"])
+        empty.must("DELETE", path_of(static) + "-node-1?gracePeriodSeconds=0")
+        throughout(empty.published, ["4/2/2", "4/4/1"], 20)
+    finally:
+        empty.ssh("rm /etc/kubernetes/manifests/static.json")
+    wait(empty.published, EMPTY)
+
+
+def test_a_late_device_plugin_is_counted_by_zone(empty):
+    empty.start_device_plugin()
+    wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/2"])
+    empty.launch(pod("nics", container(**{"example.com/nic": "2"})))
+    wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/0"])
+    empty.clear()
+    wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/2"])
+
+
+def test_the_daemonset_publishes_what_the_unit_does(empty):
+    wait(empty.published, EMPTY)
+    expected = empty.topology(empty.node)["zones"]
+    empty.stop_agent()
+    empty.delete(empty.topology(empty.node))
+    subprocess.run([TOP / "scripts/image", SHARE / "image.tar"], check=True)
+    empty.ssh("ctr -n k8s.io images import /share/image.tar")
+    (daemon_set,) = load("deploy/daemonset.yaml")
+    empty.create(daemon_set)
+    try:
+        wait(lambda: empty.get(path_of(daemon_set))["status"]["numberReady"], 1)
+        assert empty.topology(empty.node)["zones"] == expected
+        address = empty.get("/api/v1/namespaces/nodeledger/pods")["items"][0]["status"]["podIP"]
+        wait(lambda: "nodeledger_pod_used_memory_bytes" in empty.ssh(f"curl -s {address}:9846/metrics"))
+    finally:
+        print(empty.ssh("tail /var/log/pods/nodeledger_*/*/*", check=False))
+        empty.delete(daemon_set)
+        empty.clear()
+        empty.start_agent()

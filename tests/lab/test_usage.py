@@ -1,0 +1,36 @@
+"""Real use of real cgroups: by the BPF sampler on version 2, and by per-CPU counters on version 1."""
+
+import pytest
+
+from harness import amount, named
+from harness.lab import wait
+from harness.objects import container, pod
+
+LOOP = "sh -c 'while :; do :; done'"
+
+
+@pytest.fixture(scope="module", params=[2, 1], ids=["v2", "v1"])
+def cgroup_version(request):
+    return request.param
+
+
+def measure(lab, script):
+    """A busy pod's CPU use, and the share of it in zone 1."""
+    lab.launch(pod("busy", container(cpu="500m") | {"command": ["sh", "-c", script]}))
+    usage = named(lab.dump("--sample=30s")["pods"], "busy")["usage"]
+    print(usage)
+    assert usage["throttled"] > 0.5
+    return float(amount(usage["cpu"])), float(amount(usage["zones"]["1"]["cpu"]) / amount(usage["cpu"]))
+
+
+def test_a_pod_held_to_one_zone_reads_its_limit_there(empty):
+    cpus, in_zone_1 = measure(empty, f"taskset f0 {LOOP}")
+    assert cpus == pytest.approx(0.5, rel=0.05)
+    assert in_zone_1 >= 0.95
+    wait(lambda: empty.metrics()['zone_shared_pool_used_cores{zone="1"}'], pytest.approx(0.5, rel=0.1))
+
+
+def test_one_loop_in_each_zone_splits_evenly(empty):
+    cpus, in_zone_1 = measure(empty, f"taskset 0f {LOOP} & taskset f0 {LOOP}")
+    assert cpus == pytest.approx(0.5, rel=0.05)
+    assert in_zone_1 == pytest.approx(0.5, abs=0.1)
