@@ -81,11 +81,11 @@ std::string Suggestion(std::string_view number, std::string_view suffix) {
 
 void MultiplyBy1024(std::string& digits) {
   int carry = 0;
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    carry += (*digit - '0') * 1024;
-    *digit = static_cast<char>('0' + carry % 10);
+  std::for_each(digits.rbegin(), digits.rend(), [&carry](char& digit) {
+    carry += (digit - '0') * 1024;
+    digit = static_cast<char>('0' + carry % 10);
     carry /= 10;
-  }
+  });
   digits.insert(0, std::to_string(carry));
 }
 

@@ -74,7 +74,7 @@ Mounts RecogniseFolders(const std::string& base) {
       if (known != kNames.end()) mounts.at(known - kNames.begin()) = {path, listed.has_value()};
     }
   }
-  if (mounts == Mounts()) mounts.fill({base, true});
+  if (std::ranges::all_of(mounts, &std::string::empty, &Mount::path)) mounts.fill({base, true});
   return mounts;
 }
 

@@ -146,12 +146,15 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
   for (int restarts = 0;;) {
     if (next_page.empty()) handler.begin();
     std::string url = Query(collection) + "limit=500";
-    if (!next_page.empty() || !version.empty()) {
-      url += next_page.empty() ? "&resourceVersion=" + UrlEncode(version) : "&continue=" + UrlEncode(next_page);
+    if (!next_page.empty()) {
+      url += "&continue=" + UrlEncode(next_page);
+    } else if (!version.empty()) {
+      // With a limit, a bare version means exactly that one, from which no watch of a restarted server can start.
+      url += "&resourceVersionMatch=NotOlderThan&resourceVersion=" + UrlEncode(version);
     }
     try {
       const std::string body = Send({.url = url});
-      const std::string listed = Decoding([&] {
+      std::string listed = Decoding([&] {
         const JsonDocument rest = ParseJsonList(body, [&](JsonView item, JsonView /*list*/) { handler.item(item); });
         const JsonView metadata = rest.root().Require("metadata");
         next_page = metadata["continue"].Text();

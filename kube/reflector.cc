@@ -33,6 +33,7 @@ void Reflect(Cluster& cluster, const Collection& collection, Store& store, const
   std::string version = "0";
   while (true) {
     bool listed = false;
+    const Clock::time_point start = Clock::now();
     try {
       version = client.List(collection, version,
                             {[&store] { store.BeginList(); }, [&store](JsonView o) { store.Listed(o); }});
@@ -43,8 +44,9 @@ void Reflect(Cluster& cluster, const Collection& collection, Store& store, const
       if (stop.stop_requested()) return;
       // A server restored from a backup finds our version too new, and says so with a 5xx.
       if (!listed && error.status() >= kFirstServerError && version != "0") version.clear();
-      // An expired version is routine: the next list mends it.
-      if (!listed || error.status() != kGone) store.Failed(error);
+      // A version that expires under an old watch is routine: the next list mends it.
+      const bool is_routine = listed && error.status() == kGone && Clock::now() - start > std::chrono::seconds(10);
+      if (!is_routine) store.Failed(error);
       if (!cluster.WaitToRetry(backoff.After(error), stop)) return;
     }
   }

@@ -1,5 +1,7 @@
 #include "collectors/kubelet/config.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -99,7 +101,7 @@ KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const Kub
     const auto value = flags.find(std::string(flag));
     if (value == flags.end()) continue;
     const auto set = [&merged, key = QuoteJson(field)](const std::string& json) {
-      merged = ApplyMergePatch(merged, '{' + key + ':' + json + '}');
+      merged = ApplyMergePatch(merged, fmt::format("{{{}:{}}}", key, json));
     };
     set("null");  // a flag replaces a whole map
     set(is_map ? MapToJson(value->second) : QuoteJson(value->second));

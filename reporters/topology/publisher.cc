@@ -9,6 +9,10 @@ namespace {
 // Where the object may not be watched.
 constexpr std::chrono::seconds kPollInterval(60);
 
+std::string VersionShown(const std::vector<std::shared_ptr<const std::string>>& versions) {
+  return versions.empty() ? "" : *versions.front();
+}
+
 }  // namespace
 
 TopologyPublisher::TopologyPublisher(kube::Cluster& cluster, const std::string& node_name, bool shadow)
@@ -55,8 +59,7 @@ void TopologyPublisher::Run(bool shadow, const std::stop_token& stop) {
     const Inbox inbox = Await(deadline, stop);
     const auto watch = version_.Read();
     const Instant now = std::chrono::steady_clock::now();
-    if (inbox.watch_changed && watch.health.has_listed)
-      keeper.NoteVersion(watch.objects.empty() ? "" : *watch.objects.front());
+    if (inbox.watch_changed && watch.health.has_listed) keeper.NoteVersion(VersionShown(watch.objects));
     if (watch.health.error && !inbox.is_new) keeper.Doubt();
     deadline.reset();
     if (!inbox.object || stop.stop_requested()) continue;

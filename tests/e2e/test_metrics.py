@@ -27,7 +27,7 @@ def test_a_pods_series_show_its_use_and_go_when_it_does(api, live_node, start, b
     labels = f'{{namespace="default",pod="busy",uid="{running["metadata"]["uid"]}"}}'
     eventually(lambda: agent.metrics()["pod_used_cpu_cores" + labels], pytest.approx(0.5, rel=0.1))
     assert agent.metrics()["pod_used_memory_bytes" + labels] == 5 * MI
-    assert agent.metrics()["topology_last_write_timestamp_seconds"] > 0
+    eventually(lambda: agent.metrics()["topology_last_write_timestamp_seconds"] > 0)
 
     burner.stop()
     shutil.rmtree(cgroup)

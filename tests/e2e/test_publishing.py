@@ -75,7 +75,7 @@ def test_scans_of_an_unchanged_node_make_no_request_and_no_log_line(api, node, l
         node.admit(api.start_pod(pod(f"idle-{number}"), node.name))
     agent = launch("--kubeconfig", proxy.kubeconfig, "--interval=50ms")
     eventually(agent.is_ready)
-    eventually(lambda: sum("watch=true" in path for _, path in proxy.requests), 4)
+    eventually(lambda: sum("watch=true" in path for _, path in proxy.requests), 3)
     eventually(lambda: agent.metrics()["scans_total"] > 20)
     requests, log = len(proxy.requests), agent.log
     eventually(lambda: agent.metrics()["scans_total"] > 50)
