@@ -68,6 +68,7 @@ using ReportedPods = std::map<std::string, std::map<std::string, ReportedUse>>;
 
 // One pass over the node. Maps are keyed by the kubelet's pod UID.
 struct CgroupPass {
+  Instant taken;
   std::map<std::string, PodCgroup> pods;
   bool sampler_wanted = false;  // cgroup v2, several zones, and not switched off
   Result<std::map<std::string, ZoneTicks>> ticks;

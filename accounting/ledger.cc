@@ -65,22 +65,24 @@ void AddLastingFindings(Ledger& ledger, const History& earlier, Duration persist
 
 void AddQuotas(Ledger& ledger, const QuotaInputs& inputs) {
   const Snapshot& snapshot = *ledger.snapshot;
-  QuotaMeasurements measurements;
-  std::map<PodName, PodEntry*> entries;
+  ledger.quotas = ComputeQuotas(inputs, snapshot.wall_time);
+  Append(ledger.findings, ledger.quotas.findings);
+
+  Use nothing_yet = inputs.pods && snapshot.usage ? Use::Zero() : Use();
+  if (!snapshot.usage || !snapshot.usage->earlier) nothing_yet.cpu.reset();
+  ledger.quota_use.resize(ledger.quotas.entries.size(), {nothing_yet});
+  std::vector<std::size_t> quotas;
   for (PodEntry& entry : ledger.pods) {
     if (!entry.effective) continue;
-    entries.emplace(entry.pod->name, &entry);
-    if (entry.measured.sample == nullptr) continue;
-    const Use& use = entry.measured.use;
-    measurements.pods.emplace(entry.pod->name, Use{entry.is_new ? Quantity() : use.cpu, use.memory});
+    ledger.quotas.QuotasOf(ChargeOf(*entry.pod), quotas);
+    for (const std::size_t quota : quotas) {
+      entry.quotas.push_back(ledger.quotas.entries[quota].source->id);
+      if (entry.measured.sample == nullptr) continue;
+      LocalUse& sum = ledger.quota_use[quota];
+      sum = {sum.use + Use{entry.is_new ? Quantity() : entry.measured.use.cpu, entry.measured.use.memory},
+             sum.pods + 1};
+    }
   }
-  if (snapshot.usage) measurements.nodes = {snapshot.node_name};
-  measurements.has_rates = snapshot.usage && snapshot.usage->earlier;
-
-  QuotaLedger quotas = ComputeQuotas(inputs, snapshot.wall_time, measurements);
-  for (const auto& [name, entry] : entries) entry->quotas = quotas.QuotasOf(ChargeOf(*entry->pod));
-  ledger.quotas = std::move(quotas.entries);
-  Append(ledger.findings, quotas.findings);
 }
 
 }  // namespace

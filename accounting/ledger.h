@@ -11,6 +11,7 @@
 #include "accounting/runtime_classes.h"
 #include "accounting/scheduler_view.h"
 #include "accounting/snapshot.h"
+#include "accounting/usage.h"
 #include "accounting/zones.h"
 
 namespace nodeledger {
@@ -33,6 +34,12 @@ struct SourceStatus {
   std::string error;  // empty if it was read
 };
 
+// What a quota's pods on this node measure.
+struct LocalUse {
+  Use use;
+  std::size_t pods = 0;
+};
+
 // Every figure about the node. All outputs are made from this alone.
 struct Ledger {
   std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the entries point to
@@ -41,7 +48,8 @@ struct Ledger {
   std::vector<Zone> zones;
   std::vector<PodEntry> pods;
   std::vector<RuntimeClassEntry> runtime_classes;
-  std::vector<QuotaEntry> quotas;
+  QuotaLedger quotas;
+  std::vector<LocalUse> quota_use;  // one for each of the quotas' entries
   std::vector<PodName> pods_seen_by_scheduler;
   Findings findings;  // by severity, code and subject
 

@@ -20,7 +20,8 @@ class QuantityOverflow : public std::overflow_error {
 
 // A Kubernetes resource amount, exact to 10^-9 within about ±1.7e29.
 // Arithmetic beyond that range throws QuantityOverflow. Comparisons ignore the format.
-class Quantity {
+// It is packed because the aggregator holds millions, and alignment would double their size.
+class __attribute__((packed)) Quantity {
  public:
   enum class Format : std::uint8_t { kDecimal, kBinary, kExponent };
 

@@ -12,6 +12,11 @@ std::optional<T> Rise(const std::optional<T>& earlier, const std::optional<T>& l
 
 }  // namespace
 
+std::optional<Quantity> Millicores(std::optional<Quantity> rate) {
+  if (!rate) return std::nullopt;
+  return Quantity::Millis(1) * ((rate->nanos() + Quantity::kNanosPerMilli / 2) / Quantity::kNanosPerMilli);
+}
+
 CgroupWindow::CgroupWindow(const CgroupSample* earlier, const CgroupSample& later)
     : earlier_(earlier != nullptr && earlier->inode == later.inode && earlier->taken < later.taken ? earlier : nullptr),
       later_(&later) {}

@@ -21,9 +21,13 @@ struct Use {
   std::optional<Quantity> cpu;     // in CPUs, over the window
   std::optional<Quantity> memory;  // the working set at its end
 
+  bool operator==(const Use&) const = default;
   Use operator+(const Use& other) const { return {Sum(cpu, other.cpu), Sum(memory, other.memory)}; }
   static Use Zero() { return {Quantity(), Quantity::Bytes(0)}; }
 };
+
+// To the nearest millicore: finer digits of a measured rate are noise.
+std::optional<Quantity> Millicores(std::optional<Quantity> rate);
 
 // One cgroup at both ends of a window. The samples outlive it.
 class CgroupWindow {

@@ -6,7 +6,8 @@ namespace nodeledger {
 
 Result<std::unique_ptr<kube::Cluster>> FindCluster(const Options& options) {
   if (options.kubeconfig.empty() && !options.objects.empty()) return Failure{"--objects stands in for the API server"};
-  const bool is_one_shot = options.command != Options::Command::kAgent;
+  const bool is_one_shot =
+      options.command != Options::Command::kAgent && options.command != Options::Command::kAggregate;
   const Result<kube::ClusterConfig> config =
       options.kubeconfig.empty() ? Attempt([is_one_shot] { return kube::FindClusterConfig(is_one_shot); })
                                  : kube::LoadKubeconfig({options.kubeconfig});

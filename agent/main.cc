@@ -1,7 +1,7 @@
 #include <cstdio>
 
 #include "agent/commands/commands.h"
-#include "agent/node/node_agent.h"
+#include "agent/daemon.h"
 #include "agent/options.h"
 #include "support/text.h"
 
@@ -14,10 +14,11 @@ ExitCode Run(const Options& options) {
       return RunDump(options);
     case Options::Command::kCheck:
       return RunCheck(options);
+    case Options::Command::kAggregate:
     case Options::Command::kAgent:
       break;
   }
-  return RunNodeAgent(options);
+  return RunDaemon(options);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ namespace {
 constexpr const char* kFooter = R"(Examples:
   nodeledger --kubeconfig FILE          run the node agent
   nodeledger --shadow                   compare with the exporter that is already there
+  nodeledger aggregate                  run the cluster role
   nodeledger --dump                     print this node's ledger once
   nodeledger check --objects quotas/    check a folder of quotas)";
 
@@ -70,6 +71,8 @@ void AddSwitchOff(CLI::App& app, const std::string& flag, bool& setting, const s
 void AddPublishingFlags(CLI::App& app, Options& options) {
   app.option_defaults()->group("Publishing");
   AddSwitchOff(app, "--no-publish", options.publish, "Write nothing to the API server");
+  AddSwitchOff(app, "--no-topology", options.publish_topology, "Leave the NodeResourceTopology to another exporter");
+  AddSwitchOff(app, "--no-node-usage", options.publish_usage, "Write no NodeUsage");
   app.add_flag("--shadow", options.shadow, "Write nothing, and report how another exporter's figures differ from ours");
   const auto set_method = [&options](const std::string& method) {
     options.topology.fingerprint = method != "none";
@@ -101,6 +104,27 @@ void AddMeasuringFlags(CLI::App& app, Options& options) {
   app.add_option("--listen", options.listen, "For /metrics, /healthz and /readyz; empty for none")
       ->option_text("HOST:PORT [" + options.listen + "]");
   AddSwitchOff(app, "--no-pod-metrics", options.pod_metrics, "Serve no series for pods and containers");
+}
+
+void AddSignalFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Quota signals");
+  app.add_flag("--aggregate", options.aggregate, "Run the aggregator inside the agent too");
+  AddDuration(app, "--report-interval", options.report_interval,
+              "Write each NodeUsage and QuotaUsage about this often at most");
+  AddDuration(app, "--signal-hold", options.signal_hold, "How long a change must last before a condition follows it");
+}
+
+void CheckCombination(const Options& options) {
+  if (options.report_interval < std::chrono::milliseconds(100) || options.report_interval > std::chrono::minutes(10)) {
+    throw std::runtime_error("--report-interval must be from 100ms to 10m");
+  }
+  if (options.usage_interval > std::chrono::minutes(10))
+    throw std::runtime_error("--usage-interval must be 10m at most");
+  const bool aggregates = options.aggregate || options.command == Options::Command::kAggregate;
+  if (aggregates && (!options.publish || options.shadow || !options.objects.empty())) {
+    throw std::runtime_error(
+        "the aggregator writes to a live cluster, so it cannot run with --no-publish, --shadow or --objects");
+  }
 }
 
 void RequireReadable(const char* flag, const std::string& path) {
@@ -157,8 +181,14 @@ std::optional<Options> ParseOptions(std::span<char*> arguments) {
   AddSourceFlags(app, options);
   AddPublishingFlags(app, options);
   AddMeasuringFlags(app, options);
-  const CLI::App* check =
-      app.add_subcommand("check", "Print what is wrong with the quotas; exit 1 on errors")->fallthrough();
+  AddSignalFlags(app, options);
+  app.require_subcommand(0, 1);
+  const auto add_command = [&](const char* name, Options::Command command, const char* help) {
+    return app.add_subcommand(name, help)->fallthrough()->callback([&options, command] { options.command = command; });
+  };
+  add_command("check", Options::Command::kCheck, "Print what is wrong with the quotas; exit 1 on errors");
+  add_command("aggregate", Options::Command::kAggregate, "Write a QuotaUsage for each quota of the cluster");
+
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::Success& done) {
@@ -167,9 +197,10 @@ std::optional<Options> ParseOptions(std::span<char*> arguments) {
   } catch (const CLI::ParseError& error) {
     throw std::runtime_error(std::string(error.what()) + "; see nodeledger --help");
   }
-  if (dump && check->parsed()) throw std::runtime_error("--dump and check are two commands; give one");
+  if (dump && options.command != Options::Command::kAgent)
+    throw std::runtime_error("--dump is a command of its own; give one");
   if (dump) options.command = Options::Command::kDump;
-  if (check->parsed()) options.command = Options::Command::kCheck;
+  CheckCombination(options);
   if (options.node_name.empty()) options.node_name = HostName();
   ResolvePaths(options);
   return options;

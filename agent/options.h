@@ -20,7 +20,7 @@ enum ExitCode : int {
 };
 
 struct Options {
-  enum class Command { kAgent, kDump, kCheck };
+  enum class Command { kAgent, kAggregate, kDump, kCheck };
 
   Command command = Command::kAgent;
   std::string node_name;
@@ -36,9 +36,15 @@ struct Options {
   bool pod_metrics = true;
 
   bool publish = true;
+  bool publish_topology = true;
+  bool publish_usage = true;
   bool shadow = false;
   TopologySettings topology;
   SchedulerView scheduler_view;
+
+  bool aggregate = false;  // inside the agent
+  Duration report_interval = std::chrono::seconds(30);
+  Duration signal_hold = std::chrono::seconds(12);
 };
 
 // With every default filled in. Empty if it printed the help or the version instead.

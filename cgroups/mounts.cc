@@ -66,7 +66,9 @@ Mounts RecogniseFolders(const std::string& base) {
   Mounts mounts;
   if (!IsFolder(base)) return mounts;
   const bool is_unified = StatusOf(JoinPath(base, "cgroup.controllers")).has_value();
-  for (const std::string& folder : is_unified ? std::vector<std::string>() : ListSubfolders(AT_FDCWD, base)) {
+  std::vector<FolderEntry> entries = is_unified ? std::vector<FolderEntry>() : ListFolder(base);
+  std::ranges::stable_sort(entries, {}, &FolderEntry::is_folder);  // so that a folder wins over a link to it
+  for (const auto& [folder, is_folder] : entries) {
     const std::string path = JoinPath(base, folder);
     const std::optional<std::string> listed = TryReadFile(JoinPath(path, "cgroup.controllers"));
     for (const std::string_view name : listed ? Split(Trim(*listed), ' ') : Split(folder, ',')) {

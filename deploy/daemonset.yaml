@@ -5,10 +5,10 @@ metadata:
   namespace: nodeledger
 spec:
   selector:
-    matchLabels: {app.kubernetes.io/name: nodeledger}
+    matchLabels: {app.kubernetes.io/name: nodeledger, app.kubernetes.io/component: agent}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: nodeledger}
+      labels: {app.kubernetes.io/name: nodeledger, app.kubernetes.io/component: agent}
     spec:
       serviceAccountName: nodeledger
       priorityClassName: system-node-critical

@@ -10,6 +10,9 @@ rules:
   - apiGroups: [topology.node.k8s.io]
     resources: [noderesourcetopologies]
     verbs: [get, list, watch, create, patch]
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [create, patch]
 ---
 apiVersion: v1
 kind: Namespace
@@ -32,3 +35,73 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger}
 subjects:
   - {kind: ServiceAccount, name: nodeledger, namespace: nodeledger}
+---
+# All that the aggregator asks. For --aggregate, bind this role and the next to the agent's account too.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-aggregator
+rules:
+  - apiGroups: [""]
+    resources: [namespaces, nodes, pods, resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.sigs.k8s.io, scheduling.x-k8s.io]
+    resources: [elasticquotas]
+    verbs: [list, watch]
+  - apiGroups: [apps.cozystack.io, gpu.cozystack.io]
+    resources: [tenants, gpuclasses]
+    verbs: [list, watch]
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [list, watch]
+  - apiGroups: [nodeledger.io]
+    resources: [quotausages]
+    verbs: [list, watch, create, patch, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodeledger-aggregator
+  namespace: nodeledger
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, patch]
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: nodeledger-aggregator
+  namespace: nodeledger
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodeledger-aggregator
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-aggregator}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: nodeledger}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodeledger-aggregator
+  namespace: nodeledger
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: nodeledger-aggregator}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: nodeledger}
+---
+# Whoever may view a namespace may view its QuotaUsages.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [nodeledger.io]
+    resources: [quotausages]
+    verbs: [get, list, watch]

@@ -110,13 +110,14 @@ std::string ApiClient::Send(const HttpRequest& request) {
       continue;
     }
     const ApiError error = ErrorOf(response);
-    const bool may_retry = patient_ && retries < kMostRetries && error.IsOverload() && error.retry_after() > 0s;
+    const bool may_retry =
+        patience_.with_overload && retries < kMostRetries && error.IsOverload() && error.retry_after() > 0s;
     if (!may_retry || !Sleep(error.retry_after(), stop_)) throw ApiError(error);
   }
 }
 
 JsonDocument ApiClient::Get(const std::string& path) {
-  return Decoding([&] { return JsonDocument::Parse(Send({.url = path})); });
+  return Decoding([&] { return JsonDocument::Parse(Send({.url = path, .timeout = patience_.timeout})); });
 }
 
 JsonDocument ApiClient::Write(const char* method, const std::string& path, const char* content_type,
@@ -125,7 +126,7 @@ JsonDocument ApiClient::Write(const char* method, const std::string& path, const
                             .url = path + "?fieldManager=" + kFieldManager,
                             .headers = {std::string("Content-Type: ") + content_type},
                             .body = body,
-                            .timeout = 15s};
+                            .timeout = patience_.timeout};
   return Decoding([&] { return JsonDocument::Parse(Send(request)); });
 }
 
@@ -139,6 +140,18 @@ JsonDocument ApiClient::Replace(const std::string& path, const std::string& obje
 
 JsonDocument ApiClient::MergePatch(const std::string& path, const std::string& patch) {
   return Write("PATCH", path, "application/merge-patch+json", patch);
+}
+
+JsonDocument ApiClient::JsonPatch(const std::string& path, const std::string& patch) {
+  return Write("PATCH", path, "application/json-patch+json", patch);
+}
+
+void ApiClient::Delete(const std::string& path, const std::string& uid) {
+  try {
+    Write("DELETE", path, "application/json", R"({"preconditions":{"uid":)" + QuoteJson(uid) + "}}");
+  } catch (const ApiError& error) {
+    if (error.status() != kNotFound && error.status() != kConflict) throw;
+  }
 }
 
 std::string ApiClient::List(const Collection& collection, std::string version, const ListHandler& handler) {

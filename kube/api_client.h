@@ -7,6 +7,7 @@
 #include "kube/api_error.h"
 #include "kube/cluster.h"
 #include "kube/http.h"
+#include "kube/writer.h"
 #include "support/json.h"
 
 namespace nodeledger::kube {
@@ -16,8 +17,8 @@ inline constexpr const char* kFieldManager = "nodeledger";
 
 // Some objects of one kind.
 struct Collection {
-  std::string path;  // such as /api/v1/pods
-  std::string field_selector;
+  std::string path;            // such as /api/v1/pods
+  std::string field_selector;  // without one, the collection is taken to be large
 };
 
 // "field=value", with the value escaped as field selectors need.
@@ -33,19 +34,26 @@ struct WatchHandler {
   std::function<void(const std::string& type, JsonView object)> event;  // ADDED, MODIFIED, DELETED or BOOKMARK
 };
 
+struct Patience {
+  // Wait and retry, up to ten times, when an overloaded server sends Retry-After. Loops are better off without: they
+  // have their own backoff, and something newer to say by then.
+  bool with_overload = false;
+  std::chrono::seconds timeout{15};  // for a request about one object
+};
+
 // One connection to the API server, for one thread. Every call throws ApiError, and ends early on a stop request.
 // A 401 is retried once with fresh credentials.
-class ApiClient {
+class ApiClient final : public Writer {
  public:
-  // A patient client waits and retries, up to ten times, when an overloaded server sends Retry-After.
-  // Loops are better off without: they have their own backoff, and something newer to say by then.
-  ApiClient(Cluster& cluster, std::stop_token stop, bool patient = false)
-      : cluster_(cluster), stop_(std::move(stop)), patient_(patient) {}
+  ApiClient(Cluster& cluster, std::stop_token stop, Patience patience = {})
+      : cluster_(cluster), stop_(std::move(stop)), patience_(patience) {}
 
   JsonDocument Get(const std::string& path);
-  JsonDocument Create(const std::string& collection_path, const std::string& object);
+  JsonDocument Create(const std::string& collection_path, const std::string& object) override;
   JsonDocument Replace(const std::string& path, const std::string& object);
-  JsonDocument MergePatch(const std::string& path, const std::string& patch);
+  JsonDocument MergePatch(const std::string& path, const std::string& patch) override;
+  JsonDocument JsonPatch(const std::string& path, const std::string& patch) override;
+  void Delete(const std::string& path, const std::string& uid) override;
 
   // Lists page by page, no older than `version`: "0" takes any, and "" the newest. Returns the list's version.
   std::string List(const Collection& collection, std::string version, const ListHandler& handler);
@@ -60,7 +68,7 @@ class ApiClient {
 
   Cluster& cluster_;
   std::stop_token stop_;
-  bool patient_;
+  Patience patience_;
   HttpClient http_;
 };
 

@@ -28,6 +28,8 @@ class ApiError : public std::runtime_error {
 
   [[nodiscard]] bool IsOverload() const { return status_ == kTooManyRequests || status_ >= kFirstServerError; }
 
+  // The server is away or in trouble, so any other request would fail too.
+  [[nodiscard]] bool IsPassing() const { return status_ == kNoResponse || status_ == kUnauthorized || IsOverload(); }
   // It will fail the same way until someone grants a right or installs a CRD.
   [[nodiscard]] bool IsRefusal() const { return status_ == kForbidden || status_ == kNotFound; }
 
@@ -35,5 +37,9 @@ class ApiError : public std::runtime_error {
   long status_;
   std::chrono::seconds retry_after_;
 };
+
+inline ApiError MissingCrd(const std::string& kind) {
+  return {kNotFound, "the " + kind + " CRD is not installed; apply the one in deploy/crds"};
+}
 
 }  // namespace nodeledger::kube

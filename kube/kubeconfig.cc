@@ -103,13 +103,14 @@ ClusterConfig LoadKubeconfig(const std::vector<std::string>& files) {
   }
   if (context.empty()) throw std::runtime_error(files.at(0) + ": current-context is not set");
 
+  ClusterConfig config;
   std::string cluster;
   std::string user;
   ReadNamed(loaded, "context", context, [&](const File& /*file*/, JsonView entry) {
     cluster = entry.Require("cluster").Text();
     user = entry["user"].Text();
+    config.ns = entry["namespace"].Text();
   });
-  ClusterConfig config;
   ReadNamed(loaded, "cluster", cluster, [&](const File& file, JsonView entry) { ReadCluster(file, entry, config); });
   if (!user.empty())
     ReadNamed(loaded, "user", user, [&](const File& file, JsonView entry) { ReadUser(file, entry, config); });
@@ -135,6 +136,11 @@ ClusterConfig FindClusterConfig(bool try_home) {
   const std::string home = JoinPath(Variable("HOME"), ".kube/config");
   if (try_home && StatusOf(home)) return LoadKubeconfig({home});
   throw std::runtime_error("no API server is configured; pass --kubeconfig or --objects");
+}
+
+std::string OwnPodNamespace() {
+  if (std::string given = Variable("POD_NAMESPACE"); !given.empty()) return given;
+  return std::string(Trim(TryReadFile(JoinPath(kServiceAccount, "namespace")).value_or("")));
 }
 
 }  // namespace nodeledger::kube

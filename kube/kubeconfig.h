@@ -23,6 +23,7 @@ struct ExecPlugin {
 
 struct ClusterConfig {
   std::string server;  // without a final slash
+  std::string ns;      // the context's; may be empty
   std::string server_name;
   std::string proxy;
   bool insecure = false;
@@ -39,5 +40,8 @@ ClusterConfig LoadKubeconfig(const std::vector<std::string>& files);
 
 // The files of KUBECONFIG, else the pod's service account, else ~/.kube/config if `try_home`. Throws if there is none.
 ClusterConfig FindClusterConfig(bool try_home);
+
+// The namespace of the pod that we run in; empty outside one.
+std::string OwnPodNamespace();
 
 }  // namespace nodeledger::kube

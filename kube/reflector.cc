@@ -25,12 +25,11 @@ using Clock = std::chrono::steady_clock;
   }
 }
 
-}  // namespace
-
 void Reflect(Cluster& cluster, const Collection& collection, Store& store, const std::stop_token& stop) {
   ApiClient client(cluster, stop);
   Backoff backoff;
-  std::string version = "0";
+  // Version 0 is the cheapest for the server, but it then sends the whole list as one page.
+  std::string version = collection.field_selector.empty() ? "" : "0";
   while (true) {
     bool listed = false;
     const Clock::time_point start = Clock::now();
@@ -50,6 +49,14 @@ void Reflect(Cluster& cluster, const Collection& collection, Store& store, const
       if (!cluster.WaitToRetry(backoff.After(error), stop)) return;
     }
   }
+}
+
+}  // namespace
+
+std::jthread StartReflecting(Cluster& cluster, Collection collection, Store& store) {
+  return std::jthread([&cluster, &store, watched = std::move(collection)](const std::stop_token& stop) {
+    Reflect(cluster, watched, store, stop);
+  });
 }
 
 }  // namespace nodeledger::kube

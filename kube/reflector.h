@@ -1,12 +1,13 @@
 #pragma once
 
 #include <stop_token>
+#include <thread>
 
 #include "kube/api_client.h"
 
 namespace nodeledger::kube {
 
-// Receives a collection's objects, on the thread that runs Reflect.
+// Receives a collection's objects, on the thread of StartReflecting.
 class Store {
  public:
   Store() = default;
@@ -27,7 +28,7 @@ class Store {
   virtual void Failed(const ApiError& error) = 0;
 };
 
-// Keeps `store` in step with the collection by list and watch, through any failure, until a stop is requested.
-void Reflect(Cluster& cluster, const Collection& collection, Store& store, const std::stop_token& stop);
+// The thread keeps `store` in step with the collection by list and watch, through any failure, until it is stopped.
+[[nodiscard]] std::jthread StartReflecting(Cluster& cluster, Collection collection, Store& store);
 
 }  // namespace nodeledger::kube

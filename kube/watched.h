@@ -1,122 +1,24 @@
 #pragma once
 
-#include <chrono>
-#include <functional>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <optional>
-#include <string>
 #include <thread>
-#include <vector>
 
-#include "kube/reflector.h"
+#include "kube/cache.h"
 
 namespace nodeledger::kube {
 
-struct WatchHealth {
-  bool has_listed = false;
-  std::optional<ApiError> error;  // while it is set, the objects may be out of date
-
-  // Since when the server has been giving clear answers: objects, or a refusal. Empty while it is not.
-  std::optional<std::chrono::steady_clock::time_point> answered_since;
-};
-
-// The objects of a collection, decoded into T and kept current by a thread of its own. Thread-safe.
+// A Cache that a thread of its own keeps current. Thread-safe.
 template <typename T>
-class Watched final : private Store {
+class Watched {
  public:
-  struct View {
-    std::vector<std::shared_ptr<const T>> objects;  // by namespace and name
-    WatchHealth health;
-  };
-
-  // `decode` may throw FieldError, which counts as a failed list or watch. `on_change` runs on the watch's thread,
-  // whenever the health or some decoded object has changed.
   Watched(Cluster& cluster, Collection collection, std::function<T(JsonView)> decode, std::function<void()> on_change)
-      : decode_(std::move(decode)),
-        on_change_(std::move(on_change)),
-        thread_([this, &cluster, watched = std::move(collection)](const std::stop_token& stop) {
-          Reflect(cluster, watched, *this, stop);
-        }) {}
+      : cache_(std::move(decode), std::move(on_change)),
+        thread_(StartReflecting(cluster, std::move(collection), cache_)) {}
 
-  [[nodiscard]] View Read() const {
-    const std::lock_guard lock(mutex_);
-    View view{.health = health_};
-    view.objects.reserve(objects_.size());
-    for (const auto& [key, object] : objects_) view.objects.push_back(object);
-    return view;
-  }
+  [[nodiscard]] auto Read() const { return cache_.Read(); }
 
  private:
-  using Objects = std::map<std::string, std::shared_ptr<const T>>;
-
-  static std::string KeyOf(JsonView object) {
-    return object["metadata"]["namespace"].Text() + '/' + object["metadata"]["name"].Text();
-  }
-
-  // `change` returns whether it changed anything.
-  template <typename Change>
-  void Update(const Change& change) {
-    std::unique_lock lock(mutex_);
-    const bool changed = change();
-    lock.unlock();
-    if (changed) on_change_();
-  }
-
-  void MarkAnswered() {
-    if (!health_.answered_since) health_.answered_since = std::chrono::steady_clock::now();
-  }
-
-  void BeginList() override { listed_.clear(); }
-  void Listed(JsonView object) override { listed_[KeyOf(object)] = std::make_shared<const T>(decode_(object)); }
-
-  void EndList() override {
-    Update([this] {
-      objects_ = std::exchange(listed_, {});
-      health_.has_listed = true;
-      MarkAnswered();
-      return true;
-    });
-  }
-
-  void Changed(JsonView object) override {
-    auto decoded = std::make_shared<const T>(decode_(object));
-    const std::string key = KeyOf(object);
-    Update([&] {
-      const auto previous = std::exchange(objects_[key], decoded);
-      return !previous || *previous != *decoded;
-    });
-  }
-
-  void Deleted(JsonView object) override {
-    Update([this, key = KeyOf(object)] { return objects_.erase(key) != 0; });
-  }
-
-  void Watching() override {
-    Update([this] { return std::exchange(health_.error, std::nullopt).has_value(); });
-  }
-
-  void Failed(const ApiError& error) override {
-    Update([&] {
-      const bool is_new = !health_.error || std::string_view(health_.error->what()) != error.what();
-      health_.error = error;
-      if (error.IsRefusal()) {
-        MarkAnswered();
-      } else {
-        health_.answered_since.reset();
-      }
-      return is_new;
-    });
-  }
-
-  const std::function<T(JsonView)> decode_;
-  const std::function<void()> on_change_;
-  Objects listed_;            // the watch's thread alone uses it
-  mutable std::mutex mutex_;  // guards objects_ and health_
-  Objects objects_;
-  WatchHealth health_;
-  std::jthread thread_;  // last, so that it starts after the rest and stops before it
+  Cache<T> cache_;
+  std::jthread thread_;
 };
 
 }  // namespace nodeledger::kube

@@ -3,21 +3,13 @@
 #include <cmath>
 
 #include "reporters/json_output.h"
+#include "reporters/quota_json.h"
 #include "reporters/topology/wire.h"
 
 namespace nodeledger {
 namespace {
 
 using Json = JsonOutput;
-
-// To the nearest millicore: finer digits of a measured rate are noise.
-std::optional<Quantity> Millicores(std::optional<Quantity> rate) {
-  if (!rate) return std::nullopt;
-  return Quantity::Millis(
-      static_cast<std::int64_t>((rate->nanos() + Quantity::kNanosPerMilli / 2) / Quantity::kNanosPerMilli));
-}
-
-Json UseJson(const Use& use) { return Json::Object().Set(kCpu, Millicores(use.cpu)).Set(kMemory, use.memory); }
 
 Json SourcesJson(const Ledger& ledger) {
   Json sources = Json::Object();
@@ -113,27 +105,23 @@ Json RuntimeClassJson(const RuntimeClassEntry& entry) {
       .Set("oomKills", entry.oom_kills);
 }
 
-Json QuotaResourceJson(const QuotaResource& resource) {
-  Json json = Json::Object()
-                  .Set("capacity", resource.capacity)
-                  .Set("allocatable", resource.allocatable)
-                  .Set("used", resource.used)
-                  .Set("available", resource.available)
-                  .Set("boundBy", Json::TextOrNull(resource.bound_by));
-  if (const auto& share = resource.fair_share)
-    json.Set("fairShare", share->computed).Set("publishedFairShare", share->published);
-  return json;
-}
-
-Json QuotaJson(const QuotaEntry& quota) {
-  return Json::Object()
-      .Set("id", quota.id)
-      .Set("kind", quota.kind)
-      .Set("namespace", quota.ns)
-      .Set("name", quota.name)
-      .Set("parent", Json::TextOrNull(quota.parent))
-      .Set("resources", ObjectOf(quota.resources, QuotaResourceJson))
-      .Set("usage", UseJson(quota.usage).Set("nodes", ArrayOf(quota.measured_nodes)).Set("pods", quota.measured_pods));
+Json QuotasJson(const Ledger& ledger) {
+  std::vector<std::string> nodes;
+  if (ledger.snapshot->usage) nodes.push_back(ledger.snapshot->node_name);
+  Json quotas = Json::Array();
+  for (std::size_t i = 0; i < ledger.quota_use.size(); ++i) {
+    const QuotaEntry& entry = ledger.quotas.entries[i];
+    const LocalUse& local = ledger.quota_use[i];
+    quotas.Append(Json::Object()
+                      .Set("id", entry.source->id)
+                      .Set("kind", entry.source->kind)
+                      .Set("namespace", entry.source->ns)
+                      .Set("name", entry.source->name)
+                      .Set("parent", entry.parent == nullptr ? Json() : entry.parent->id)
+                      .Set("resources", QuotaResourcesJson(entry))
+                      .Set("usage", UseJson(local.use).Set("nodes", ArrayOf(nodes)).Set("pods", local.pods)));
+  }
+  return quotas;
 }
 
 Json FindingJson(const Finding& finding) {
@@ -155,7 +143,7 @@ std::string Dump(const Ledger& ledger, const TopologySettings& settings) {
       .Set("zones", ArrayOf(ledger.zones, ZoneJson))
       .Set("pods", ArrayOf(ledger.pods, [&ledger](const PodEntry& pod) { return PodJson(pod, ledger.zones); }))
       .Set("runtimeClasses", ArrayOf(ledger.runtime_classes, RuntimeClassJson))
-      .Set("quotas", ArrayOf(ledger.quotas, QuotaJson))
+      .Set("quotas", QuotasJson(ledger))
       .Set("findings", ArrayOf(ledger.findings, FindingJson))
       .Set("nodeResourceTopology", topology ? TopologyJson(*topology) : Json())
       .Indented();

@@ -43,6 +43,10 @@ class JsonOutput {
 
   JsonOutput& Set(const std::string& key, JsonOutput value) &;
   JsonOutput Set(const std::string& key, JsonOutput value) && { return std::move(Set(key, std::move(value))); }
+  template <typename T>
+  JsonOutput SetIfKnown(const std::string& key, const std::optional<T>& value) && {
+    return std::move(value ? Set(key, *value) : *this);
+  }
   void Append(JsonOutput item);
 
   // Both are plain ASCII, and so safe on a terminal. Bytes that are not UTF-8 become U+FFFD.

@@ -1,90 +1,26 @@
 #include "reporters/metrics.h"
 
-#include <prometheus/metric_family.h>
-#include <prometheus/text_serializer.h>
-
 #include <map>
-#include <sstream>
 
+#include "reporters/exposition.h"
 #include "support/text.h"
 
 namespace nodeledger {
 namespace {
 
-using Labels = std::vector<prometheus::ClientMetric::Label>;
-
-// In base units: CPUs, bytes, seconds.
-struct Value {
-  Value(double plain) : number(plain) {}
-  Value(std::uint64_t count) : number(static_cast<double>(count)) {}
-  Value(bool yes) : number(yes ? 1 : 0) {}
-  Value(Duration time) : number(std::chrono::duration<double>(time).count()) {}
-  Value(Quantity amount) : number(static_cast<double>(static_cast<long double>(amount.nanos()) / 1e9L)) {}
-  Value(const Limit& limit) : Value(limit.amount()) {}
-  template <typename T>
-  Value(const std::optional<T>& maybe) : number(maybe ? Value(*maybe).number : std::nullopt) {}
-
-  std::optional<double> number;
-};
-
-Labels With(Labels labels, const char* name, const std::string& value) {
-  labels.push_back({name, Printable(value)});
-  return labels;
-}
-
-class Exposition {
- public:
-  // A name that ends in _total is a counter, and any other a gauge.
-  void Add(const std::string& name, const std::string& help, const Labels& labels, Value value) {
-    if (!value.number) return;
-    prometheus::MetricFamily& family = families_[name];
-    if (family.name.empty()) {
-      family = {"nodeledger_" + name,
-                help,
-                name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge,
-                {}};
-    }
-    family.metric.push_back({.label = labels, .counter = {*value.number}, .gauge = {*value.number}});
-  }
-
-  // A pair of families, <prefix>_cpu_cores and <prefix>_memory_bytes.
-  void Add(const std::string& prefix, const std::string& what, const Labels& labels, const Use& use) {
-    Add(prefix + "_cpu_cores", what + ", in CPUs.", labels, use.cpu);
-    Add(prefix + "_memory_bytes", what + ", in bytes of memory.", labels, use.memory);
-  }
-
-  std::string Render() && {
-    std::vector<prometheus::MetricFamily> all;
-    for (auto& [name, family] : families_) all.push_back(std::move(family));
-    std::ostringstream text;
-    prometheus::TextSerializer().Serialize(text, all);
-    return text.str();
-  }
-
- private:
-  std::map<std::string, prometheus::MetricFamily> families_;
-};
-
 Use CpuAndMemory(const ResourceList& amounts) { return {amounts.Find(kCpu), amounts.Find(kMemory)}; }
 
 void AddAgent(const AgentFigures& agent, Exposition& out) {
-  out.Add("build_info", "Always 1; the label has the version.", With({}, "version", agent.version), true);
-  out.Add("ready", "1 while /readyz answers 200.", {}, agent.ready);
   out.Add("scans_total", "Scans of the kubelet and the host.", {}, agent.scans);
   out.Add("scan_duration_seconds", "How long the last scan took.", {}, agent.last_scan);
   if (agent.last_usage_pass != Duration()) {
     out.Add("usage_pass_duration_seconds", "How long the last pass over the cgroups took.", {}, agent.last_usage_pass);
   }
+  if (agent.reporting) AddWrites("node_usage", "the NodeUsage", *agent.reporting, out);
   if (!agent.publishing) return;
-  const PublishStatus& status = *agent.publishing;
-  out.Add("topology_writes_total", "Writes of the NodeResourceTopology.", {}, status.writes);
-  out.Add("topology_failures_total", "Failed attempts to read or write the NodeResourceTopology.", {}, status.failures);
+  AddWrites("topology", "the NodeResourceTopology", *agent.publishing, out);
   out.Add("topology_shadow_differences", "Figures in which the other writer differs from us.", {},
-          status.shadow_differences);
-  if (status.last_write) {
-    out.Add("topology_last_write_timestamp_seconds", "When the NodeResourceTopology was last written.", {},
-            Duration(status.last_write->time_since_epoch()));
-  }
+          agent.publishing->shadow_differences);
 }
 
 void AddZone(const Zone& zone, Exposition& out) {
@@ -171,17 +107,15 @@ void AddHealth(const Ledger& ledger, Exposition& out) {
 
 }  // namespace
 
-std::string RenderMetrics(const Ledger* ledger, const AgentFigures& agent, bool with_pods) {
-  Exposition out;
+void AddNodeMetrics(const Ledger* ledger, const AgentFigures& agent, bool with_pods, Exposition& out) {
   AddAgent(agent, out);
-  if (ledger == nullptr) return std::move(out).Render();
+  if (ledger == nullptr) return;
   AddHealth(*ledger, out);
   for (const Zone& zone : ledger->zones) AddZone(zone, out);
   for (const RuntimeClassEntry& entry : ledger->runtime_classes) AddRuntimeClass(entry, out);
   for (const PodEntry& pod : ledger->pods) {
     if (with_pods && pod.name) AddPod(pod, *pod.name, ledger->zones, out);
   }
-  return std::move(out).Render();
 }
 
 }  // namespace nodeledger

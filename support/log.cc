@@ -12,13 +12,9 @@ namespace nodeledger {
 
 void Log(LogLevel level, std::string_view message) {
   constexpr std::array<std::string_view, 3> kNames = {"error", "warning", "info"};
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  gmtime_r(&now, &parts);
-  std::array<char, 32> time{};
-  static_cast<void>(std::strftime(time.data(), time.size(), "%FT%TZ", &parts));
+  const std::string time = FormatTime(std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
   const std::string line =
-      fmt::format("{} {}: {}\n", time.data(), kNames.at(static_cast<std::size_t>(level)), Printable(message));
+      fmt::format("{} {}: {}\n", time, kNames.at(static_cast<std::size_t>(level)), Printable(message));
   static_cast<void>(std::fputs(line.c_str(), stderr));
 }
 

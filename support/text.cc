@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <yaml-cpp/binary.h>
 
@@ -90,6 +91,16 @@ std::optional<std::chrono::sys_seconds> ParseTime(const std::string& text) {
   if (rest == nullptr || *rest != '\0') return std::nullopt;
   const std::chrono::seconds offset(parts.tm_gmtoff);
   return std::chrono::sys_seconds(std::chrono::seconds(timegm(&parts))) - offset;
+}
+
+std::string FormatTime(std::chrono::sys_seconds time) {
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(time.time_since_epoch().count()));
+}
+
+std::string FormatMicroTime(std::chrono::system_clock::time_point time) {
+  const auto whole = std::chrono::floor<std::chrono::seconds>(time);
+  std::string text = FormatTime(whole);
+  return text.insert(text.size() - 1, fmt::format(".{:06}", (time - whole) / std::chrono::microseconds(1)));
 }
 
 std::optional<std::string> DecodeBase64(const std::string& text) {

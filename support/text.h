@@ -41,6 +41,10 @@ std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text);
 // RFC 3339, with any fraction of a second dropped.
 std::optional<std::chrono::sys_seconds> ParseTime(const std::string& text);
 
+std::string FormatTime(std::chrono::sys_seconds time);
+// With exactly six digits of fraction, as Kubernetes' MicroTime needs.
+std::string FormatMicroTime(std::chrono::system_clock::time_point time);
+
 // Empty if `text` is not base64.
 std::optional<std::string> DecodeBase64(const std::string& text);
 std::string EncodeBase64(const std::string& bytes);

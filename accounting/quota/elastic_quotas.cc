@@ -6,9 +6,10 @@ std::optional<Quantity> ElasticQuotas::OwnUse(std::size_t /*quota*/, const Tally
   return Count(tally, {KeyMeaning::Counts::kRequests, key});
 }
 
-Quota& ElasticQuotas::Add(const ElasticQuota& object) {
+Quota& ElasticQuotas::Add(const ElasticQuota& object, const std::string& group) {
   objects_.push_back(&object);
   Quota& quota = AddQuota("ElasticQuota", object.ns, object.name);
+  quota.owner = {group + "/v1alpha1", quota.kind, quota.name, object.uid};
   quota.capacity = object.max;
   for (const auto& [key, amount] : object.min) {
     quota.guarantee[key] = object.lends ? Quantity().In(amount.format()) : amount;

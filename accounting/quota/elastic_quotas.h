@@ -14,7 +14,7 @@ class ElasticQuotas : public QuotaSystem {
 
  protected:
   // Returns the new quota, whose reference lasts until the next call.
-  Quota& Add(const ElasticQuota& object);
+  Quota& Add(const ElasticQuota& object, const std::string& group);
 
   [[nodiscard]] const ElasticQuota& object(std::size_t quota) const { return *objects_[quota]; }
 

@@ -18,7 +18,7 @@ class KoordinatorQuotas : public ElasticQuotas {
  public:
   explicit KoordinatorQuotas(const QuotaInputs& inputs) : inputs_(inputs) {
     for (const ElasticQuota* object : ByName(inputs.koordinator_quotas)) {
-      Add(*object);
+      Add(*object, "scheduling.sigs.k8s.io");
       loads_.push_back({.object = object});
       IndexName(quotas().size() - 1);
     }

@@ -38,6 +38,7 @@ struct ResourceQuota {
   ResourceList hard;
   std::vector<ScopeRequirement> scopes;  // all must hold
   ResourceList published_used;
+  std::string uid;
 
   bool operator==(const ResourceQuota&) const = default;
 };
@@ -48,6 +49,7 @@ struct ElasticQuota {
   ResourceList min;
   ResourceList max;
   std::optional<ResourceList> published_used;
+  std::string uid;
 
   // The rest is Koordinator's alone.
   std::string parent;  // by name; empty for the root
@@ -72,6 +74,22 @@ struct Tenant {
   bool operator==(const Tenant&) const = default;
 };
 
+struct Namespace {
+  std::string name;
+  std::string uid;
+  bool has_tenant_label = false;
+  bool is_terminating = false;
+
+  bool operator==(const Namespace&) const = default;
+};
+
+struct GpuClass {
+  std::string name;
+  std::string resource;  // of its device plugin; may be empty
+
+  bool operator==(const GpuClass&) const = default;
+};
+
 // What quotas need of a pod. There is one for each pod of the cluster, so it is kept small.
 struct PodCharge {
   PodName name;
@@ -87,10 +105,14 @@ struct PodCharge {
   bool has_deadline = false;
   bool has_cross_namespace_affinity = false;
 
+  bool operator==(const PodCharge&) const = default;
   [[nodiscard]] bool IsCharged(WallTime now) const {
     return !HasEnded(phase) && (!charged_until || now <= *charged_until);
   }
 };
+
+// Shared, so that a snapshot of a cache copies none.
+using PodCharges = std::vector<std::shared_ptr<const PodCharge>>;
 
 PodCharge ChargeOf(const Pod& pod);
 
@@ -99,11 +121,10 @@ struct QuotaInputs {
   std::vector<ElasticQuota> koordinator_quotas;  // scheduling.sigs.k8s.io
   std::vector<ElasticQuota> plugin_quotas;       // scheduling.x-k8s.io
   std::vector<Tenant> tenants;
-  std::set<std::string> namespaces;
-  bool has_tenant_labels = false;                      // some Namespace bears Cozystack's
+  std::map<std::string, Namespace> namespaces;
   std::map<std::string, std::string> class_resources;  // GPU class to device resource; empty where it has none
   std::optional<ResourceList> cluster_allocatable;     // of all Nodes together
-  std::optional<std::vector<PodCharge>> pods;          // of the whole cluster
+  std::optional<PodCharges> pods;                      // of the whole cluster
   std::string error;                                   // about lists that failed; the rest is still here
 };
 

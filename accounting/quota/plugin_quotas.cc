@@ -14,7 +14,7 @@ class PluginQuotas : public ElasticQuotas {
     for (const ElasticQuota& other : inputs.koordinator_quotas) koordinators.emplace(other.ns, other.name);
     for (const ElasticQuota* object : ByName(inputs.plugin_quotas)) {
       by_namespace_.emplace(object->ns, quotas().size());
-      Quota& quota = Add(*object);
+      Quota& quota = Add(*object, "scheduling.x-k8s.io");
       if (koordinators.contains({object->ns, object->name})) quota.id.insert(quota.kind.size(), ".scheduling.x-k8s.io");
     }
   }

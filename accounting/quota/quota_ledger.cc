@@ -5,38 +5,25 @@
 namespace nodeledger {
 namespace {
 
+const std::string& IdOf(const QuotaEntry& entry) { return entry.source->id; }
+
 class Reckoning {
  public:
-  Reckoning(QuotaSystem& system, const QuotaInputs& inputs, const QuotaMeasurements& measurements)
-      : system_(system),
-        quotas_(system.quotas()),
-        measurements_(measurements),
-        tallies_(quotas_.size(), {.known = inputs.pods.has_value()}) {
-    Use nothing_yet;
-    if (inputs.pods && !measurements.nodes.empty()) nothing_yet = Use::Zero();
-    if (!measurements.has_rates) nothing_yet.cpu.reset();
-    for (const Quota& quota : quotas_) {
-      entries_.push_back({.id = quota.id,
-                          .kind = quota.kind,
-                          .ns = quota.ns,
-                          .name = quota.name,
-                          .parent = quota.parent ? quotas_[*quota.parent].id : "",
-                          .usage = nothing_yet,
-                          .measured_nodes = measurements.nodes});
-    }
+  Reckoning(QuotaSystem& system, const QuotaInputs& inputs)
+      : system_(system), quotas_(system.quotas()), tallies_(quotas_.size(), {.known = inputs.pods.has_value()}) {
+    for (const Quota& quota : quotas_) entries_.push_back({&quota, quota.parent ? &quotas_[*quota.parent] : nullptr});
   }
 
-  void Charge(const std::vector<PodCharge>& pods, WallTime now) {
+  void Charge(const PodCharges& pods, WallTime now) {
     std::vector<std::size_t> bound;
-    for (const PodCharge& pod : pods) {
+    for (const auto& pod : pods) {
       bound.clear();
-      system_.Bind(pod, bound);
-      for (const std::size_t quota : bound) Charge(pod, quota, now);
+      system_.Bind(*pod, bound);
+      for (const std::size_t quota : bound) Charge(*pod, quota, now);
     }
   }
 
   void Finish(QuotaLedger& ledger) && {
-    RollUpUsage();
     const TreeFigures figures = EvaluateTree(quotas_, [this](std::size_t quota, std::string_view key) {
       return system_.OwnUse(quota, tallies_[quota], key);
     });
@@ -57,10 +44,6 @@ class Reckoning {
 
  private:
   void Charge(const PodCharge& pod, std::size_t quota, WallTime now) {
-    if (const auto measured = measurements_.pods.find(pod.name); measured != measurements_.pods.end()) {
-      entries_[quota].usage = entries_[quota].usage + measured->second;
-      ++entries_[quota].measured_pods;
-    }
     Tally& tally = tallies_[quota];
     ++tally.stored_pods;
     try {
@@ -75,30 +58,25 @@ class Reckoning {
     }
   }
 
-  void RollUpUsage() {
-    const std::vector<std::size_t> order = TopDownOrder(quotas_);
-    std::for_each(order.rbegin(), order.rend(), [this](std::size_t quota) {
-      const auto parent = quotas_[quota].parent;
-      if (!parent) return;
-      entries_[*parent].usage = entries_[*parent].usage + entries_[quota].usage;
-      entries_[*parent].measured_pods += entries_[quota].measured_pods;
-    });
-  }
-
   void Record(std::size_t quota, const FiguresByKey& figures, Findings& findings) {
     const auto amount = [](const std::optional<Bound>& bound) {
       return bound ? std::optional(bound->amount) : std::nullopt;
     };
+    const auto source = [this](const std::optional<Bound>& bound) { return bound ? &quotas_[bound->quota] : nullptr; };
     KeyFinding excess(Severity::kError, "exceeds-ancestor", quotas_[quota].id);
     for (const auto& [key, figure] : figures) {
       const std::optional<Bound>& bound = figure.available ? figure.available : figure.allocatable;
+      const std::optional<Bound>& above = figure.smallest_ancestor;
+      const bool is_own = figure.capacity && (!above || *figure.capacity <= above->amount);
+      const std::optional<Bound> ceiling = is_own ? Bound{*figure.capacity, quota} : above;
       entries_[quota].resources[key] = {.capacity = figure.capacity,
                                         .allocatable = amount(figure.allocatable),
                                         .used = figure.used,
                                         .available = amount(figure.available),
-                                        .bound_by = bound ? quotas_[bound->quota].id : ""};
-      const std::optional<Bound>& above = figure.smallest_ancestor;
-      if (!figure.capacity || !above || *figure.capacity <= above->amount) continue;
+                                        .ceiling = amount(ceiling),
+                                        .bound_by = source(bound),
+                                        .ceiling_source = source(ceiling)};
+      if (!figure.capacity || is_own) continue;
       excess.Add(key, "it declares " + figure.capacity->ToString() + ", but " + quotas_[above->quota].id + " allows " +
                           above->amount.ToString());
     }
@@ -107,7 +85,7 @@ class Reckoning {
 
   QuotaSystem& system_;
   const std::vector<Quota>& quotas_;
-  const QuotaMeasurements& measurements_;
+
   std::vector<Tally> tallies_;
   std::vector<QuotaEntry> entries_;
   std::set<std::size_t> overflowed_;
@@ -115,30 +93,39 @@ class Reckoning {
 
 }  // namespace
 
-std::vector<std::string> QuotaLedger::QuotasOf(const PodCharge& pod) const {
-  std::vector<std::string> ids;
-  for (const auto& system : systems) {
-    std::vector<std::size_t> bound;
-    system->Bind(pod, bound);
-    for (const std::size_t direct : bound) {
-      for (std::optional at = direct; at; at = system->quotas()[*at].parent) ids.push_back(system->quotas()[*at].id);
-    }
-  }
-  return ids;
+std::optional<std::size_t> QuotaLedger::IndexOf(const std::string& id) const {
+  const auto entry = std::ranges::lower_bound(entries, id, {}, IdOf);
+  return entry != entries.end() && entry->source->id == id ? std::optional<std::size_t>(entry - entries.begin())
+                                                           : std::nullopt;
 }
 
-QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now, const QuotaMeasurements& measurements) {
+void QuotaLedger::QuotasOf(const PodCharge& pod, std::vector<std::size_t>& found) const {
+  found.clear();
+  std::vector<std::size_t> bound;
+  for (const auto& [model, places] : systems) {
+    bound.clear();
+    model->Bind(pod, bound);
+    for (const std::size_t direct : bound) {
+      for (std::optional at = direct; at; at = model->quotas()[*at].parent) found.push_back(places[*at]);
+    }
+  }
+}
+
+QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now) {
   QuotaLedger ledger;
   for (const auto read : {ReadResourceQuotas, ReadKoordinatorQuotas, ReadPluginQuotas, ReadTenants}) {
     std::unique_ptr<QuotaSystem> system = read(inputs);
     if (system->quotas().empty()) continue;
-    Reckoning reckoning(*system, inputs, measurements);
+    Reckoning reckoning(*system, inputs);
     if (inputs.pods) reckoning.Charge(*inputs.pods, now);
     std::move(reckoning).Finish(ledger);
-    ledger.systems.push_back(std::move(system));
+    ledger.systems.push_back({std::move(system)});
   }
-  std::ranges::sort(ledger.entries, {}, &QuotaEntry::id);
+  std::ranges::sort(ledger.entries, {}, IdOf);
   std::ranges::sort(ledger.findings);
+  for (auto& [model, places] : ledger.systems) {
+    for (const Quota& quota : model->quotas()) places.push_back(ledger.IndexOf(quota.id).value());
+  }
   return ledger;
 }
 

@@ -19,39 +19,36 @@ struct QuotaResource {
   std::optional<Quantity> allocatable;
   std::optional<Quantity> used;
   std::optional<Quantity> available;
-  std::string bound_by;                 // a quota id; it explains `allocatable` where `available` is unknown
+  std::optional<Quantity> ceiling;      // the least capacity of it and its ancestors
   std::optional<FairShare> fair_share;  // Koordinator's quotas only
+  const Quota* bound_by = nullptr;      // sets `available`, or `allocatable` where that is unknown
+  const Quota* ceiling_source = nullptr;
 };
 
 struct QuotaEntry {
-  std::string id;
-  std::string kind;
-  std::string ns;
-  std::string name;
-  std::string parent;  // an id, or empty
-  std::map<std::string, QuotaResource> resources;
-  Use usage;  // measured, of its subtree's pods on `measured_nodes`
-  std::size_t measured_pods = 0;
-  std::vector<std::string> measured_nodes;
-};
-
-struct QuotaMeasurements {
-  std::vector<std::string> nodes;  // whose pods were measured
-  bool has_rates = false;
-  std::map<PodName, Use> pods;
+  const Quota* source = nullptr;
+  const Quota* parent = nullptr;
+  std::map<std::string, QuotaResource, std::less<>> resources;
 };
 
 // It points into the QuotaInputs that it was computed from.
 struct QuotaLedger {
+  struct System {
+    std::unique_ptr<QuotaSystem> model;
+    std::vector<std::size_t> entries;  // where each of its quotas is
+  };
+
   std::vector<QuotaEntry> entries;  // by id
   Findings findings;
-  std::vector<std::unique_ptr<QuotaSystem>> systems;
+  std::vector<System> systems;
 
-  // The ids of the quotas that count the pod, each followed by its ancestors.
-  [[nodiscard]] std::vector<std::string> QuotasOf(const PodCharge& pod) const;
+  [[nodiscard]] std::optional<std::size_t> IndexOf(const std::string& id) const;
+
+  // Sets `found` to the entries of the quotas that count the pod, each followed by its ancestors.
+  void QuotasOf(const PodCharge& pod, std::vector<std::size_t>& found) const;
 };
 
 // The order of the inputs changes nothing. A sum out of range is a finding, and leaves its figures unknown.
-QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now, const QuotaMeasurements& measurements = {});
+QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now);
 
 }  // namespace nodeledger

@@ -50,7 +50,9 @@ class ResourceQuotas : public QuotaSystem {
       if (IsPartOfTenant(*object)) continue;
       by_namespace_[object->ns].push_back(objects_.size());
       objects_.push_back(object);
-      AddQuota("ResourceQuota", object->ns, object->name).capacity = object->hard;
+      Quota& quota = AddQuota("ResourceQuota", object->ns, object->name);
+      quota.owner = {"v1", quota.kind, quota.name, object->uid};
+      quota.capacity = object->hard;
     }
   }
 

@@ -25,6 +25,7 @@ std::string_view ParentNamespace(std::string_view ns) {
 
 struct Member {
   const Tenant* object = nullptr;
+  const Namespace* space = nullptr;
   const ResourceQuota* rendered = nullptr;
   ResourceList published;  // the most that any of its namespace's quotas says is used
 };
@@ -40,9 +41,10 @@ std::map<std::string, Member> FindTenants(const QuotaInputs& inputs) {
     Member& member = members[quota.ns];
     if (quota.name == kBudgetQuota) member.rendered = &quota;
   }
-  if (members.empty() && !inputs.has_tenant_labels && !inputs.namespaces.contains(std::string(kRoot))) return {};
-  for (const std::string& ns : inputs.namespaces) {
-    if (ns.starts_with(kPrefix)) members[ns];
+  const auto is_sign = [](const auto& space) { return space.first == kRoot || space.second.has_tenant_label; };
+  if (members.empty() && std::ranges::none_of(inputs.namespaces, is_sign)) return {};
+  for (const auto& [name, space] : inputs.namespaces) {
+    if (name.starts_with(kPrefix)) members[name].space = &space;
   }
   for (const ResourceQuota& quota : inputs.resource_quotas) {
     const auto member = members.find(quota.ns);
@@ -64,6 +66,7 @@ class Tenants : public QuotaSystem {
       by_namespace_.emplace(ns, members_.size());
       members_.push_back(member);
       Quota& quota = AddQuota("Tenant", ns, ns);
+      if (member.space != nullptr) quota.owner = {"v1", "Namespace", ns, member.space->uid};
       quota.capacity = BudgetOf(member, rendered);
       quota.guarantee = quota.capacity;
     }

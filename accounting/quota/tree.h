@@ -13,12 +13,21 @@
 
 namespace nodeledger {
 
+// An API object, as an owner reference names it.
+struct Owner {
+  std::string api_version;
+  std::string kind;
+  std::string name;
+  std::string uid;  // empty if it is not stored
+};
+
 struct Quota {
   std::string kind;
   std::string ns;
   std::string name;
   std::string id;
   std::optional<std::size_t> parent;  // an index among its system's quotas
+  Owner owner;                        // the object that it comes from; for a tenant, its Namespace
   ResourceList capacity;
   ResourceList guarantee;  // what no other quota may take, used or not
 };

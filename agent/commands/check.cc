@@ -27,8 +27,8 @@ ExitCode RunCheck(const Options& options) {
   const auto errors =
       static_cast<std::size_t>(std::ranges::count(ledger.findings, Severity::kError, &Finding::severity));
   if (unread.empty()) {
-    report += fmt::format("{} checked: {}, {}\n", Counted(ledger.quotas.size(), "quota"), Counted(errors, "error"),
-                          Counted(ledger.findings.size() - errors, "warning"));
+    report += fmt::format("{} checked: {}, {}\n", Counted(ledger.quotas.entries.size(), "quota"),
+                          Counted(errors, "error"), Counted(ledger.findings.size() - errors, "warning"));
   }
   Print(report);
   // A gate must not pass on what it could not see.

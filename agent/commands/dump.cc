@@ -26,7 +26,7 @@ UsageWindow MeasureUsage(const Snapshot& snapshot, UsageCollector& collector, Du
 
 void CompareWithPublished(kube::Cluster& cluster, const TopologySettings& settings, Ledger& ledger) {
   const std::string& name = ledger.snapshot->node_name;
-  kube::ApiClient client(cluster, {}, /*patient=*/true);
+  kube::ApiClient client(cluster, {}, {.with_overload = true});
   const Result<StoredTopology> theirs = Attempt([&] {
     std::optional<StoredTopology> stored = FetchTopology(client, name);
     if (!stored) throw std::runtime_error("there is no NodeResourceTopology to compare with");

@@ -12,7 +12,7 @@ ClusterObjects ReadObjects(const Options& options, const Result<std::unique_ptr<
                            const std::string& node_name) {
   if (!options.objects.empty()) return ReadObjectFiles(options.objects, node_name);
   if (!cluster) return {Failure{cluster.error()}, Failure{cluster.error()}, Failure{cluster.error()}};
-  kube::ApiClient client(**cluster, {}, /*patient=*/true);
+  kube::ApiClient client(**cluster, {}, {.with_overload = true});
   return ListClusterObjects(client, node_name);
 }
 

@@ -16,13 +16,12 @@ constexpr Duration kFindingPersistence = 30s;  // three of the kubelet's cpuset 
 // Publishing between the kubelet's two checkpoint writes would cost two writes of ours, for a state that never was.
 constexpr Duration kLongestTear = 250ms;
 
-// Every call in a scan has a far shorter deadline of its own.
-constexpr Duration kStalledAfter = 60s;
-
 const char* Describe(Cause cause) {
   if (cause == Cause::kKubelet) return "the kubelet's state changed";
   return cause == Cause::kObjects ? "a pod or the Node changed" : "looked again";
 }
+
+bool WantsTopology(const Options& options) { return options.shadow || (options.publish && options.publish_topology); }
 
 bool IsBetweenWrites(const Ledger& ledger) {
   const std::optional<Instant> since = ledger.history.holdings.torn_since;
@@ -40,13 +39,16 @@ ScanLoop::ScanLoop(const Options& options)
   if (!options.objects.empty()) given_objects_ = ReadObjectFiles(options.objects, options.node_name);
   if (!cluster_) return;
   if (!given_objects_) watch_.emplace(**cluster_, options.node_name, [this] { triggers_.Poke(Cause::kObjects); });
-  if (options.publish || options.shadow) publisher_.emplace(**cluster_, options.node_name, options.shadow);
+  if (WantsTopology(options)) publisher_.emplace(**cluster_, options.node_name, options.shadow);
+  if (options.publish && options.publish_usage && !options.shadow && options.usage_interval != Duration()) {
+    usage_publisher_.emplace(**cluster_, options.node_name, options.report_interval, options.usage_interval);
+  }
 }
 
 void ScanLoop::Run(const std::stop_token& stop) {
   ScanSchedule schedule(options_.interval);
   for (std::optional<Cause> cause; !stop.stop_requested();) {
-    busy_since_.Set(Clock::now());
+    stall_.Begin();
     const bool has_watches = triggers_.WatchFolders();
     const bool is_behind = publisher_ && !publisher_->status().problem.empty();
     const Result<ScanSchedule::Outcome> scanned = Attempt([&] {
@@ -60,7 +62,7 @@ void ScanLoop::Run(const std::stop_token& stop) {
     ScanSchedule::Outcome outcome = scanned ? *scanned : ScanSchedule::Outcome{.blocked = true};
     outcome.had_event = cause >= Cause::kObjects;
     outcome.blind = outcome.blind || !has_watches;
-    busy_since_.Set(std::nullopt);
+    stall_.End();
     cause = triggers_.Wait(schedule.Next(Clock::now(), outcome), stop);
   }
 }
@@ -84,6 +86,7 @@ ScanSchedule::Outcome ScanLoop::Scan(const std::string& cause, const std::stop_t
   if (publisher_)
     publisher_->Offer(blocked.empty() ? BuildTopologyObject(*ledger, options_.topology) : std::nullopt, cause);
   state_.Set({ledger, blocked, state_.Get().scans + 1, Clock::now() - start, usage.pass_took});
+  if (usage_publisher_ && objects.current) usage_publisher_->Offer(*ledger);
   FollowUsage(*ledger);
   LogChanges(*ledger, objects);
   return {.unsettled = ledger->unsettled,
@@ -103,7 +106,7 @@ std::string ScanLoop::WhyBlocked(const Ledger& ledger, const ClusterWatch::Statu
   if (!ledger.withheld.empty()) return ledger.withheld;
   if (host_.AwaitsKubeletConfig()) return ledger.snapshot->kubelet.config.error();
   if (!objects.current) return objects.problem.empty() ? "waiting for the API server" : objects.problem;
-  const bool needs_cluster = (options_.publish || options_.shadow) && !given_objects_;
+  const bool needs_cluster = WantsTopology(options_) && !given_objects_;
   return needs_cluster ? cluster_.error() : "";
 }
 
@@ -124,10 +127,7 @@ void ScanLoop::FollowUsage(const Ledger& ledger) {
   usage_loop_.emplace(usage_collector_, options_.usage_interval, pods, [this] { triggers_.Poke(Cause::kUsage); });
 }
 
-std::string ScanLoop::WhyUnhealthy() const {
-  const std::optional<Instant> since = busy_since_.Get();
-  return since && Clock::now() - *since > kStalledAfter ? "a scan has been stuck for over a minute" : "";
-}
+std::string ScanLoop::WhyUnhealthy() const { return stall_.WhyStalled("a scan"); }
 
 std::string ScanLoop::WhyNotReady() {
   if (std::string blocked = state_.Get().blocked; !blocked.empty()) return blocked;
@@ -139,13 +139,12 @@ std::string ScanLoop::WhyNotReady() {
   return publisher_ ? publisher_->status().problem : "";
 }
 
-AgentFigures ScanLoop::figures() {
+void ScanLoop::AddMetrics(Exposition& out) {
   const State state = state_.Get();
-  return {.ready = WhyNotReady().empty(),
-          .scans = state.scans,
-          .last_scan = state.last_scan,
-          .last_usage_pass = state.last_usage_pass,
-          .publishing = publisher_ ? std::optional(publisher_->status()) : std::nullopt};
+  AgentFigures figures{.scans = state.scans, .last_scan = state.last_scan, .last_usage_pass = state.last_usage_pass};
+  if (publisher_) figures.publishing = publisher_->status();
+  if (usage_publisher_) figures.reporting = usage_publisher_->status();
+  AddNodeMetrics(state.ledger.get(), figures, options_.pod_metrics, out);
 }
 
 }  // namespace nodeledger

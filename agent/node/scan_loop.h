@@ -8,30 +8,29 @@
 #include "agent/node/triggers.h"
 #include "agent/node/usage_loop.h"
 #include "agent/options.h"
+#include "agent/role.h"
 #include "collectors/host_collector.h"
 #include "collectors/objects/cluster_watch.h"
 #include "collectors/objects/object_set.h"
 #include "reporters/ledger_log.h"
 #include "reporters/metrics.h"
 #include "reporters/topology/publisher.h"
+#include "reporters/usage/node_usage_publisher.h"
 
 namespace nodeledger {
 
 // The agent's main loop: on each event, Snapshot to Ledger to publisher. All but Run are thread-safe.
-class ScanLoop {
+class ScanLoop final : public Role {
  public:
   // Construct it before any thread exists. Throws std::runtime_error on a bad named file. `options` must outlive it.
   explicit ScanLoop(const Options& options);
 
-  void Run(const std::stop_token& stop);
+  void Run(const std::stop_token& stop) override;
 
-  // Empty if all is well. Ready means that the kubelet answers and, if we publish, that the object shows our figures.
-  [[nodiscard]] std::string WhyUnhealthy() const;
-  std::string WhyNotReady();
-
-  // Null before the first scan.
-  [[nodiscard]] std::shared_ptr<const Ledger> ledger() const { return state_.Get().ledger; }
-  AgentFigures figures();
+  [[nodiscard]] std::string WhyUnhealthy() const override;
+  // Ready means that the kubelet answers and, if we publish the topology, that it shows our figures.
+  std::string WhyNotReady() override;
+  void AddMetrics(Exposition& out) override;
 
  private:
   struct State {
@@ -55,7 +54,7 @@ class ScanLoop {
   UsageCollector usage_collector_;
   Triggers triggers_;
   Guarded<State> state_;
-  Guarded<std::optional<Instant>> busy_since_;
+  StallDetector stall_;
 
   // Run's thread alone uses these.
   History history_;
@@ -66,6 +65,7 @@ class ScanLoop {
   // These have threads that use the members above, so they come last.
   std::optional<ClusterWatch> watch_;
   std::optional<TopologyPublisher> publisher_;
+  std::optional<NodeUsagePublisher> usage_publisher_;
   std::optional<UsageLoop> usage_loop_;
 };
 

@@ -12,7 +12,8 @@ ElasticQuota DecodePluginQuota(JsonView object) {
   ElasticQuota quota{.ns = std::move(name.ns),
                      .name = std::move(name.name),
                      .min = ReadAmounts(object["spec"]["min"]),
-                     .max = ReadAmounts(object["spec"]["max"])};
+                     .max = ReadAmounts(object["spec"]["max"]),
+                     .uid = object["metadata"]["uid"].Text()};
   if (const JsonView used = object["status"]["used"]) quota.published_used = ReadAmounts(used);
   return quota;
 }

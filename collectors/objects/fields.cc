@@ -7,11 +7,8 @@ ResourceList Read(JsonView map, Quantity step, bool null_is_zero) {
   ResourceList amounts;
   for (const auto& [name, value] : map.Members()) {
     if (!value && !null_is_zero) continue;
-    const Result<Quantity> parsed = Quantity::Parse(value.Text("0"));
-    if (!parsed) value.Fail(parsed.error());
-    if (parsed->IsNegative()) value.Fail('"' + value.Text() + "\" is negative");
     try {
-      amounts[name] = parsed->RoundedUpTo(step);
+      amounts[name] = ReadAmount(value).RoundedUpTo(step);
     } catch (const QuantityOverflow&) {
       value.Fail('"' + value.Text() + "\" is out of range");
     }
@@ -26,6 +23,20 @@ PodName ReadName(JsonView object) {
   const std::string ns = metadata["namespace"].Text();
   const bool is_generated = !metadata["name"] && metadata["generateName"];
   return {ns.empty() ? "default" : ns, metadata.Require(is_generated ? "generateName" : "name").Text()};
+}
+
+std::string SubjectOf(const std::string& kind, JsonView object) {
+  const Result<PodName> name = Attempt([object] { return ReadName(object); });
+  if (!name) return kind;
+  const bool is_cluster_scoped = kind == "Node" || kind == "Namespace" || kind.ends_with("Class");
+  return kind + '/' + (is_cluster_scoped ? "" : name->ns + '/') + name->name;
+}
+
+Quantity ReadAmount(JsonView value) {
+  const Result<Quantity> parsed = Quantity::Parse(value.Text("0"));
+  if (!parsed) value.Fail(parsed.error());
+  if (parsed->IsNegative()) value.Fail('"' + value.Text() + "\" is negative");
+  return *parsed;
 }
 
 ResourceList ReadAmounts(JsonView map) { return Read(map, Quantity::Nanos(1), false); }

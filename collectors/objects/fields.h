@@ -12,6 +12,12 @@ namespace nodeledger {
 // A missing namespace is "default", as kubectl has it.
 PodName ReadName(JsonView object);
 
+// Kind/namespace/name, as far as the object tells. Throws nothing.
+std::string SubjectOf(const std::string& kind, JsonView object);
+
+// One that is not negative.
+Quantity ReadAmount(JsonView value);
+
 // Amounts exactly as written, as in a custom resource. Negative ones are refused, and null ones dropped.
 ResourceList ReadAmounts(JsonView map);
 

@@ -2,29 +2,18 @@
 
 #include <array>
 
+#include "collectors/objects/kinds.h"
+
 namespace nodeledger {
 namespace {
-
-struct QuotaKind {
-  const char* group;
-  const char* kind;
-  const char* path;
-};
-
-constexpr std::array<QuotaKind, 5> kQuotaKinds = {{
-    {"", "ResourceQuota", "/api/v1/resourcequotas"},
-    {"scheduling.sigs.k8s.io", "ElasticQuota", "/apis/scheduling.sigs.k8s.io/v1alpha1/elasticquotas"},
-    {"scheduling.x-k8s.io", "ElasticQuota", "/apis/scheduling.x-k8s.io/v1alpha1/elasticquotas"},
-    {"apps.cozystack.io", "Tenant", "/apis/apps.cozystack.io/v1alpha1/tenants"},
-    {"gpu.cozystack.io", "GPUClass", "/apis/gpu.cozystack.io/v1alpha1/gpuclasses"},
-}};
 
 class Lister {
  public:
   Lister(kube::ApiClient& client, ObjectSet& objects) : client_(client), objects_(objects) {}
 
   // Returns the error, or nothing. Once the server has proved to be away, it is not waited for again.
-  std::string List(const ObjectType& type, const kube::Collection& collection) {
+  std::string List(const Kind& kind, const kube::Collection& collection) {
+    const ObjectType type{kind.group, kind.name};
     if (!away_.empty()) return away_;
     try {
       client_.List(collection, "", {[] {}, [&](JsonView object) { objects_.Add(type, object, ""); }});
@@ -57,29 +46,30 @@ class Lister {
 }  // namespace
 
 kube::Collection PodsOfNode(const std::string& node_name) {
-  return {"/api/v1/pods", kube::FieldEquals("spec.nodeName", node_name)};
+  return {kPods.path, kube::FieldEquals("spec.nodeName", node_name)};
 }
 
 kube::Collection NodeNamed(const std::string& node_name) {
-  return {"/api/v1/nodes", kube::FieldEquals("metadata.name", node_name)};
+  return {kNodes.path, kube::FieldEquals("metadata.name", node_name)};
 }
 
 ClusterObjects ListClusterObjects(kube::ApiClient& client, const std::string& node_name) {
   ObjectSet set(node_name);
   Lister lister(client, set);
   std::string quota_errors;
-  const auto list_for_quotas = [&](const ObjectType& type, const char* path) {
-    const std::string error = lister.List(type, {path});
+  const auto list_for_quotas = [&](const Kind& kind) {
+    const std::string error = lister.List(kind, {kind.path});
     if (!error.empty()) quota_errors += (quota_errors.empty() ? "" : "; ") + error;
     return error.empty();
   };
-  for (const QuotaKind& kind : kQuotaKinds) list_for_quotas({kind.group, kind.kind}, kind.path);
-  if (set.HasQuotas()) list_for_quotas({"", "Namespace"}, "/api/v1/namespaces");
-  const bool has_all_nodes = set.HasKoordinatorQuotas() && list_for_quotas({"", "Node"}, "/api/v1/nodes");
-  const bool has_all_pods = set.HasQuotas() && list_for_quotas({"", "Pod"}, "/api/v1/pods");
+  for (const Kind& kind : {kResourceQuotas, kKoordinatorQuotas, kPluginQuotas, kTenants, kGpuClasses})
+    list_for_quotas(kind);
+  if (set.HasQuotas()) list_for_quotas(kNamespaces);
+  const bool has_all_nodes = set.HasKoordinatorQuotas() && list_for_quotas(kNodes);
+  const bool has_all_pods = set.HasQuotas() && list_for_quotas(kPods);
   const bool for_node = !node_name.empty();
-  const std::string node_error = for_node && !has_all_nodes ? lister.List({"", "Node"}, NodeNamed(node_name)) : "";
-  const std::string pods_error = for_node && !has_all_pods ? lister.List({"", "Pod"}, PodsOfNode(node_name)) : "";
+  const std::string node_error = for_node && !has_all_nodes ? lister.List(kNodes, NodeNamed(node_name)) : "";
+  const std::string pods_error = for_node && !has_all_pods ? lister.List(kPods, PodsOfNode(node_name)) : "";
 
   ClusterObjects objects = std::move(set).Take();
   if (!node_error.empty()) objects.node = Failure{node_error};

@@ -5,6 +5,7 @@
 #include "collectors/objects/elastic_quota_decoder.h"
 #include "collectors/objects/fields.h"
 #include "collectors/objects/resource_quota_decoder.h"
+#include "collectors/objects/tenant_decoder.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -12,13 +13,6 @@ namespace {
 
 bool Is(const ObjectType& type, std::string_view group, std::string_view kind) {
   return type.kind == kind && type.group == group;
-}
-
-std::string SubjectOf(const ObjectType& type, JsonView object) {
-  const Result<PodName> name = Attempt([object] { return ReadName(object); });
-  if (!name) return type.kind;
-  const bool is_cluster_scoped = type.kind == "Node" || type.kind == "Namespace" || type.kind.ends_with("Class");
-  return type.kind + '/' + (is_cluster_scoped ? "" : name->ns + '/') + name->name;
 }
 
 template <typename Map>
@@ -39,7 +33,7 @@ void ObjectSet::Add(const ObjectType& type, JsonView object, const std::string& 
   try {
     Decode(type, object, origin);
   } catch (const std::runtime_error& error) {
-    AddInvalid(SubjectOf(type, object), origin, error.what());
+    AddInvalid(SubjectOf(type.kind, object), origin, error.what());
   }
 }
 
@@ -63,7 +57,7 @@ void ObjectSet::Decode(const ObjectType& type, JsonView object, const std::strin
   } else if (Is(type, "", "Node")) {
     nodes_[ReadName(object).name] = DecodeNode(object);
   } else if (Is(type, "", "Namespace")) {
-    AddNamespace(object);
+    rest_.namespaces[ReadName(object).name] = DecodeNamespace(object);
   } else if (Is(type, "", "LimitRange")) {
     AddLimitRange(object, defaults_);
   } else if (Is(type, "node.k8s.io", "RuntimeClass")) {
@@ -73,17 +67,18 @@ void ObjectSet::Decode(const ObjectType& type, JsonView object, const std::strin
   } else if (Is(type, "scheduling.x-k8s.io", "ElasticQuota")) {
     Keep(plugin_quotas_, DecodePluginQuota(object), "ElasticQuota", origin);
   } else if (Is(type, "scheduling.sigs.k8s.io", "ElasticQuota")) {
-    const auto on_ignored = [&](const std::string& problem) { AddInvalid(SubjectOf(type, object), origin, problem); };
+    const auto on_ignored = [&](const std::string& problem) {
+      AddInvalid(SubjectOf(type.kind, object), origin, problem);
+    };
     Keep(koordinator_quotas_, DecodeKoordinatorQuota(object, on_ignored), "ElasticQuota", origin);
   } else if (Is(type, "apps.cozystack.io", "Tenant")) {
-    AddTenant(object, ReadName(object).name, object["spec"], origin);
+    Keep(tenants_, DecodeTenant(object), "Tenant", origin);
   } else if (Is(type, "helm.toolkit.fluxcd.io", "HelmRelease")) {
-    // This is how a Tenant is stored.
-    if (object["metadata"]["labels"]["apps.cozystack.io/application.kind"].Text() != "Tenant") return;
-    const std::string release = ReadName(object).name;
-    AddTenant(object, release.substr(release.find('-') + 1), object["spec"]["values"], origin);
+    if (std::optional<Tenant> tenant = DecodeTenantRelease(object))
+      Keep(tenants_, *std::move(tenant), "Tenant", origin);
   } else if (Is(type, "gpu.cozystack.io", "GPUClass")) {
-    rest_.class_resources[ReadName(object).name] = object["spec"]["source"]["devicePlugin"]["resourceName"].Text();
+    GpuClass gpus = DecodeGpuClass(object);
+    rest_.class_resources[gpus.name] = std::move(gpus.resource);
   }
 }
 
@@ -92,27 +87,11 @@ void ObjectSet::AddPod(JsonView object, const std::string& origin) {
   if (!object["metadata"]["name"]) pod.name.name += std::to_string(charges_.size());  // as generateName would
   const PodName name = pod.name;
   if (pod.defect.empty()) {
-    charges_[name] = ChargeOf(pod);
+    charges_[name] = std::make_shared<const PodCharge>(ChargeOf(pod));
   } else {
     AddInvalid(name.Subject(), origin, pod.defect);
   }
   if (pod.node == node_name_) own_pods_[name] = std::make_shared<const Pod>(std::move(pod));
-}
-
-void ObjectSet::AddNamespace(JsonView object) {
-  rest_.namespaces.insert(ReadName(object).name);
-  for (const auto& [label, value] : object["metadata"]["labels"].Members()) {
-    rest_.has_tenant_labels = rest_.has_tenant_labels || label.starts_with("tenant.cozystack.io/");
-  }
-}
-
-void ObjectSet::AddTenant(JsonView object, std::string name, JsonView spec, const std::string& origin) {
-  std::string ns = ReadName(object).ns;
-  if (!ns.starts_with("tenant-"))
-    object["metadata"].Fail("a Tenant lives in its parent's namespace, and \"" + ns + "\" is no tenant's");
-  if (name.find('-') != std::string::npos)
-    object["metadata"]["name"].Fail("a tenant's name cannot contain a dash: \"" + name + '"');
-  Keep(tenants_, Tenant{std::move(ns), std::move(name), ReadCoreAmounts(spec["resourceQuotas"])}, "Tenant", origin);
 }
 
 bool ObjectSet::HasQuotas() const {

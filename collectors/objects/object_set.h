@@ -55,9 +55,6 @@ class ObjectSet {
 
   void Decode(const ObjectType& type, JsonView object, const std::string& origin);
   void AddPod(JsonView object, const std::string& origin);
-  void AddNamespace(JsonView object);
-  void AddTenant(JsonView object, std::string name, JsonView spec, const std::string& origin);
-
   template <typename Object>
   void Keep(Named<Object>& kept, Object object, const char* kind, const std::string& origin);
 
@@ -65,7 +62,7 @@ class ObjectSet {
   AdmissionDefaults defaults_;
   std::map<std::string, Node> nodes_;
   Named<std::shared_ptr<const Pod>> own_pods_;
-  Named<PodCharge> charges_;
+  Named<std::shared_ptr<const PodCharge>> charges_;
   Named<ResourceQuota> resource_quotas_;
   Named<ElasticQuota> koordinator_quotas_;
   Named<ElasticQuota> plugin_quotas_;

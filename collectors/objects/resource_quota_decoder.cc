@@ -88,7 +88,8 @@ ResourceQuota DecodeResourceQuota(JsonView object) {
   ResourceQuota quota{.ns = std::move(name.ns),
                       .name = std::move(name.name),
                       .hard = ReadCoreAmounts(spec["hard"]),
-                      .published_used = ReadCoreAmounts(object["status"]["used"])};
+                      .published_used = ReadCoreAmounts(object["status"]["used"]),
+                      .uid = object["metadata"]["uid"].Text()};
   // Cozystack renders whatever keys a tenant declares, and a tenant's bounds should not be lost over one of them.
   if (!IsPartOfTenant(quota)) CheckKeys(spec["hard"], quota.hard);
 

@@ -52,6 +52,7 @@ void UsageCollector::Follow(const Ledger& ledger) {
 
 std::shared_ptr<const CgroupPass> UsageCollector::Pass(const Result<PodList>& pods, const std::stop_token& stop) {
   auto pass = std::make_shared<CgroupPass>();
+  pass->taken = std::chrono::steady_clock::now();
   pass->pods = cgroups_.ReadAll();
   {
     const std::lock_guard lock(mutex_);

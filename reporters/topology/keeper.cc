@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reporters/objects.h"
 #include "support/log.h"
 
 namespace nodeledger {
@@ -73,8 +74,7 @@ void TopologyKeeper::Reconcile(const TopologyObject& wanted, const std::string& 
     }
     try {
       Write(wanted, repair_cause_.empty() ? cause : repair_cause_);
-      ++status.writes;
-      status.last_write = std::chrono::system_clock::now();
+      status.NoteWrite();
       break;
     } catch (const ApiError& error) {
       // Even a write that timed out may have landed.
@@ -102,9 +102,7 @@ JsonDocument TopologyKeeper::Create(const TopologyObject& wanted) {
   try {
     return client_.Create(kTopologiesPath, TopologyJson(wanted).Compact());
   } catch (const ApiError& error) {
-    if (error.status() != kube::kNotFound) throw;
-    throw ApiError(error.status(),
-                   "the NodeResourceTopology CRD (v1alpha2) is not installed; apply the one in deploy/crds");
+    throw NamingMissingCrd(error, "NodeResourceTopology");
   }
 }
 

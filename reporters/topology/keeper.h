@@ -8,14 +8,14 @@
 #include "kube/api_client.h"
 #include "reporters/topology/contention.h"
 #include "reporters/topology/wire.h"
+#include "reporters/write_status.h"
 
 namespace nodeledger {
 
-struct PublishStatus {
-  std::string problem = "nothing is published yet";  // empty while the object shows our figures
-  std::uint64_t writes = 0;
-  std::uint64_t failures = 0;
-  std::optional<std::chrono::system_clock::time_point> last_write;
+// Its `problem` is empty while the object shows our figures.
+struct PublishStatus : WriteStatus {
+  PublishStatus() : WriteStatus{"nothing is published yet"} {}
+
   std::optional<std::size_t> shadow_differences;
 };
 

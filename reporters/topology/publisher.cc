@@ -76,10 +76,7 @@ void TopologyPublisher::Run(bool shadow, const std::stop_token& stop) {
       failure.emplace(kube::kFirstServerError, std::string("the stored object is unreadable: ") + error.what());
     }
     if (stop.stop_requested()) return;
-    if (failure) {
-      ++status.failures;
-      status.problem = failure->what();
-    }
+    if (failure) status.NoteFailure(*failure);
     status_.Set(status);
     log.Report(status.problem);
     if (failure && cluster_.WaitToRetry(backoff.After(*failure), stop)) deadline = now;

@@ -1,5 +1,7 @@
 #include "reporters/topology/wire.h"
 
+#include "reporters/objects.h"
+
 namespace nodeledger {
 namespace {
 
@@ -63,13 +65,7 @@ JsonOutput ZoneJson(const TopologyObject::Zone& zone) {
 JsonOutput Metadata(const TopologyObject& object) {
   JsonOutput metadata = JsonOutput::Object().Set("name", object.name);
   if (object.owner_uid.empty()) return metadata;
-  JsonOutput owners = JsonOutput::Array();
-  owners.Append(JsonOutput::Object()
-                    .Set("apiVersion", "v1")
-                    .Set("kind", "Node")
-                    .Set("name", object.name)
-                    .Set("uid", object.owner_uid));
-  return std::move(metadata).Set("ownerReferences", std::move(owners));
+  return std::move(metadata).Set("ownerReferences", OwnersJson({"v1", "Node", object.name, object.owner_uid}));
 }
 
 JsonOutput Whole(const TopologyObject& object, JsonOutput metadata) {

@@ -34,15 +34,15 @@ Tree RandomTree(Dice& dice) {
 std::string NameOf(int member) { return "q" + std::to_string(member); }
 
 QuotaInputs InputsOf(const Tree& tree) {
-  QuotaInputs inputs{.cluster_allocatable = ResourceList{{kCpu, Q("100")}}, .pods = std::vector<PodCharge>()};
+  QuotaInputs inputs{.cluster_allocatable = ResourceList{{kCpu, Q("100")}}, .pods = PodCharges()};
   for (int i = 0; i < std::ssize(tree); ++i) {
     ElasticQuota quota{
         .ns = "n", .name = NameOf(i), .parent = tree[i].parent < 0 ? "" : NameOf(tree[i].parent), .lends = false};
     if (tree[i].max) quota.max[kCpu] = Quantity::Units(*tree[i].max);
     if (tree[i].guarantee > 0) quota.min[kCpu] = Quantity::Units(tree[i].guarantee);
     inputs.koordinator_quotas.push_back(quota);
-    inputs.pods->push_back(
-        {.name = {"n", NameOf(i)}, .quota_label = NameOf(i), .cost = {{{kCpu, Quantity::Units(tree[i].used)}}}});
+    inputs.pods->push_back(std::make_shared<PodCharge>(PodCharge{
+        .name = {"n", NameOf(i)}, .quota_label = NameOf(i), .cost = {{{kCpu, Quantity::Units(tree[i].used)}}}}));
   }
   return inputs;
 }
@@ -67,7 +67,7 @@ std::optional<int> Slack(const Tree& tree, int member) {
 }
 
 QuotaResource CpuOf(const QuotaLedger& ledger, int member) {
-  const auto& resources = std::ranges::find(ledger.entries, NameOf(member), &QuotaEntry::name)->resources;
+  const auto& resources = ledger.entries[ledger.IndexOf("ElasticQuota/n/" + NameOf(member)).value()].resources;
   return resources.contains(kCpu) ? resources.at(kCpu) : QuotaResource();
 }
 
@@ -119,7 +119,7 @@ TEST(QuotaProperty, AllocatableIsAvailableWithoutPods) {
 
 TEST(QuotaProperty, TheOrderOfObjectsChangesNothing) {
   const auto figures = [](const QuotaResource& cpu) {
-    return std::tuple(cpu.allocatable, cpu.used, cpu.available, cpu.bound_by,
+    return std::tuple(cpu.allocatable, cpu.used, cpu.available, cpu.bound_by == nullptr ? "" : cpu.bound_by->id,
                       cpu.fair_share.value_or(FairShare()).computed);
   };
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
@@ -163,9 +163,10 @@ Tree Chain(int depth) {
 
 TEST(QuotaProperty, AChainTenThousandDeepIsComputed) {
   const QuotaInputs inputs = InputsOf(Chain(10'000));
-  const QuotaResource deepest = CpuOf(ComputeQuotas(inputs, {}), 9'999);
+  const QuotaLedger ledger = ComputeQuotas(inputs, {});
+  const QuotaResource deepest = CpuOf(ledger, 9'999);
   EXPECT_EQ(deepest.available, Q("10000"));
-  EXPECT_EQ(deepest.bound_by, "ElasticQuota/n/q0");
+  EXPECT_EQ(deepest.bound_by->id, "ElasticQuota/n/q0");
 }
 
 TEST(QuotaProperty, ACycleTenThousandLongIsReportedOnEachMember) {

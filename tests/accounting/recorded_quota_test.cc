@@ -19,7 +19,8 @@ TEST(RecordedQuota, EveryPodCostsWhatTheControllerCharged) {
     const Pod pod = DecodePod(line["pod"]);
     ResourceQuota quota{.ns = pod.name.ns, .name = "all"};
     for (const auto& [key, used] : line["used"].Members()) quota.hard[key] = Q("1e20");
-    const QuotaInputs inputs{.resource_quotas = {quota}, .pods = {{ChargeOf(pod)}}};
+    const QuotaInputs inputs{.resource_quotas = {quota},
+                             .pods = PodCharges{std::make_shared<PodCharge>(ChargeOf(pod))}};
 
     const QuotaLedger ledger = ComputeQuotas(inputs, ParseTime(line["observedAt"].Text()).value());
 
@@ -43,8 +44,9 @@ TEST(RecordedQuota, QosOfASpecIsWhatTheServerStored) {
 
 TEST(RecordedQuota, ScopesMatchThePodsThatTheControllerCounted) {
   const JsonDocument recording = JsonDocument::Parse(ReadData("quota-scopes.json"));
-  QuotaInputs inputs{.pods = std::vector<PodCharge>()};
-  for (const JsonView pod : recording.root()["pods"].Items()) inputs.pods->push_back(ChargeOf(DecodePod(pod)));
+  QuotaInputs inputs{.pods = PodCharges()};
+  for (const JsonView pod : recording.root()["pods"].Items())
+    inputs.pods->push_back(std::make_shared<PodCharge>(ChargeOf(DecodePod(pod))));
   for (const JsonView quota : recording.root()["quotas"].Items()) {
     inputs.resource_quotas.push_back(DecodeResourceQuota(quota));
   }
@@ -53,9 +55,9 @@ TEST(RecordedQuota, ScopesMatchThePodsThatTheControllerCounted) {
   const QuotaLedger ledger = ComputeQuotas(inputs, ParseTime(recording.root()["observedAt"].Text()).value());
 
   for (const ResourceQuota& quota : inputs.resource_quotas) {
-    const auto entry = std::ranges::find(ledger.entries, quota.name, &QuotaEntry::name);
+    const QuotaEntry& entry = ledger.entries[ledger.IndexOf("ResourceQuota/scopes/" + quota.name).value()];
     for (const auto& [key, used] : quota.published_used) {
-      EXPECT_EQ(entry->resources.at(key).used, used) << quota.name << ' ' << key;
+      EXPECT_EQ(entry.resources.at(key).used, used) << quota.name << ' ' << key;
     }
   }
   EXPECT_THAT(CodesOf(ledger.findings), testing::Each("inert-key"));

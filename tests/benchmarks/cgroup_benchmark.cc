@@ -110,10 +110,10 @@ void ReadBare(const std::vector<std::string>& files) {
 // The two take turns, so that a busy machine slows both alike.
 void CgroupPassOver250(benchmark::State& state) {
   RealTree tree;
-  if (const Result<bool> created = Attempt([&] { return tree.Create(), true; }); !created) {
-    return state.SkipWithError(created.error().c_str());
-  }
   cgroups::PodCgroups cgroups(tree.root());
+  if (const auto found = Attempt([&] { return tree.Create(), cgroups.ListUids(); }); !found) {
+    return state.SkipWithError(found.error().c_str());
+  }
   std::chrono::duration<double> ours{};
   std::chrono::duration<double> bare{};
   while (state.KeepRunning()) {

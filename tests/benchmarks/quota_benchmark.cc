@@ -10,17 +10,18 @@ QuotaInputs Cluster(std::int64_t pods, std::int64_t quotas) {
   const auto name = [](std::int64_t i) { return "team-" + std::to_string(i); };
   const ResourceList plenty{{kCpu, Quantity::Units(1'000'000)}, {kMemory, Quantity::Bytes(1ULL << 50U)}};
   const ResourceList little{{kCpu, Quantity::Millis(100)}, {kMemory, Quantity::Bytes(1ULL << 27U)}};
-  QuotaInputs inputs{.cluster_allocatable = plenty, .pods = std::vector<PodCharge>()};
+  QuotaInputs inputs{.cluster_allocatable = plenty, .pods = PodCharges()};
   for (std::int64_t i = 0; i < quotas / 2; ++i) {
     inputs.resource_quotas.push_back({.ns = name(i), .name = "quota", .hard = plenty});
     inputs.koordinator_quotas.push_back(
         {.ns = name(i), .name = name(i), .max = plenty, .parent = i == 0 ? "" : name((i - 1) / 10)});
   }
   for (std::int64_t i = 0; i < pods; ++i) {
-    inputs.pods->push_back({.name = {name(i % (quotas / 2)), "pod-" + std::to_string(i)},
-                            .cost = {little, little},
-                            .phase = Phase::kRunning,
-                            .is_bound = true});
+    inputs.pods->push_back(
+        std::make_shared<PodCharge>(PodCharge{.name = {name(i % (quotas / 2)), "pod-" + std::to_string(i)},
+                                              .cost = {little, little},
+                                              .phase = Phase::kRunning,
+                                              .is_bound = true}));
   }
   return inputs;
 }

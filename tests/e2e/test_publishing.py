@@ -73,7 +73,7 @@ def test_a_late_device_plugin_appears(api, node, agent):
 def test_scans_of_an_unchanged_node_make_no_request_and_no_log_line(api, node, launch, proxy):
     for number in range(110):
         node.admit(api.start_pod(pod(f"idle-{number}"), node.name))
-    agent = launch("--kubeconfig", proxy.kubeconfig, "--interval=50ms")
+    agent = launch("--kubeconfig", proxy.kubeconfig, "--interval=50ms", "--usage-interval=0s")
     eventually(agent.is_ready)
     eventually(lambda: sum("watch=true" in path for _, path in proxy.requests), 3)
     eventually(lambda: agent.metrics()["scans_total"] > 20)
@@ -207,11 +207,11 @@ def test_a_missing_crd_is_named_and_picked_up_once_installed(api, launch, cpus):
     api.delete(crd)
     agent = launch()
     try:
-        agent.logs("CRD (v1alpha2) is not installed")
+        agent.logs("NodeResourceTopology CRD is not installed")
     finally:
         api.create(crd)
     eventually(cpus, EMPTY)
-    assert agent.log.count("is not installed") == 1
+    assert agent.log.count("NodeResourceTopology CRD") == 1
 
 
 def test_it_catches_up_after_the_api_server_restarts(api, node, agent, cpus):

@@ -11,7 +11,8 @@ import yaml
 from harness import TOP, eventually
 
 CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "CustomResourceDefinition")
-TOPOLOGIES = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
+OWN = "/apis/nodeledger.io/v1alpha1"
+TOPOLOGIES =  "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
 
 
 def collection_of(item):
@@ -76,21 +77,31 @@ class Api:
     def patch(self, path, patch, manager="kubectl-patch"):
         return self.must("PATCH", f"{path}?fieldManager={manager}", patch, "application/merge-patch+json")
 
-    def delete(self, item):
-        self.request("DELETE", path_of(item))
+    def delete(self, item, options=""):
+        self.request("DELETE", path_of(item) + options)
         eventually(lambda: not self.get(path_of(item)), seconds=180)
 
     def topology(self, node):
         return self.get(f"{TOPOLOGIES}/{node}")
 
+    def usage(self, namespace, name):
+        """The status of a QuotaUsage."""
+        return self.get(f"{OWN}/namespaces/{namespace}/quotausages/{name}")["status"]
+
+    def events(self, namespace, name):
+        """The reasons of the Events about an object, oldest first."""
+        items = self.get(f"/api/v1/namespaces/{namespace}/events?fieldSelector=involvedObject.name={name}")["items"]
+        ours = [event for event in items if event["source"].get("component") == "nodeledger"]
+        return [event["reason"] for event in sorted(ours, key=lambda event: int(event["metadata"]["resourceVersion"]))]
+
     def token_of(self, namespace, account):
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
         return self.must("POST", path, {"spec": {"expirationSeconds": 36000}})["status"]["token"]
 
-    def write_kubeconfig(self, file, cluster=None, **user):
+    def write_kubeconfig(self, file, cluster=None, namespace="default", **user):
         config = {
             "current-context": "test",
-            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
+            "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test", "namespace": namespace}}],
             "clusters": [{"name": "test", "cluster": cluster or self.cluster}],
             "users": [{"name": "test", "user": user}],
         }

@@ -35,11 +35,12 @@ class ControlPlane(Api):
             self.ensure(*load(file))
         self.add_namespace("default")
         self.agent_kubeconfig = self.kubeconfig_of("nodeledger", "nodeledger")
+        self.aggregator_kubeconfig = self.kubeconfig_of("nodeledger", "nodeledger-aggregator")
 
     def kubeconfig_of(self, space, account):
         token = self.token_of(space, account)
         eventually(lambda: self.request("GET", "/apis", token=token)[0], 200)
-        return self.write_kubeconfig(self.folder / f"{space}-{account}.kubeconfig", token=token)
+        return self.write_kubeconfig(self.folder / f"{space}-{account}.kubeconfig", namespace=space, token=token)
 
     def add_namespace(self, name, **metadata):
         self.ensure(namespace(name, **metadata), manifest("v1", "ServiceAccount", "default", name))

@@ -2,7 +2,9 @@ import os
 
 import pytest
 
+from harness.binary import Daemon
 from harness.lab import Lab, script
+from harness.objects import namespace
 
 
 @pytest.fixture(scope="session")
@@ -45,3 +47,15 @@ def journal(lab):
 def empty(lab):
     lab.clear()
     return lab
+
+
+@pytest.fixture
+def aggregator(lab, tmp_path):
+    """Starts one beside the control plane. Afterwards it removes what the quota scenarios leave behind."""
+    token = lab.token_of("nodeledger", "nodeledger-aggregator")
+    kubeconfig = lab.write_kubeconfig(tmp_path / "kubeconfig", namespace="nodeledger", token=token)
+    daemon = Daemon(tmp_path / "aggregator.log", "aggregate", "--kubeconfig", kubeconfig)
+    yield daemon
+    daemon.stop()
+    print(daemon.log)
+    lab.delete(namespace("batch"))

@@ -7,14 +7,15 @@ import pytest
 from harness import named, throughout
 from harness.api import load
 from harness.lab import script, wait
-from harness.objects import container, pod
 
+SCENARIO = load("tests/lab/scenarios/mixed-node.yaml")
+(PINNED,) = (item for item in SCENARIO if item["metadata"]["name"] == "pinned")
 MIXED = ["4/2/0", "4/4/2"]
 
 
 @pytest.fixture(scope="module", autouse=True)
 def mixed_node(lab):
-    lab.launch(*load("tests/lab/scenarios/mixed-node.yaml"))
+    lab.launch(*SCENARIO)
     wait(lab.published, MIXED)
 
 
@@ -24,10 +25,9 @@ def sampled_cpus(lab):
 
 
 def follows_a_pod(lab):
-    visitor = pod("visitor", container(cpu="1", memory="64Mi"))
-    lab.launch(visitor)
-    wait(lab.published, ["4/2/0", "4/4/1"])
-    lab.delete(visitor)
+    lab.delete(PINNED, "?gracePeriodSeconds=1")
+    wait(lab.published, ["4/2/2", "4/4/2"])
+    lab.launch(PINNED)
     wait(lab.published, MIXED)
 
 
@@ -45,10 +45,9 @@ def test_the_cpu_only_pod_shows_in_the_shared_pool(lab):
 
 def test_only_the_shared_pool_is_sampled_as_it_changes(lab):
     wait(lambda: sampled_cpus(lab), [0, 1, 6, 7])
-    visitor = pod("pinned-visitor", container(cpu="1", memory="64Mi"))
-    lab.launch(visitor)
-    wait(lambda: sampled_cpus(lab), [0, 1, 7])
-    lab.delete(visitor)
+    lab.delete(PINNED, "?gracePeriodSeconds=1")
+    wait(lambda: sampled_cpus(lab), [0, 1, 2, 3, 6, 7])
+    lab.launch(PINNED)
     wait(lambda: sampled_cpus(lab), [0, 1, 6, 7])
 
 

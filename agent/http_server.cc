@@ -1,4 +1,4 @@
-#include "agent/node/http_server.h"
+#include "agent/http_server.h"
 
 #include <microhttpd.h>
 #include <netdb.h>

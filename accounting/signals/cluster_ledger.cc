@@ -1,0 +1,15 @@
+#include "accounting/signals/cluster_ledger.h"
+
+namespace nodeledger {
+
+ClusterLedger BuildClusterLedger(std::shared_ptr<const ClusterSnapshot> snapshot, NodeTracker& nodes) {
+  ClusterLedger ledger{.snapshot = std::move(snapshot)};
+  const ClusterSnapshot& cluster = *ledger.snapshot;
+  ledger.findings = cluster.findings;
+  nodes.Update(cluster, ledger.findings);
+  ledger.quotas = ComputeQuotas(cluster.quotas, cluster.wall_time);
+  ledger.uses = SumQuotaUse(ledger.quotas, cluster, nodes);
+  return ledger;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,131 @@
+#include "accounting/signals/conditions.h"
+
+#include "accounting/apportion.h"
+
+namespace nodeledger {
+namespace {
+
+// A signal begins beyond the first share, and ends back beyond the second.
+struct Band {
+  int begins_percent;
+  int ends_percent;
+
+  [[nodiscard]] int For(const Condition& now) const { return now.holds == true ? ends_percent : begins_percent; }
+};
+constexpr Band kOver{105, 102};
+constexpr Band kNear{90, 80};
+constexpr Band kIdle{20, 40};
+
+// In multiples of the hold. Agents need a moment to report after an outage, and an idle minute is no waste.
+constexpr std::array<int, kSignalCount> kPatience = {1, 2, 1, 1, 25};
+
+// An idle pod uses this much, and a reservation of ten times as much is not worth a signal.
+constexpr Quantity kIdleCpu = Quantity::Millis(10);
+constexpr Quantity kIdleMemory = Quantity::Bytes(8ULL << 20U);
+
+bool IsAbove(const Load& load, int percent, Quantity idle) {
+  return load.ceiling && load.used > idle && load.used->nanos() * 100 / percent > load.ceiling->nanos();
+}
+
+bool IsAbove(const QuotaUse& use, int percent) {
+  return IsAbove(use.cpu, percent, kIdleCpu) || IsAbove(use.memory, percent, kIdleMemory);
+}
+
+bool IsIdle(const Load& load, int percent, Quantity idle) {
+  return load.used && load.reserved >= idle * 10 && load.used->nanos() * 100 / percent < load.reserved.nanos();
+}
+
+// Empty where the data cannot tell.
+std::array<std::optional<bool>, kSignalCount> Wanted(const Conditions& now, const QuotaUse& use) {
+  std::array<std::optional<bool>, kSignalCount> wanted;
+  wanted[kStale] = use.stale_nodes > 0;
+  wanted[kUnsound] = !use.unsound.empty();
+  if (!use.cpu.used || !use.memory.used) return wanted;
+  const bool is_over = IsAbove(use, kOver.For(now[kOverCeiling]));
+  wanted[kOverCeiling] = is_over;
+  wanted[kNearCeiling] = !is_over && now[kOverCeiling].holds != true && IsAbove(use, kNear.For(now[kNearCeiling]));
+  if (use.stale_nodes > 0) return wanted;
+  const int percent = kIdle.For(now[kUnderused]);
+  wanted[kUnderused] = IsIdle(use.cpu, percent, kIdleCpu) || IsIdle(use.memory, percent, kIdleMemory);
+  return wanted;
+}
+
+std::string AgainstCeiling(const char* resource, const Load& load) {
+  if (!load.used) return std::string("its use of ") + resource + " is unknown";
+  const std::string uses = std::string(resource) + " use is " + load.used->ToString();
+  if (!load.ceiling) return uses + ", without a ceiling";
+  const std::string share = load.Percent() ? std::to_string(*load.Percent()) + "% of" : "against";
+  return uses + ", " + share + " the " + load.ceiling->ToString() + " that " + load.bound_by + " allows";
+}
+
+std::string AgainstReserved(const char* resource, const Load& load) {
+  return std::string(resource) + " use is " + (load.used ? load.used->ToString() : "unknown") + " of " +
+         load.reserved.ToString() + " reserved";
+}
+
+}  // namespace
+
+const SignalNames& NamesOf(Signal signal) {
+  static constexpr std::array<SignalNames, kSignalCount> kNames = {{{"OverCeiling", "WithinCeiling", "Over"},
+                                                                    {"Stale", "Fresh", "Stale"},
+                                                                    {"Unsound", "Sound", "Unsound"},
+                                                                    {"NearCeiling", "NotNearCeiling", "Near"},
+                                                                    {"Underused", "NotUnderused", "Underused"}}};
+  return kNames.at(signal);
+}
+
+Conditions ConditionJudge::Next(const Conditions& published, const QuotaUse& use, Duration hold, Instant now,
+                                WallTime wall_time) {
+  Conditions next = published;
+  const auto wanted = Wanted(published, use);
+  for (std::size_t i = 0; i < next.size(); ++i) {
+    Condition& condition = next.at(i);
+    Wish& wish = wishes_.at(i);
+    if (wish.holds != wanted.at(i)) wish = {wanted.at(i), now};
+    if (condition.since == WallTime()) condition.since = wall_time;
+    if (!wish.holds || wish.holds == condition.holds) continue;
+    const bool is_first_all_clear = !condition.holds && wish.holds == false;
+    if (is_first_all_clear || now - wish.since >= hold * kPatience.at(i)) condition = {wish.holds, wall_time};
+  }
+  return next;
+}
+
+std::vector<Signal> Transitions(const Conditions& before, const Conditions& after) {
+  std::vector<Signal> moved;
+  for (std::uint8_t i = 0; i < kSignalCount; ++i) {
+    const bool gave_way = i == kNearCeiling && after[kOverCeiling].holds == true;
+    if (before.at(i).holds.value_or(false) != after.at(i).holds.value_or(false) && !gave_way)
+      moved.push_back(Signal{i});
+  }
+  return moved;
+}
+
+const char* StateOf(const Conditions& conditions) {
+  for (std::uint8_t i = 0; i < kSignalCount; ++i) {
+    if (conditions.at(i).holds == true) return NamesOf(Signal{i}).state;
+  }
+  return conditions[kOverCeiling].holds.has_value() ? "OK" : "Unknown";
+}
+
+const char* TellingResource(const QuotaUse& use) {
+  if (!use.memory.ceiling) return kCpu;
+  if (!use.cpu.ceiling) return kMemory;
+  for (const int percent : {kOver.ends_percent, kNear.ends_percent}) {
+    if (IsAbove(use.cpu, percent, kIdleCpu)) return kCpu;
+    if (IsAbove(use.memory, percent, kIdleMemory)) return kMemory;
+  }
+  return kCpu;
+}
+
+std::string Explain(Signal signal, const QuotaUse& use) {
+  if (signal == kUnsound) return use.unsound.empty() ? "no error is found in this quota" : use.unsound;
+  if (signal == kUnderused) return AgainstReserved(kCpu, use.cpu) + "; " + AgainstReserved(kMemory, use.memory);
+  if (signal == kStale) {
+    return std::to_string(use.stale_nodes) + " of the " + std::to_string(use.stale_nodes + use.fresh_nodes) +
+           " nodes that run its pods do not report";
+  }
+  return std::string_view(TellingResource(use)) == kCpu ? AgainstCeiling(kCpu, use.cpu)
+                                                        : AgainstCeiling(kMemory, use.memory);
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,70 @@
+#include "accounting/signals/node_meter.h"
+
+#include <cmath>
+
+#include "accounting/apportion.h"
+
+namespace nodeledger {
+namespace {
+
+// Bounds the memory of an agent whose reports do not get through.
+constexpr Duration kLongestWaitForDelivery = std::chrono::minutes(10);
+
+bool HasEnded(const PodReading& reading) { return !reading.use.cpu && !reading.use.memory; }
+
+}  // namespace
+
+void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window) {
+  const auto [known, is_first] = pods_.try_emplace(entry.pod->uid);
+  Metered& pod = known->second;
+  PodReading& reading = pod.reading;
+  reading = {entry.pod->uid, entry.measured.use, entry.overhead, std::nullopt, reading.consumed};
+  if (const auto share = entry.measured.throttled) reading.throttled_percent = std::lround(*share * 100);
+
+  Duration spent{};
+  if (entry.cpu_time && pod.cpu_time) spent = std::max(Duration(), *entry.cpu_time - *pod.cpu_time);
+  if (entry.cpu_time && is_first && entry.is_new) {
+    // All the time of a cgroup that is new was spent within the window.
+    spent = *entry.cpu_time;
+    reading.use.cpu = Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / window.count());
+  }
+  reading.consumed.cpu += Quantity::Nanos(spent.count());
+  if (!is_first && reading.use.memory) {
+    const Int128 bytes = reading.use.memory->nanos() / Quantity::kNanosPerUnit;
+    reading.consumed.memory += Quantity::Nanos(bytes * (now - pod.seen).count());
+  }
+  if (entry.cpu_time) pod.cpu_time = entry.cpu_time;
+  pod.seen = now;
+}
+
+bool NodeMeter::Observe(const Ledger& ledger) {
+  const Snapshot& snapshot = *ledger.snapshot;
+  if (!snapshot.pods || !snapshot.usage || !snapshot.usage->earlier) return false;
+  const Instant now = snapshot.usage->later->taken;
+  if (now <= last_pass_) return false;
+  last_pass_ = now;
+
+  for (auto& [uid, pod] : pods_) pod.reading = {.uid = uid, .consumed = pod.reading.consumed};
+  for (const PodEntry& entry : ledger.pods) {
+    if (entry.pod != nullptr && entry.measured.sample != nullptr)
+      Advance(entry, now, now - snapshot.usage->earlier->taken);
+  }
+  std::erase_if(pods_, [now](const auto& pod) { return now - pod.second.seen > kLongestWaitForDelivery; });
+  return true;
+}
+
+std::vector<PodReading> NodeMeter::Readings() const {
+  std::vector<PodReading> readings;
+  readings.reserve(pods_.size());
+  for (const auto& [uid, pod] : pods_) readings.push_back(pod.reading);
+  return readings;
+}
+
+void NodeMeter::ForgetEnded(const NodeReport& delivered) {
+  for (const PodReading& reading : delivered.pods) {
+    const auto pod = pods_.find(reading.uid);
+    if (HasEnded(reading) && pod != pods_.end() && HasEnded(pod->second.reading)) pods_.erase(pod);
+  }
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,45 @@
+#include "accounting/signals/node_tracker.h"
+
+namespace nodeledger {
+namespace {
+
+// Two heartbeats can be missed.
+Duration StaleAfter(const NodeReport& report) { return report.heartbeat * 5 / 2; }
+
+// A report that was there before we were is as old as the API server says, or a new leader would revive a dead node.
+Duration AgeAtFirstSight(const NodeUsage& usage, WallTime now) {
+  // Both times are cut to whole seconds.
+  return std::clamp<std::chrono::seconds>(now - usage.written.value_or(now) - std::chrono::seconds(1), {},
+                                          std::chrono::days(1));
+}
+
+}  // namespace
+
+void NodeTracker::Update(const ClusterSnapshot& cluster, Findings& findings) {
+  now_ = cluster.taken;
+  std::unordered_map<std::string, Track> earlier = std::exchange(tracks_, {});
+  for (const std::shared_ptr<const NodeUsage>& usage : cluster.node_usages) {
+    Track& track = tracks_[usage->node] = std::move(earlier[usage->node]);
+    track.previous.reset();
+    if (!track.latest || track.latest->revision != usage->revision) {
+      track.arrived = now_ - (track.latest ? Duration() : AgeAtFirstSight(*usage, cluster.wall_time));
+      if (usage->report) track.previous = track.last_good;
+    }
+    track.latest = usage;
+    if (usage->report) {
+      track.last_good = usage;
+    } else {
+      findings.push_back({Severity::kError, "invalid-object", "NodeUsage/" + usage->node, usage->report.error()});
+    }
+  }
+}
+
+NodeTracker::Standing NodeTracker::Of(const std::string& node) const {
+  const auto found = tracks_.find(node);
+  if (found == tracks_.end() || !found->second.latest->report) return {};
+  const Track& track = found->second;
+  const NodeReport& report = *track.latest->report;
+  return {&report, track.previous ? &*track.previous->report : nullptr, now_ - track.arrived <= StaleAfter(report)};
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,173 @@
+#include "accounting/signals/quota_use.h"
+
+#include <unordered_map>
+
+namespace nodeledger {
+namespace {
+
+constexpr std::size_t kTopConsumers = 5;
+constexpr int kThrottledAbovePercent = 5;
+
+// A counter that fell has started again from zero.
+Quantity Rise(Quantity before, Quantity after) { return after >= before ? after - before : after; }
+
+Consumption ConsumedSince(const NodeReport* previous, const PodReading& reading) {
+  if (previous == nullptr) return {};
+  const PodReading* before = previous->Find(reading.uid);
+  if (before == nullptr) return reading.consumed;
+  return {Rise(before->consumed.cpu, reading.consumed.cpu), Rise(before->consumed.memory, reading.consumed.memory)};
+}
+
+// Requests come from anyone who can create a pod, so their sum can be out of range. It then stops rising.
+void AddTo(Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(sum); }
+
+struct Candidate {
+  const ClusterPod* pod;
+  const PodReading* reading;
+};
+
+// The largest few by one figure, largest first.
+class Leaders {
+ public:
+  void Offer(Candidate candidate, std::optional<Quantity> Use::*figure) {
+    const auto is_ahead = [figure](const Candidate& a, const Candidate& b) {
+      return std::tie(b.reading->use.*figure, a.pod->charge.name) <
+             std::tie(a.reading->use.*figure, b.pod->charge.name);
+    };
+    if (ranked_.size() == kTopConsumers && !is_ahead(candidate, ranked_.back())) return;
+    if (ranked_.size() == kTopConsumers) ranked_.pop_back();
+    ranked_.insert(std::ranges::upper_bound(ranked_, candidate, is_ahead), candidate);
+  }
+  [[nodiscard]] const std::vector<Candidate>& ranked() const { return ranked_; }
+
+ private:
+  std::vector<Candidate> ranked_;
+};
+
+// One quota while its pods are being added, node by node.
+class Summation {
+ public:
+  explicit Summation(QuotaUse& use) : use_(&use) {}
+
+  void AddRequests(const PodCharge& pod) {
+    AddTo(use_->cpu.requested, pod.cost.requests.OrZero(kCpu));
+    AddTo(use_->memory.requested, pod.cost.requests.OrZero(kMemory));
+  }
+
+  void AddNode(const void* node, bool is_fresh) {
+    if (std::exchange(last_node_, node) != node) ++(is_fresh ? use_->fresh_nodes : use_->stale_nodes);
+  }
+
+  void AddReading(const ClusterPod& pod, const PodReading& reading, bool is_fresh, bool may_name) {
+    ++use_->measured_pods;
+    AddFigure(use_->cpu, kCpu, &Use::cpu, {&pod, &reading}, is_fresh);
+    AddFigure(use_->memory, kMemory, &Use::memory, {&pod, &reading}, is_fresh);
+    use_->worst_throttled_percent = std::max(use_->worst_throttled_percent, reading.throttled_percent);
+    if (reading.throttled_percent > kThrottledAbovePercent) ++use_->throttled_pods;
+    if (!may_name) return;
+    by_cpu_.Offer({&pod, &reading}, &Use::cpu);
+    by_memory_.Offer({&pod, &reading}, &Use::memory);
+  }
+
+  void Finish(const QuotaEntry& quota) {
+    FinishLoad(use_->cpu, quota, kCpu);
+    FinishLoad(use_->memory, quota, kMemory);
+    for (const Leaders* leaders : {&by_cpu_, &by_memory_}) {
+      for (const auto& [pod, reading] : leaders->ranked()) {
+        const std::string& name = pod->charge.name.name;
+        if (std::ranges::count(use_->top, name, &Consumer::pod) == 0) use_->top.push_back({name, reading->use});
+      }
+    }
+  }
+
+ private:
+  static void AddFigure(Load& load, const char* resource, std::optional<Quantity> Use::*figure, Candidate from,
+                        bool is_fresh) {
+    if (const std::optional<Quantity>& used = from.reading->use.*figure) {
+      load.used = load.used.value_or(Quantity()) + *used;
+      AddTo(load.reserved, from.pod->charge.cost.requests.OrZero(resource));
+      if (!is_fresh) load.used_on_stale_nodes += *used;
+    }
+    if (const std::optional<Quantity>& overhead = from.reading->overhead.*figure) {
+      load.measured_overhead = load.measured_overhead.value_or(Quantity()) + *overhead;
+      AddTo(load.declared_overhead, from.pod->overhead.OrZero(resource));
+    }
+  }
+
+  void FinishLoad(Load& load, const QuotaEntry& quota, const char* resource) const {
+    if (last_node_ == nullptr) load.used = Quantity();  // nothing runs in it
+    const ResourceList& guarantee = quota.source->guarantee;
+    load.reserved =
+        std::max({load.reserved, guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource)});
+    if (const QuotaResource* key = CeilingOf(quota, resource)) {
+      load.ceiling = key->ceiling;
+      load.bound_by = key->ceiling_source->id;
+    }
+  }
+
+  QuotaUse* use_;
+  const void* last_node_ = nullptr;
+  Leaders by_cpu_;
+  Leaders by_memory_;
+};
+
+void NoteErrors(const QuotaLedger& ledger, std::vector<QuotaUse>& uses) {
+  for (const Finding& finding : ledger.findings) {
+    const std::optional<std::size_t> quota = ledger.IndexOf(finding.subject);
+    if (finding.severity != Severity::kError || !quota) continue;
+    std::string& unsound = uses[*quota].unsound;
+    unsound.append(unsound.empty() ? "" : "; ").append(finding.code).append(": ").append(finding.message);
+  }
+}
+
+}  // namespace
+
+std::optional<std::int64_t> Load::Percent() const {
+  if (!used || !ceiling || ceiling->IsZero()) return std::nullopt;
+  const Int128 percent = (used->nanos() * 100 + ceiling->nanos() / 2) / ceiling->nanos();
+  return static_cast<std::int64_t>(std::min<Int128>(percent, INT32_MAX));
+}
+
+const QuotaResource* CeilingOf(const QuotaEntry& quota, const char* resource) {
+  const auto find = [&](const char* prefix) -> const QuotaResource* {
+    const auto key = quota.resources.find(std::string(prefix) + resource);
+    return key != quota.resources.end() && key->second.ceiling ? &key->second : nullptr;
+  };
+  if (const QuotaResource* limits = find("limits.")) return limits;
+  const QuotaResource* requests = find("requests.");
+  const QuotaResource* plain = find("");
+  return requests == nullptr || (plain != nullptr && plain->ceiling < requests->ceiling) ? plain : requests;
+}
+
+std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapshot& cluster, const NodeTracker& nodes) {
+  std::vector<QuotaUse> uses(ledger.entries.size());
+  std::vector<Summation> sums(uses.begin(), uses.end());
+  std::unordered_map<std::string_view, std::vector<const ClusterPod*>> by_node;
+  for (const auto& pod : cluster.pods) by_node[pod->node].push_back(pod.get());
+
+  std::vector<std::size_t> quotas;
+  for (const auto& [name, pods] : by_node) {
+    const NodeTracker::Standing node = nodes.Of(std::string(name));
+    for (const ClusterPod* pod : pods) {
+      const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod->uid);
+      const Consumption consumed = reading == nullptr ? Consumption() : ConsumedSince(node.previous, *reading);
+      // Init containers run while their pod is Pending.
+      const bool is_measured =
+          reading != nullptr && (reading->use.cpu || reading->use.memory) && !HasEnded(pod->charge.phase);
+      ledger.QuotasOf(pod->charge, quotas);
+      for (const std::size_t quota : quotas) {
+        uses[quota].consumed += consumed;
+        if (pod->charge.IsCharged(cluster.wall_time)) sums[quota].AddRequests(pod->charge);
+        if (is_measured || pod->charge.phase == Phase::kRunning) sums[quota].AddNode(&pods, node.is_fresh);
+        if (is_measured)
+          sums[quota].AddReading(*pod, *reading, node.is_fresh,
+                                 ledger.entries[quota].source->ns == pod->charge.name.ns);
+      }
+    }
+  }
+  for (std::size_t i = 0; i < sums.size(); ++i) sums[i].Finish(ledger.entries[i]);
+  NoteErrors(ledger, uses);
+  return uses;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,40 @@
+#include "accounting/signals/report_pacer.h"
+
+#include "accounting/signals/change.h"
+
+namespace nodeledger {
+namespace {
+
+constexpr int kBurst = 5;
+// Small changes leave this many writes, so that a noisy node can still report a large one at once.
+constexpr int kReserve = 3;
+constexpr int kThrottlingPoints = 20;
+
+Change ChangeOf(const PodReading* before, const PodReading& after) {
+  // The aggregator learns from the API that a pod has ended.
+  if (!after.use.cpu && !after.use.memory) return Change::kNoise;
+  if (before == nullptr) return Change::kLarge;
+  const int throttling = std::abs(before->throttled_percent.value_or(0) - after.throttled_percent.value_or(0));
+  return std::max(ChangeOf(before->use, after.use), throttling > kThrottlingPoints ? Change::kSmall : Change::kNoise);
+}
+
+}  // namespace
+
+ReportPacer::ReportPacer(Duration interval, unsigned seed)
+    : interval_(interval), allowance_(interval, kBurst), random_(seed) {}
+
+bool ReportPacer::IsDue(const NodeReport& report, Instant now) const {
+  if (now >= heartbeat_at_) return true;
+  Change change = Change::kNoise;
+  for (const PodReading& pod : report.pods) change = std::max(change, ChangeOf(written_.Find(pod.uid), pod));
+  return change != Change::kNoise && allowance_.Permits(now, change == Change::kLarge ? 0 : kReserve);
+}
+
+void ReportPacer::NoteWritten(NodeReport report, Instant now) {
+  written_ = std::move(report);
+  allowance_.Spend(now);
+  heartbeat_at_ =
+      now + longest_gap() - Duration(std::uniform_int_distribution<Duration::rep>(0, interval_.count() / 3)(random_));
+}
+
+}  // namespace nodeledger

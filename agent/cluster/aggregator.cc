@@ -1,0 +1,107 @@
+#include "agent/cluster/aggregator.h"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "agent/connect.h"
+#include "support/log.h"
+#include "support/sleep.h"
+
+namespace nodeledger {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr const char* kLeaseName = "nodeledger";
+// After this, fresher figures matter more than the writes that are left.
+constexpr Duration kLongestWriting = 5s;
+
+Duration ThreadCpuTime() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
+}
+
+std::string LeaseNamespace(const kube::ClusterConfig& config) {
+  if (std::string own = kube::OwnPodNamespace(); !own.empty()) return own;
+  return config.ns.empty() ? "default" : config.ns;
+}
+
+}  // namespace
+
+Aggregator::Aggregator(const Options& options) : options_(options) {
+  Result<std::unique_ptr<kube::Cluster>> cluster = FindCluster(options);
+  if (!cluster) throw std::runtime_error("the aggregator needs a cluster: " + cluster.error());
+  cluster_ = std::move(*cluster);
+  lease_problem_.Set("starting");
+}
+
+void Aggregator::Run(const std::stop_token& stop) {
+  ProblemLog log("the Lease");
+  std::string last_holder;
+  kube::Candidate candidate{LeaseNamespace(cluster_->credentials().config()), kLeaseName,
+                            fmt::format("{}_{:08x}", options_.node_name, std::random_device()())};
+  candidate.lead = [this](const std::stop_token& term, kube::ServerClock clock) { Lead(term, clock); };
+  candidate.on_look = [&](const std::string& holder, const std::string& problem) {
+    log.Report(problem);
+    lease_problem_.Set(problem);
+    if (std::exchange(last_holder, holder) == holder || holder.empty() || holder == candidate.identity) return;
+    Log(LogLevel::kInfo, holder + " holds the Lease " + candidate.lease_namespace + '/' + kLeaseName + "; standing by");
+  };
+  kube::Campaign(*cluster_, candidate, stop);
+}
+
+Duration Aggregator::PauseAfter(Duration cpu_time, const Options& options) {
+  return std::max(9 * cpu_time, std::min<Duration>(1s, options.report_interval / 4));
+}
+
+void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
+  Log(LogLevel::kInfo, "leading");
+  state_.Set({.leads = true, .problem = "loading the cluster"});
+  kube::ApiClient client(*cluster_, stop);
+  Term term(options_, client, totals_);
+  std::vector<std::jthread> watches;
+  for (const auto& [collection, store] : term.Feeds())
+    watches.push_back(StartReflecting(*cluster_, collection, *store));
+
+  ProblemLog log("aggregating");
+  for (Duration pause = 100ms; Sleep(pause, stop);) {
+    stall_.Begin();
+    const Instant start = Clock::now();
+    const Duration cpu_before = ThreadCpuTime();
+    const auto has_time = [&] { return Clock::now() - start < kLongestWriting && !stop.stop_requested(); };
+    Result<Term::Outcome> outcome = Attempt([&] { return term.Round(start, clock.At(start), has_time); });
+    stall_.End();
+    if (stop.stop_requested()) break;
+
+    State state{true, outcome ? outcome->problem : outcome.error(), nullptr, totals_.quota_usages,
+                Clock::now() - start};
+    if (outcome && outcome->samples)
+      state.samples = std::make_shared<std::vector<QuotaSample>>(*std::move(outcome->samples));
+    if (state.samples || !state.problem.empty()) log.Report(state.problem);
+    if (!state.samples && state.problem.empty()) state.problem = "loading the cluster";
+    // Time spent waiting for the API server counts as rest.
+    pause = std::max(Duration(), PauseAfter(ThreadCpuTime() - cpu_before, options_) - (Clock::now() - start));
+    state_.Set(std::move(state));
+  }
+  state_.Set({.writes = totals_.quota_usages});
+  Log(LogLevel::kInfo, "no longer leading");
+}
+
+std::string Aggregator::WhyNotReady() {
+  const std::string problem = lease_problem_.Get();
+  return problem.empty() ? state_.Get().problem : problem;
+}
+
+void Aggregator::AddMetrics(Exposition& out) {
+  const State state = state_.Get();
+  out.Add("aggregator_leading", "1 while this process holds the Lease.", {}, state.leads);
+  AddWrites("quota_usage", "QuotaUsages", state.writes, out);
+  if (!state.samples) return;
+  out.Add("aggregator_round_duration_seconds", "How long the last round took, writes included.", {}, state.last_round);
+  AddQuotaMetrics(*state.samples, out);
+}
+
+}  // namespace nodeledger

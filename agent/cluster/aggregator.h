@@ -1,0 +1,43 @@
+#pragma once
+
+#include "agent/cluster/term.h"
+#include "agent/role.h"
+#include "kube/election.h"
+
+namespace nodeledger {
+
+// The cluster role. Any number may run; only the one that holds the Lease watches the cluster and writes.
+class Aggregator final : public Role {
+ public:
+  // Throws std::runtime_error if no API server is configured. `options` must outlive it.
+  explicit Aggregator(const Options& options);
+
+  void Run(const std::stop_token& stop) override;
+  [[nodiscard]] std::string WhyUnhealthy() const override { return stall_.WhyStalled("a round of the aggregator"); }
+  // One that waits its turn is ready.
+  std::string WhyNotReady() override;
+  void AddMetrics(Exposition& out) override;
+
+  // Rounds come each second, or less often so as to take at most a tenth of a CPU.
+  static Duration PauseAfter(Duration cpu_time, const Options& options);
+
+ private:
+  struct State {
+    bool leads = false;
+    std::string problem;
+    std::shared_ptr<const std::vector<QuotaSample>> samples;
+    WriteStatus writes;
+    Duration last_round{};
+  };
+
+  void Lead(const std::stop_token& stop, kube::ServerClock clock);
+
+  const Options& options_;
+  std::unique_ptr<kube::Cluster> cluster_;
+  AggregatorTotals totals_;  // for the thread of the current term
+  Guarded<State> state_;
+  Guarded<std::string> lease_problem_;
+  StallDetector stall_;
+};
+
+}  // namespace nodeledger

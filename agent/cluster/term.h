@@ -1,0 +1,45 @@
+#pragma once
+
+#include "agent/options.h"
+#include "collectors/objects/cluster_caches.h"
+#include "reporters/usage/quota_metrics.h"
+#include "reporters/usage/quota_usage_keeper.h"
+
+namespace nodeledger {
+
+// What outlasts a term.
+struct AggregatorTotals {
+  std::map<std::string, Consumption> consumed;  // by quota id
+  WriteStatus quota_usages;
+};
+
+// The aggregator's work from winning the Lease until losing it: caches to ClusterLedger to objects. It starts no thread
+// and reads no clock. For one thread, while others feed its stores.
+class Term {
+ public:
+  struct Outcome {
+    std::string problem;
+    std::optional<std::vector<QuotaSample>> samples;  // empty if the caches could not be used
+  };
+
+  // The arguments must outlive it.
+  Term(const Options& options, kube::Writer& api, AggregatorTotals& totals);
+
+  std::vector<ClusterCaches::Feed> Feeds();
+
+  // Writes that are due but find no time wait for the next round.
+  Outcome Round(Instant now, WallTime server_time, const std::function<bool()>& has_time);
+
+ private:
+  void AddConsumption(const ClusterLedger& ledger, bool may_forget);
+  void LogNew(const Findings& findings);
+
+  AggregatorTotals& totals_;
+  ClusterCaches caches_;
+  kube::Cache<StoredQuotaUsage> quota_usages_{DecodeQuotaUsage};
+  NodeTracker nodes_;
+  QuotaUsageKeeper keeper_;
+  std::set<std::string> logged_;
+};
+
+}  // namespace nodeledger

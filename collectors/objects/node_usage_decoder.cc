@@ -1,0 +1,62 @@
+#include "collectors/objects/node_usage_decoder.h"
+
+#include "collectors/objects/fields.h"
+#include "kube/metadata.h"
+
+namespace nodeledger {
+namespace {
+
+// These keep every sum over a cluster far from overflow.
+constexpr Quantity kMostCpus = Quantity::Units(100'000);
+constexpr Quantity kMostBytes = Quantity::Bytes(1ULL << 50U);
+constexpr Quantity kMostConsumed = Quantity::Nanos(Quantity::kNanosPerUnit * 1'000'000'000'000 * 1'000'000'000);
+constexpr std::size_t kLongestUid = 64;
+constexpr std::int64_t kLongestHeartbeatSeconds = 3600;
+
+std::optional<Quantity> ReadUpTo(JsonView field, Quantity most) {
+  if (!field) return std::nullopt;
+  const Quantity amount = ReadAmount(field);
+  if (amount > most) field.Fail('"' + field.Text() + "\" is more than any node has");
+  return amount;
+}
+
+std::int64_t ReadBetween(JsonView field, std::int64_t least, std::int64_t most) {
+  const std::int64_t number = field.Integer();
+  if (number < least || number > most)
+    field.Fail("must be from " + std::to_string(least) + " to " + std::to_string(most));
+  return number;
+}
+
+PodReading ReadPod(JsonView pod) {
+  PodReading reading{.uid = pod.Require("uid").Text(),
+                     .use = {ReadUpTo(pod["cpu"], kMostCpus), ReadUpTo(pod["memory"], kMostBytes)},
+                     .overhead = {ReadUpTo(pod["overheadCpu"], kMostCpus), ReadUpTo(pod["overheadMemory"], kMostBytes)},
+                     .consumed = {ReadUpTo(pod["cpuSeconds"], kMostConsumed).value_or(Quantity()),
+                                  ReadUpTo(pod["byteSeconds"], kMostConsumed).value_or(Quantity())}};
+  if (reading.uid.size() > kLongestUid) pod["uid"].Fail("is too long for a UID");
+  if (const JsonView throttled = pod["throttledPercent"]) reading.throttled_percent = ReadBetween(throttled, 0, 100);
+  return reading;
+}
+
+NodeReport ReadReport(JsonView spec) {
+  NodeReport report{std::chrono::seconds(ReadBetween(spec.Require("heartbeatSeconds"), 1, kLongestHeartbeatSeconds))};
+  const std::vector<JsonView> pods = spec["pods"].Items();
+  if (pods.size() > kMostPodsInReport)
+    spec["pods"].Fail("has more than " + std::to_string(kMostPodsInReport) + " entries");
+  report.pods.reserve(pods.size());
+  for (const JsonView pod : pods) report.pods.push_back(ReadPod(pod));
+  std::ranges::sort(report.pods, {}, &PodReading::uid);
+  return report;
+}
+
+}  // namespace
+
+NodeUsage DecodeNodeUsage(JsonView object) {
+  const JsonView metadata = object["metadata"];
+  return {.node = metadata["name"].Text(),
+          .revision = {metadata["uid"].Text(), metadata["generation"].Integer()},
+          .written = kube::LastWritten(object),
+          .report = Attempt([object] { return ReadReport(object.Require("spec")); })};
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,15 @@
+#include "kube/metadata.h"
+
+#include "support/text.h"
+
+namespace nodeledger::kube {
+
+std::optional<std::chrono::sys_seconds> LastWritten(JsonView object, std::string_view subresource) {
+  std::optional<std::chrono::sys_seconds> latest;
+  for (const JsonView entry : object["metadata"]["managedFields"].Items()) {
+    if (entry["subresource"].Text() == subresource) latest = std::max(latest, ParseTime(entry["time"].Text()));
+  }
+  return latest;
+}
+
+}  // namespace nodeledger::kube

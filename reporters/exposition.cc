@@ -1,0 +1,79 @@
+#include "reporters/exposition.h"
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+
+#include <sstream>
+
+#include "support/text.h"
+
+namespace nodeledger {
+
+// The library's samples are four times the size of their text, so they are turned into text in batches.
+struct Exposition::Family {
+  static constexpr std::size_t kBatch = 256;
+
+  std::vector<prometheus::MetricFamily> batch;  // of one
+  std::vector<std::string> texts;
+
+  void Flush() {
+    std::ostringstream stream;
+    prometheus::TextSerializer().Serialize(stream, batch);
+    const std::string text = stream.str();
+    std::string_view samples = text;
+    while (!texts.empty() && samples.starts_with('#')) TakeUntil(samples, '\n');
+    texts.emplace_back(samples);
+    batch.front().metric.clear();
+  }
+};
+
+Labels With(Labels labels, const char* name, const std::string& value) {
+  labels.emplace_back(name, Printable(value));
+  return labels;
+}
+
+Exposition::Exposition() = default;
+Exposition::~Exposition() = default;
+
+void Exposition::Add(const std::string& name, const std::string& help, const Labels& labels, Value value) {
+  if (!value.number) return;
+  std::unique_ptr<Family>& family = families_[name];
+  if (!family) {
+    const auto type = name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
+    family = std::make_unique<Family>(Family{{{"nodeledger_" + name, help, type, {}}}});
+  }
+  std::vector<prometheus::ClientMetric>& samples = family->batch.front().metric;
+  samples.push_back({.counter = {*value.number}, .gauge = {*value.number}});
+  for (const auto& [label, text] : labels) samples.back().label.push_back({label, text});
+  if (samples.size() == Family::kBatch) family->Flush();
+}
+
+void Exposition::Add(const std::string& prefix, const std::string& what, const Labels& labels, const Use& use) {
+  Add(prefix + "_cpu_cores", what + ", in CPUs.", labels, use.cpu);
+  Add(prefix + "_memory_bytes", what + ", in bytes of memory.", labels, use.memory);
+}
+
+std::string Exposition::Render() && {
+  std::size_t size = 0;
+  for (const auto& [name, family] : families_) {
+    family->Flush();
+    for (const std::string& text : family->texts) size += text.size();
+  }
+  std::string all;
+  all.reserve(size);
+  for (auto& [name, family] : families_) {
+    for (const std::string& text : family->texts) all += text;
+    family.reset();
+  }
+  return all;
+}
+
+void AddWrites(const std::string& prefix, const std::string& what, const WriteStatus& status, Exposition& out) {
+  out.Add(prefix + "_writes_total", "Writes of " + what + '.', {}, status.writes);
+  out.Add(prefix + "_failures_total", "Failed attempts to read or write " + what + '.', {}, status.failures);
+  if (!status.last_write) return;
+  out.Add(prefix + "_last_write_timestamp_seconds", "The time of the last write of " + what + '.', {},
+          Duration(status.last_write->time_since_epoch()));
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "accounting/time.h"
+#include "accounting/usage.h"
+#include "reporters/write_status.h"
+
+namespace nodeledger {
+
+using Labels = std::vector<std::pair<const char*, std::string>>;
+
+Labels With(Labels labels, const char* name, const std::string& value);
+
+// Gathers samples into Prometheus' text format. An unknown or unlimited value gives no sample.
+class Exposition {
+ public:
+  // In base units: CPUs, bytes, seconds.
+  struct Value {
+    Value(double plain) : number(plain) {}
+    Value(std::uint64_t count) : number(static_cast<double>(count)) {}
+    Value(bool yes) : number(yes ? 1 : 0) {}
+    Value(Duration time) : number(std::chrono::duration<double>(time).count()) {}
+    Value(Quantity amount) : number(static_cast<double>(static_cast<long double>(amount.nanos()) / 1e9L)) {}
+    Value(const Limit& limit) : Value(limit.amount()) {}
+    template <typename T>
+    Value(const std::optional<T>& maybe) : number(maybe ? Value(*maybe).number : std::nullopt) {}
+
+    std::optional<double> number;
+  };
+
+  Exposition();
+  Exposition(const Exposition&) = delete;
+  Exposition& operator=(const Exposition&) = delete;
+  ~Exposition();
+
+  // `name` lacks the prefix nodeledger_. One that ends in _total is a counter, and any other a gauge.
+  void Add(const std::string& name, const std::string& help, const Labels& labels, Value value);
+
+  // A pair of families, <prefix>_cpu_cores and <prefix>_memory_bytes.
+  void Add(const std::string& prefix, const std::string& what, const Labels& labels, const Use& use);
+
+  std::string Render() &&;
+
+ private:
+  struct Family;
+
+  std::map<std::string, std::unique_ptr<Family>> families_;
+};
+
+// <prefix>_writes_total, <prefix>_failures_total and <prefix>_last_write_timestamp_seconds.
+void AddWrites(const std::string& prefix, const std::string& what, const WriteStatus& status, Exposition& out);
+
+}  // namespace nodeledger

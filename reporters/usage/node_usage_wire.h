@@ -1,0 +1,13 @@
+#pragma once
+
+#include "accounting/signals/node_report.h"
+
+namespace nodeledger {
+
+inline constexpr const char* kNodeUsagesPath = "/apis/nodeledger.io/v1alpha1/nodeusages";
+
+// A whole NodeUsage, which also serves as a merge patch. Without `node_uid` it names no owner.
+std::string NodeUsageJson(const std::string& node, const std::string& node_uid, const NodeReport& report,
+                          std::chrono::system_clock::time_point now);
+
+}  // namespace nodeledger

@@ -1,0 +1,46 @@
+#include "reporters/usage/quota_metrics.h"
+
+namespace nodeledger {
+
+std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions,
+                                      const std::map<std::string, Consumption>& consumed) {
+  std::vector<QuotaSample> samples;
+  samples.reserve(ledger.uses.size());
+  for (std::size_t i = 0; i < ledger.uses.size(); ++i) {
+    const Quota& quota = *ledger.quotas.entries[i].source;
+    const QuotaUse& use = ledger.uses[i];
+    const auto both = [&use](auto Load::*figure) { return Use{use.cpu.*figure, use.memory.*figure}; };
+    samples.push_back({quota.id.substr(0, quota.id.find('/')), quota.ns, quota.name, both(&Load::ceiling),
+                       both(&Load::requested), both(&Load::used), both(&Load::declared_overhead),
+                       both(&Load::measured_overhead), use.throttled_pods, use.fresh_nodes, use.stale_nodes,
+                       conditions[i], consumed.at(quota.id)});
+  }
+  return samples;
+}
+
+void AddQuotaMetrics(const std::vector<QuotaSample>& quotas, Exposition& out) {
+  for (const QuotaSample& quota : quotas) {
+    const Labels labels = With(With(With({}, "kind", quota.kind), "namespace", quota.ns), "quota", quota.name);
+    out.Add("quota_ceiling", "The run-time ceiling", labels, quota.ceiling);
+    out.Add("quota_requested", "The requests of its subtree's pods", labels, quota.requested);
+    out.Add("quota_used", "The measured use of its subtree's pods", labels, quota.used);
+    if (quota.declared_overhead != Use::Zero()) {
+      out.Add("quota_declared_overhead", "The overhead that its measured pods declare", labels,
+              quota.declared_overhead);
+      out.Add("quota_measured_overhead", "Their use beyond their containers' own", labels, quota.measured_overhead);
+    }
+    out.Add("quota_cpu_seconds_total", "CPU time of its subtree's pods.", labels, quota.consumed.cpu);
+    out.Add("quota_memory_byte_seconds_total", "The working set of its subtree's pods, over time.", labels,
+            quota.consumed.memory);
+    out.Add("quota_throttled_pods", "Pods that are throttled in over 5% of periods.", labels, quota.throttled_pods);
+    out.Add("quota_fresh_nodes", "Nodes that run its pods and report.", labels, quota.fresh_nodes);
+    out.Add("quota_stale_nodes", "Nodes that run its pods and do not report.", labels, quota.stale_nodes);
+    for (std::uint8_t i = 0; i < kSignalCount; ++i) {
+      if (quota.conditions.at(i).holds != true) continue;
+      out.Add("quota_condition", "1 for each condition that holds.", With(labels, "condition", NamesOf(Signal{i}).type),
+              true);
+    }
+  }
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,186 @@
+#include "reporters/usage/quota_usage_keeper.h"
+
+#include "accounting/signals/change.h"
+#include "reporters/objects.h"
+#include "support/log.h"
+
+namespace nodeledger {
+namespace {
+
+using namespace std::chrono_literals;
+
+// An object that is refused waits this long, so that it keeps no other from being written.
+constexpr Duration kRetryRefused = 5s;
+// Routine writes are at most one per node and interval, but a small cluster gets this many.
+constexpr std::size_t kLeastRoutineWrites = 100;
+// Figures that have moved too little to be worth a write are refreshed after this many intervals.
+constexpr int kRefreshIntervals = 20;
+
+std::string CollectionOf(const std::string& ns) {
+  return std::string("/apis/") + kOwnApiVersion + "/namespaces/" + kube::UrlEncode(ns) + "/quotausages";
+}
+
+std::string PathOf(const PodName& name) { return CollectionOf(name.ns) + '/' + kube::UrlEncode(name.name); }
+
+// Of all in the status that is exact, as opposed to measured.
+std::size_t DigestOf(const QuotaUsageContent& content) {
+  std::string facts = content.use.unsound;
+  const auto add = [&facts](const std::optional<Quantity>& amount) {
+    facts.append(amount ? amount->ToString() : "").push_back(' ');
+  };
+  if (content.quota.parent != nullptr) facts += content.quota.parent->id;
+  for (const auto& [key, resource] : content.quota.resources) {
+    facts.append(key).append(resource.bound_by == nullptr ? "" : resource.bound_by->id);
+    const FairShare share = resource.fair_share.value_or(FairShare());
+    for (const auto& amount : {resource.capacity, resource.allocatable, resource.used, resource.available,
+                               resource.ceiling, share.computed, share.published})
+      add(amount);
+  }
+  const QuotaUse& use = content.use;
+  for (const std::size_t count : {use.measured_pods, use.throttled_pods, use.fresh_nodes, use.stale_nodes})
+    add(Quantity::Count(count));
+  add(use.cpu.requested);
+  add(use.memory.requested);
+  return std::hash<std::string>()(facts);
+}
+
+bool CanBeWritten(const Quota& quota, const QuotaInputs& inputs) {
+  const auto space = inputs.namespaces.find(quota.ns);
+  return !quota.owner.uid.empty() && space != inputs.namespaces.end() && !space->second.is_terminating;
+}
+
+}  // namespace
+
+void QuotaUsageKeeper::Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,
+                              const ClusterSnapshot& cluster) {
+  std::map<const Record*, std::shared_ptr<const StoredQuotaUsage>> shown;
+  for (const auto& object : watched) shown[&records_[object->name]] = object;
+  for (auto& [name, record] : records_) {
+    record.is_wanted = false;
+    const std::shared_ptr<const StoredQuotaUsage>& now = shown[&record];
+    if (std::exchange(record.watched, now) == now) continue;
+    const bool is_same_object = now && record.stored && now->revision.uid == record.stored->revision.uid;
+    if (is_same_object && now->revision.generation < record.stored->revision.generation) continue;  // the watch lags
+    if (!is_same_object || now->revision != record.stored->revision) record.written_digest.reset();
+    if (now && !record.stored) {
+      record.written_at = cluster.taken - std::clamp<std::chrono::seconds>(
+                                              cluster.wall_time - now->written.value_or(cluster.wall_time), 0s, 1h);
+    }
+    record.stored = now;
+  }
+}
+
+std::optional<QuotaUsageKeeper::Due> QuotaUsageKeeper::Judge(Record& record, std::size_t quota,
+                                                             const QuotaUsageContent& content, Instant now) const {
+  if (now < record.retry_at) return std::nullopt;
+  const StoredQuotaUsage* stored = record.stored.get();
+  const bool is_urgent = stored == nullptr || stored->owner_uid != content.quota.source->owner.uid ||
+                         stored->conditions != content.conditions ||
+                         (!stored->has_data && content.use.measured_pods > 0 && !record.had_data);
+  if (is_urgent) return Due{false, record.written_at, quota, &record};
+  if (now - record.written_at < settings_.rewrite_interval) return std::nullopt;
+  const Use use{content.use.cpu.used, content.use.memory.used};
+  const bool has_crept =
+      use != record.written_use && now - record.written_at > kRefreshIntervals * settings_.rewrite_interval;
+  const bool has_changed =
+      has_crept || ChangeOf(record.written_use, use) != Change::kNoise || record.written_digest != DigestOf(content);
+  return has_changed ? std::optional(Due{true, record.written_at, quota, &record}) : std::nullopt;
+}
+
+void QuotaUsageKeeper::Write(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now) {
+  const Quota& quota = *content.quota.source;
+  const Conditions before = record.stored ? record.stored->conditions : Conditions();
+  const JsonDocument reply =
+      record.stored ? api_.JsonPatch(PathOf({quota.ns, name}), QuotaUsagePatch(record.stored->version, content))
+                    : api_.Create(CollectionOf(quota.ns), QuotaUsageJson(name, content));
+  StoredQuotaUsage stored = DecodeQuotaUsage(reply.root());
+  // Only after the write, which no second leader can also have made from the same version.
+  for (const Signal signal : Transitions(before, content.conditions)) {
+    const Condition& condition = content.conditions.at(signal);
+    const bool began = condition.holds == true;
+    const Event event{quota.ns,
+                      {kOwnApiVersion, "QuotaUsage", name, stored.revision.uid},
+                      began,
+                      began ? NamesOf(signal).type : NamesOf(signal).ended,
+                      Explain(signal, content.use),
+                      condition.since};
+    Log(LogLevel::kInfo, quota.id + ' ' + event.reason + ": " + event.message);
+    events_.Push(event);
+  }
+  record.stored = std::make_shared<StoredQuotaUsage>(std::move(stored));
+  record.written_digest = DigestOf(content);
+  record.written_use = {content.use.cpu.used, content.use.memory.used};
+  record.written_at = now;
+  record.had_data = record.had_data || content.use.measured_pods > 0;
+  record.problem.clear();
+}
+
+void QuotaUsageKeeper::DeleteOrphans(const std::function<bool()>& has_time) {
+  for (auto& [name, record] : records_) {
+    if (record.is_wanted || !record.stored || !has_time()) continue;
+    api_.Delete(PathOf(name), record.stored->revision.uid);
+    record.stored.reset();
+  }
+  std::erase_if(records_, [](const auto& entry) {
+    return !entry.second.is_wanted && !entry.second.stored && !entry.second.watched;
+  });
+}
+
+std::vector<Conditions> QuotaUsageKeeper::Reconcile(const ClusterLedger& ledger,
+                                                    const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,
+                                                    bool may_delete, const std::function<bool()>& has_time,
+                                                    WriteStatus& status) {
+  const ClusterSnapshot& cluster = *ledger.snapshot;
+  const Instant now = cluster.taken;
+  const std::vector<QuotaEntry>& quotas = ledger.quotas.entries;
+  const std::vector<std::string> names = QuotaUsageNames(quotas);
+  Follow(watched, cluster);
+
+  status.problem.clear();
+  std::vector<Conditions> conditions(quotas.size());
+  std::vector<Due> dues;
+  for (std::size_t i = 0; i < quotas.size(); ++i) {
+    if (!CanBeWritten(*quotas[i].source, cluster.quotas)) continue;
+    Record& record = records_[{quotas[i].source->ns, names[i]}];
+    record.is_wanted = true;
+    conditions[i] = record.judge.Next(record.stored ? record.stored->conditions : Conditions(), ledger.uses[i],
+                                      settings_.hold, now, cluster.wall_time);
+    if (const auto due = Judge(record, i, {quotas[i], ledger.uses[i], conditions[i]}, now)) dues.push_back(*due);
+    if (status.problem.empty()) status.problem = record.problem;
+  }
+  std::ranges::sort(dues, {}, [](const Due& due) { return std::tie(due.is_routine, due.since, due.quota); });
+
+  const Duration routine_cost = settings_.rewrite_interval / std::max(cluster.node_usages.size(), kLeastRoutineWrites);
+  try {
+    for (const Due& due : dues) {
+      if (!has_time() || (due.is_routine && routine_paused_until_ > now)) break;
+      if (due.is_routine)
+        routine_paused_until_ = std::max(routine_paused_until_, now - settings_.rewrite_interval / 3) + routine_cost;
+      TryToWrite(*due.record, names[due.quota], {quotas[due.quota], ledger.uses[due.quota], conditions[due.quota]}, now,
+                 status);
+    }
+    if (may_delete) DeleteOrphans(has_time);
+    events_.Deliver(api_);
+  } catch (const kube::ApiError& error) {
+    status.NoteFailure(error);
+  }
+  return conditions;
+}
+
+void QuotaUsageKeeper::TryToWrite(Record& record, const std::string& name, const QuotaUsageContent& content,
+                                  Instant now, WriteStatus& status) {
+  try {
+    Write(record, name, content, now);
+    status.NoteWrite();
+  } catch (const kube::ApiError& error) {
+    if (error.IsPassing()) throw;
+    if (error.status() == kube::kNotFound) record.stored.reset();
+    // Someone else was first, and the watch is about to show it.
+    if (error.status() == kube::kConflict || error.status() == kube::kNotFound) return;
+    status.NoteFailure(error);
+    record.problem = error.what();
+    record.retry_at = now + kRetryRefused;
+  }
+}
+
+}  // namespace nodeledger

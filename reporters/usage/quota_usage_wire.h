@@ -1,0 +1,41 @@
+#pragma once
+
+#include "accounting/signals/cluster_ledger.h"
+#include "accounting/signals/conditions.h"
+#include "kube/api_client.h"
+
+namespace nodeledger {
+
+inline constexpr const char* kQuotaUsagesPath = "/apis/nodeledger.io/v1alpha1/quotausages";
+
+// What must outlast a leader, from a QuotaUsage as the API server has it.
+struct StoredQuotaUsage {
+  PodName name;
+  Revision revision;
+  std::string version;
+  std::string owner_uid;
+  std::optional<WallTime> written;
+  bool has_data = false;
+  Conditions conditions;
+
+  bool operator==(const StoredQuotaUsage& other) const { return version == other.version; }
+};
+
+// Fields that someone has garbled count as missing.
+StoredQuotaUsage DecodeQuotaUsage(JsonView object);
+
+// For each quota, the name of its object: its own, or with its kind appended if another in the namespace has that too.
+std::vector<std::string> QuotaUsageNames(const std::vector<QuotaEntry>& quotas);
+
+struct QuotaUsageContent {
+  const QuotaEntry& quota;
+  const QuotaUse& use;
+  const Conditions& conditions;
+};
+
+std::string QuotaUsageJson(const std::string& name, const QuotaUsageContent& content);
+
+// A JSON patch. It is refused with a conflict unless the object still has this version.
+std::string QuotaUsagePatch(const std::string& version, const QuotaUsageContent& content);
+
+}  // namespace nodeledger

@@ -1,0 +1,151 @@
+#include "accounting/signals/conditions.h"
+#include "accounting/signals/node_meter.h"
+#include "accounting/signals/report_pacer.h"
+#include "helpers/dice.h"
+#include "helpers/node.h"
+
+namespace nodeledger {
+namespace {
+
+constexpr Instant kStart = Instant() + 24h;
+
+// One quota with a ceiling of one CPU, judged each second.
+class Conditioned : public testing::Test {
+ protected:
+  // Returns the reasons of the Events in that time.
+  std::vector<std::string> Use(const char* cpu, std::chrono::seconds time) {
+    use.cpu.used = Q(cpu);
+    std::vector<std::string> events;
+    for (const auto end = clock + time; clock < end; ++clock) {
+      const Conditions before = conditions;
+      conditions = judge.Next(before, use, 12s, kStart + clock, WallTime(clock));
+      for (const Signal signal : Transitions(before, conditions)) {
+        events.emplace_back(conditions.at(signal).holds == true ? NamesOf(signal).type : NamesOf(signal).ended);
+      }
+    }
+    return events;
+  }
+
+  QuotaUse use{.cpu = {.ceiling = Q("1")}, .memory = {.used = Q("0")}};
+  Conditions conditions;
+  ConditionJudge judge;
+  std::chrono::seconds clock{1};
+};
+
+TEST_F(Conditioned, ASpikeShorterThanTheHoldIsNoEvent) {
+  for (int spike = 0; spike < 5; ++spike) {
+    EXPECT_THAT(Use("500m", 10s), IsEmpty());
+    EXPECT_THAT(Use("3", 10s), IsEmpty());
+  }
+}
+
+TEST_F(Conditioned, UseThatHoversAtTheThresholdDoesNotFlap) {
+  EXPECT_THAT(Use("1060m", 1min), ElementsAre("OverCeiling"));
+  EXPECT_THAT(Use("1030m", 1min), IsEmpty());
+  EXPECT_THAT(Use("1060m", 1min), IsEmpty());
+  EXPECT_THAT(Use("1", 1min), ElementsAre("WithinCeiling", "NearCeiling"));
+  EXPECT_THAT(Use("850m", 1min), IsEmpty());
+  EXPECT_THAT(Use("700m", 1min), ElementsAre("NotNearCeiling"));
+}
+
+TEST_F(Conditioned, FromNearToOverIsOneEvent) {
+  EXPECT_THAT(Use("950m", 1min), ElementsAre("NearCeiling"));
+  EXPECT_THAT(Use("2", 1min), ElementsAre("OverCeiling"));
+  EXPECT_STREQ(StateOf(conditions), "Over");
+}
+
+TEST_F(Conditioned, AConditionThatHasJustBegunStillNeedsTheHoldToEnd) {
+  EXPECT_THAT(Use("2", 13s), ElementsAre("OverCeiling"));
+  EXPECT_THAT(Use("0", 5s), IsEmpty());
+}
+
+TEST_F(Conditioned, WasteTakesMinutesAndIsNeverJudgedOnStaleData) {
+  use.cpu.reserved = Q("1");
+  use.stale_nodes = 1;
+  EXPECT_THAT(Use("100m", 1h), ElementsAre("Stale"));
+  use.stale_nodes = 0;
+  EXPECT_THAT(Use("100m", 4min), ElementsAre("Fresh"));
+  EXPECT_THAT(Use("100m", 2min), ElementsAre("Underused"));
+  EXPECT_THAT(Use("300m", 1h), IsEmpty());
+}
+
+// Reports in a day of measuring every ten seconds.
+template <typename Cpu>
+std::vector<Duration> ReportTimes(const Cpu& millicores_at) {
+  ReportPacer pacer(30s, 1);
+  std::vector<Duration> times;
+  for (Duration time{}; time < 24h; time += 10s) {
+    const NodeReport report{.pods = {{.uid = "a", .use = {Quantity::Millis(millicores_at(time)), Q("1Gi")}}}};
+    if (!pacer.IsDue(report, kStart + time)) continue;
+    pacer.NoteWritten(report, kStart + time);
+    times.push_back(time);
+  }
+  return times;
+}
+
+TEST(ReportPacer, AWildNodeWritesOncePerIntervalOnAverage) {
+  Dice dice(1);
+  const std::size_t writes = ReportTimes([&](Duration /*time*/) { return dice.Between(0, 9000); }).size();
+  EXPECT_NEAR(writes, 24h / 30s, 5);
+}
+
+TEST(ReportPacer, AnIdleNodeWritesItsHeartbeatAlone) {
+  Dice dice(1);
+  const std::vector<Duration> times = ReportTimes([&](Duration /*time*/) { return dice.Between(0, 9); });
+  for (std::size_t i = 1; i < times.size(); ++i) ASSERT_THAT(times[i] - times[i - 1], testing::AnyOf(50s, 60s));
+}
+
+TEST(ReportPacer, ANoisyNodeCanStillReportALargeChangeAtOnce) {
+  for (const Duration jump : {1h + 0s, 1h + 10s, 1h + 20s}) {
+    Dice dice(1);
+    EXPECT_THAT(ReportTimes([&](Duration time) { return dice.Between(1000, 1200) * (time < jump ? 1 : 4); }),
+                testing::Contains(jump));
+  }
+}
+
+class Metering : public testing::Test {
+ protected:
+  // Ten seconds on, pod "a" has this much CPU time in all, and 1Gi; or no cgroup.
+  std::vector<PodReading> Pass(std::optional<Duration> cpu_time) {
+    const auto pass = std::make_shared<CgroupPass>(CgroupPass{.taken = last->taken + 10s});
+    if (cpu_time) pass->pods["a"].total = {.taken = pass->taken, .cpu_time = cpu_time, .working_set = kGi};
+    Snapshot node = EmptyNode();
+    AddPod(node, RunningPod("a"));
+    node.usage = UsageWindow{std::exchange(last, pass), pass};
+    Scans scans;
+    const Ledger& ledger = scans.At({}, node);
+    EXPECT_TRUE(meter.Observe(ledger));
+    EXPECT_FALSE(meter.Observe(ledger));
+    return meter.Readings();
+  }
+
+  std::shared_ptr<CgroupPass> last = std::make_shared<CgroupPass>(CgroupPass{.taken = kStart});
+  NodeMeter meter;
+};
+
+TEST_F(Metering, ANewPodCountsFromItsBirth) {
+  EXPECT_EQ(Pass(4s).at(0).use.cpu, Q("400m"));
+  const PodReading reading = Pass(9s).at(0);
+  EXPECT_EQ(reading.consumed.cpu, Q("9"));
+  EXPECT_EQ(reading.consumed.memory, Q("10Gi"));
+}
+
+TEST_F(Metering, APodOlderThanTheAgentCountsFromNow) {
+  last->pods["a"].total = {.taken = kStart, .cpu_time = 1h};
+  EXPECT_EQ(Pass(1h + 1s).at(0).consumed.cpu, Q("0"));
+  EXPECT_EQ(Pass(1h + 3s).at(0).consumed.cpu, Q("2"));
+}
+
+TEST_F(Metering, AnEndedPodStaysUntilItsCountersAreDelivered) {
+  const NodeReport while_running{.pods = Pass(4s)};
+  const NodeReport after{.pods = Pass(std::nullopt)};
+  EXPECT_EQ(after.pods.at(0).use.cpu, std::nullopt);
+  meter.ForgetEnded(while_running);
+  EXPECT_EQ(meter.Readings().at(0).consumed.cpu, Q("4"));
+  meter.ForgetEnded(after);
+  EXPECT_THAT(meter.Readings(), IsEmpty());
+}
+
+}  // namespace
+
+}  // namespace nodeledger
