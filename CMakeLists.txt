@@ -25,6 +25,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 foreach(layer accounting support kube cgroups collectors reporters agent)
   add_subdirectory(${layer})

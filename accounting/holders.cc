@@ -88,8 +88,9 @@ class Joiner {
     for (const bool mirrors : {false, true}) {
       for (const auto& pod : pods) {
         if (pod->static_uid.empty() == mirrors) continue;
-        const bool taken = by_uid_.contains(pod->KubeletUid());
-        Add({.uid = taken ? pod->uid : pod->KubeletUid(), .name = pod->name, .pod = pod.get()});
+        // The kubelet runs no mirror pod, so one with a cgroup of its own has forged the annotation.
+        const bool is_forged = by_uid_.contains(pod->KubeletUid()) || HasCgroup(pod->uid);
+        Add({.uid = is_forged ? pod->uid : pod->KubeletUid(), .name = pod->name, .pod = pod.get()});
       }
     }
   }

@@ -17,6 +17,7 @@ struct Holder {
   PodAllocation listed;
   PodAllocation checkpointed;
 
+  [[nodiscard]] bool IsStatic() const { return pod != nullptr && uid != pod->uid; }
   [[nodiscard]] std::string Subject() const { return name ? name->Subject() : "Pod/" + uid; }
 };
 

@@ -13,7 +13,7 @@ bool KubeletReleasesStaleHoldings(const KubeletState& kubelet, const std::vector
   if (!kubelet.pod_resources || kubelet.just_restarted) return false;
   bool any_running = false;
   for (const Holder& holder : holders) {
-    if (holder.pod == nullptr || !holder.pod->static_uid.empty()) continue;
+    if (holder.pod == nullptr || holder.IsStatic()) continue;
     if (holder.is_listed) return true;
     any_running = any_running || holder.pod->phase == Phase::kRunning;
   }
@@ -33,7 +33,7 @@ class Judge {
     const bool is_new = earlier == history.pods.end();
     HoldingHistory::Trace trace = is_new ? HoldingHistory::Trace() : earlier->second;
     // Deleting a mirror pod ends nothing.
-    trace.was_cached = trace.was_cached || (holder.pod != nullptr && holder.pod->static_uid.empty());
+    trace.was_cached = trace.was_cached || (holder.pod != nullptr && !holder.IsStatic());
     if (!may_release_ || IsPresent(holder)) {
       trace.absent_since.reset();
     } else if (!trace.absent_since) {
@@ -47,7 +47,7 @@ class Judge {
     if (holder.pod != nullptr) {
       if (!HasEnded(holder.pod->phase)) return holder.is_listed ? Verdict::kHeld : Verdict::kHeldForNow;
       // Before 1.34 ended pods stay listed. A static pod, though, can run again while its mirror still says Failed.
-      const bool may_run_again = holder.is_listed && !holder.pod->static_uid.empty();
+      const bool may_run_again = holder.is_listed && holder.IsStatic();
       return may_release_ && !may_run_again ? Verdict::kReleased : Verdict::kHeldForNow;
     }
     if (holder.is_listed) return snapshot_.pods ? Verdict::kHeldForNow : Verdict::kHeld;

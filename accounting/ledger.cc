@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "accounting/enforcement/sparing.h"
 #include "accounting/pod_findings.h"
 #include "accounting/shared_pool.h"
 #include "accounting/zone_findings.h"
@@ -63,6 +64,21 @@ void AddLastingFindings(Ledger& ledger, const History& earlier, Duration persist
   }
 }
 
+void AddEnforcement(Ledger& ledger, const SparingRules& rules) {
+  const NodeEnforcement& node = ledger.snapshot->enforcement;
+  if (!node.problem.empty())
+    ledger.findings.push_back(
+        {Severity::kWarning, "not-enforcing", "Node/" + ledger.snapshot->node_name, node.problem});
+  for (PodEntry& entry : ledger.pods) {
+    if (entry.pod == nullptr) continue;
+    PodEnforcement& state = entry.enforcement;
+    if (const auto known = node.pods.find(entry.pod->uid); known != node.pods.end()) state = known->second;
+    if (state.is_left_alone)
+      ledger.findings.push_back({Severity::kWarning, "not-capped", entry.Subject(), state.spared});
+    if (node.mode != EnforcementMode::kOff && !state.is_left_alone) state.spared = WhySpared(entry, rules);
+  }
+}
+
 void AddQuotas(Ledger& ledger, const QuotaInputs& inputs) {
   const Snapshot& snapshot = *ledger.snapshot;
   ledger.quotas = ComputeQuotas(inputs, snapshot.wall_time);
@@ -104,6 +120,7 @@ Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSetting
 
   ledger.history.overhead_peaks = history.overhead_peaks;
   ledger.runtime_classes = SummariseRuntimeClasses(ledger.pods, ledger.history.overhead_peaks);
+  AddEnforcement(ledger, settings.sparing);
   AddLastingFindings(ledger, history, settings.persistence);
   if (now.quotas && *now.quotas) AddQuotas(ledger, **now.quotas);
   std::ranges::sort(ledger.findings);

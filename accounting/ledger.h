@@ -20,6 +20,7 @@ struct LedgerSettings {
   Duration absence_grace{};  // see ReconcileHoldings
   Duration persistence{};    // how long a pod's finding must last before it is reported
   SchedulerView scheduler_view;
+  SparingRules sparing;
 };
 
 // What one Ledger hands to the next. One-shot commands start from an empty one.

@@ -65,7 +65,8 @@ struct Pod {
   bool resize_infeasible = false;
   std::string runtime_class;
   std::string priority_class;
-  std::string quota_label;  // Koordinator's
+  std::string quota_label;           // Koordinator's
+  bool is_named_nodeledger = false;  // by its label app.kubernetes.io/name
   bool has_deadline = false;
   bool has_cross_namespace_affinity = false;
   std::optional<WallTime> charged_until;  // set once deleted: when quota stops counting it
@@ -73,7 +74,7 @@ struct Pod {
   // Why its amounts could not be read. Such a pod has none, but still holds what the kubelet gave it.
   std::string defect;
 
-  // The UID in checkpoints and cgroup names.
+  // The UID in checkpoints and cgroup names, if its annotation is to be believed.
   [[nodiscard]] const std::string& KubeletUid() const { return static_uid.empty() ? uid : static_uid; }
 
   bool operator==(const Pod&) const = default;

@@ -104,4 +104,17 @@ void DefaultRequests(Pod& pod) {
   FillFromLimits(pod.pod_level);
 }
 
+std::vector<std::string> OmittedQuotaKeys(const Pod& pod) {
+  std::vector<std::string> keys;
+  if (pod.pod_level != Resources()) return keys;
+  for (const std::string name : {kCpu, kMemory}) {
+    const auto is_omitted = [&](ResourceList Resources::*side) {
+      return std::ranges::any_of(pod.containers, [&](const Container& c) { return !(c.spec.*side).Find(name); });
+    };
+    if (is_omitted(&Resources::limits)) keys.push_back("limits." + name);
+    if (is_omitted(&Resources::requests)) keys.insert(keys.end(), {"requests." + name, name});
+  }
+  return keys;
+}
+
 }  // namespace nodeledger

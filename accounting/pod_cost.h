@@ -30,4 +30,7 @@ Qos QosOfSpec(const Pod& pod);
 // Fills in the requests that the API server derives from limits. Changes nothing in a pod that it has stored.
 void DefaultRequests(Pod& pod);
 
+// The keys of a ResourceQuota under which admission would refuse this pod, because some container does not set them.
+std::vector<std::string> OmittedQuotaKeys(const Pod& pod);
+
 }  // namespace nodeledger

@@ -55,7 +55,9 @@ class PodChecker {
         pod_limits[name] = entry_.effective->limits.OrZero(name);
       }
     }
-    CompareLimits("the pod", *entry_.measured.sample, pod_limits);
+    CgroupSample uncapped = *entry_.measured.sample;
+    if (entry_.enforcement.cap && !entry_.enforcement.is_dry_run) uncapped.cpu_limit.reset();
+    CompareLimits("the pod", uncapped, pod_limits);
     for (std::size_t i = 0; i < entry_.containers.size(); ++i) {
       const CgroupSample* cgroup = entry_.containers[i].measured.sample;
       if (cgroup == nullptr) continue;

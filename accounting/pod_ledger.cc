@@ -72,6 +72,8 @@ void Measure(PodEntry& entry, const PodCgroup& cgroup, const Snapshot& snapshot)
   const PodWindow window = PodWindow::Of(existed ? &earlier->pods.at(entry.kubelet_uid) : nullptr, cgroup);
 
   if (!entry.qos) entry.qos = cgroup.qos;
+  entry.runs_outside_its_cgroup =
+      std::ranges::any_of(cgroup.children, [](const auto& child) { return child.second.outside_pod; });
   entry.is_new = earlier != nullptr && !existed;
   if (window.IsUnused() && (entry.pod == nullptr || entry.pod->phase == Phase::kRunning)) {
     entry.measured.sample = &cgroup.total;

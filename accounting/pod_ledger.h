@@ -42,6 +42,8 @@ struct PodEntry {
   Result<CpuSplit> cpu_split;
   std::optional<std::map<int, std::uint64_t>> memory_by_zone;
   Use overhead;
+  bool runs_outside_its_cgroup = false;
+  PodEnforcement enforcement;
   std::vector<ContainerEntry> containers;
   std::vector<std::string> quotas;  // ids, nearest first
 

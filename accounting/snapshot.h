@@ -7,6 +7,7 @@
 #include <string>
 
 #include "accounting/cgroup_sample.h"
+#include "accounting/enforcement/state.h"
 #include "accounting/finding.h"
 #include "accounting/kubelet.h"
 #include "accounting/pod.h"
@@ -43,6 +44,7 @@ struct Snapshot {
   Result<std::set<std::string>> pods_with_cgroups;  // kubelet UIDs
   std::map<std::string, PodName> logged_names;      // by kubelet UID; stands in for `pods` where that failed
   Result<UsageWindow> usage;
+  NodeEnforcement enforcement;
   bool usage_wanted = true;                   // false if it failed only for not having been measured
   std::optional<Result<QuotaInputs>> quotas;  // empty in the node agent, which does not watch quotas
   Findings findings;                          // about objects that could not be read

@@ -23,4 +23,11 @@ UsageSettings UsageSettingsFor(const Options& options, const Result<std::unique_
   return settings;
 }
 
+SparingRules SparingRulesFor(const Options& options, kube::Cluster& cluster) {
+  SparingRules rules = options.sparing;
+  if (const std::string own = kube::OwnNamespace(cluster.credentials().config()); own != "default")
+    rules.own_namespace = own;
+  return rules;
+}
+
 }  // namespace nodeledger

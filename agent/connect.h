@@ -14,4 +14,7 @@ Result<std::unique_ptr<kube::Cluster>> FindCluster(const Options& options);
 // The options' usage settings, with the cluster's credentials for calling the kubelet.
 UsageSettings UsageSettingsFor(const Options& options, const Result<std::unique_ptr<kube::Cluster>>& cluster);
 
+// The options' rules, with our own namespace where that is known and is not everybody's.
+SparingRules SparingRulesFor(const Options& options, kube::Cluster& cluster);
+
 }  // namespace nodeledger

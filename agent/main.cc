@@ -14,6 +14,8 @@ ExitCode Run(const Options& options) {
       return RunDump(options);
     case Options::Command::kCheck:
       return RunCheck(options);
+    case Options::Command::kRelease:
+      return RunRelease(options);
     case Options::Command::kAggregate:
     case Options::Command::kAgent:
       break;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <array>
 #include <climits>
 
@@ -114,6 +115,41 @@ void AddSignalFlags(CLI::App& app, Options& options) {
   AddDuration(app, "--signal-hold", options.signal_hold, "How long a change must last before a condition follows it");
 }
 
+void AddEnforcementFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Enforcement");
+  const auto as_list = [](CLI::Option* option, const char* text) {
+    return option->delimiter(',')
+        ->allow_extra_args(false)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->option_text(text);
+  };
+  const auto set = [&options](const std::vector<std::string>& kinds) {
+    options.enforce_cpu = std::ranges::count(kinds, "cpu") != 0;
+    options.enforce_inherited = std::ranges::count(kinds, "inherited") != 0;
+  };
+  as_list(app.add_option_function<std::vector<std::string>>("--enforce", set,
+                                                            "cpu, inherited or both, for quotas that opt in"),
+          "LIST")
+      ->check(CLI::IsMember({"cpu", "inherited"}));
+  app.add_flag("--dry-run", options.dry_run, "Only report what --enforce would do");
+  as_list(
+      app.add_option("--system-namespaces", options.sparing.system_namespaces, "Where a system priority spares a pod"),
+      "LIST [kube-system]");
+  app.add_option("--state-dir", options.state_dir, "Where the originals of caps are saved")->option_text("DIR");
+}
+
+void CheckEnforcement(const Options& options) {
+  const bool is_agent = options.command == Options::Command::kAgent;
+  const bool aggregates = options.aggregate || options.command == Options::Command::kAggregate;
+  if (options.dry_run && !options.enforce_cpu && !options.enforce_inherited)
+    throw std::runtime_error("--dry-run needs --enforce");
+  if (options.enforce_inherited && !aggregates) throw std::runtime_error("--enforce inherited is for the aggregator");
+  const bool reports = options.publish && options.publish_usage && !options.shadow && options.objects.empty() &&
+                       options.usage_interval != Duration();
+  if (is_agent && options.enforce_cpu && !reports)
+    throw std::runtime_error("--enforce cpu needs the agent to measure use and to write its NodeUsage");
+}
+
 void CheckCombination(const Options& options) {
   if (options.report_interval < std::chrono::milliseconds(100) || options.report_interval > std::chrono::minutes(10)) {
     throw std::runtime_error("--report-interval must be from 100ms to 10m");
@@ -143,6 +179,7 @@ void ResolvePaths(Options& options) {
         "--root: " + kubelet.root +
         (IsFolder(kubelet.root) ? " has no sys folder, so it is not a host's root" : " is not a folder"));
   }
+  if (options.state_dir.empty()) options.state_dir = JoinPath(kubelet.root, "var/lib/nodeledger");
   const std::string usual = JoinPath(kubelet.root, "var/lib/kubelet");
   if (kubelet.state_dir.empty()) kubelet.state_dir = usual;
   kubelet.socket =
@@ -182,11 +219,13 @@ std::optional<Options> ParseOptions(std::span<char*> arguments) {
   AddPublishingFlags(app, options);
   AddMeasuringFlags(app, options);
   AddSignalFlags(app, options);
+  AddEnforcementFlags(app, options);
   app.require_subcommand(0, 1);
   const auto add_command = [&](const char* name, Options::Command command, const char* help) {
     return app.add_subcommand(name, help)->fallthrough()->callback([&options, command] { options.command = command; });
   };
   add_command("check", Options::Command::kCheck, "Print what is wrong with the quotas; exit 1 on errors");
+  add_command("release", Options::Command::kRelease, "Undo every cap on this node");
   add_command("aggregate", Options::Command::kAggregate, "Write a QuotaUsage for each quota of the cluster");
 
   try {
@@ -201,6 +240,7 @@ std::optional<Options> ParseOptions(std::span<char*> arguments) {
     throw std::runtime_error("--dump is a command of its own; give one");
   if (dump) options.command = Options::Command::kDump;
   CheckCombination(options);
+  CheckEnforcement(options);
   if (options.node_name.empty()) options.node_name = HostName();
   ResolvePaths(options);
   return options;

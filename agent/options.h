@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "accounting/enforcement/state.h"
 #include "accounting/scheduler_view.h"
 #include "accounting/time.h"
 #include "collectors/kubelet/kubelet_reader.h"
@@ -20,7 +21,7 @@ enum ExitCode : int {
 };
 
 struct Options {
-  enum class Command { kAgent, kAggregate, kDump, kCheck };
+  enum class Command { kAgent, kAggregate, kDump, kCheck, kRelease };
 
   Command command = Command::kAgent;
   std::string node_name;
@@ -45,6 +46,12 @@ struct Options {
   bool aggregate = false;  // inside the agent
   Duration report_interval = std::chrono::seconds(30);
   Duration signal_hold = std::chrono::seconds(12);
+
+  bool enforce_cpu = false;
+  bool enforce_inherited = false;
+  bool dry_run = false;
+  std::string state_dir;
+  SparingRules sparing;  // without our own namespace
 };
 
 // With every default filled in. Empty if it printed the help or the version instead.

@@ -1,7 +1,6 @@
 #include "cgroups/mounts.h"
 
 #include <fcntl.h>
-#include <libcgroup.h>
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
@@ -9,6 +8,7 @@
 #include <cstdio>
 #include <vector>
 
+#include "cgroups/libcgroup.h"
 #include "cgroups/pod_tree.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -18,29 +18,6 @@ namespace {
 
 constexpr std::array<const char*, kControllerCount> kNames = {"cpu", "cpuacct", "cpuset", "memory", "hugetlb"};
 
-class MountIterator {
- public:
-  MountIterator() = default;
-  MountIterator(const MountIterator&) = delete;
-  MountIterator& operator=(const MountIterator&) = delete;
-  ~MountIterator() {
-    if (handle_ != nullptr) cgroup_get_subsys_mount_point_end(&handle_);
-  }
-
-  std::vector<std::string> All(const char* controller) && {
-    std::vector<std::string> paths;
-    std::array<char, FILENAME_MAX> path{};
-    for (int status = cgroup_get_subsys_mount_point_begin(controller, &handle_, path.data()); status == 0;
-         status = cgroup_get_subsys_mount_point_next(&handle_, path.data())) {
-      paths.emplace_back(path.data());
-    }
-    return paths;
-  }
-
- private:
-  void* handle_ = nullptr;
-};
-
 bool ShowsPods(const std::string& path) {
   const UniqueFd folder = OpenFolder(AT_FDCWD, path);
   return folder && !FindKubeletRoots(folder.get()).empty();
@@ -48,15 +25,13 @@ bool ShowsPods(const std::string& path) {
 
 Mounts AskLibcgroup() {
   Mounts mounts;
-  cgroup_set_logger([](void* /*context*/, int /*level*/, const char* /*format*/, va_list /*arguments*/) {},
-                    CGROUP_LOG_ERROR, nullptr);
-  if (cgroup_init() != 0) return mounts;
+  const auto listed = ListMounts({kNames.begin(), kNames.end()});
   for (std::size_t i = 0; i < mounts.size(); ++i) {
-    const std::vector<std::string> paths = MountIterator().All(kNames.at(i));
+    const std::vector<std::string>& paths = listed[i];
     if (paths.empty()) continue;
     const auto best = paths.size() == 1 ? paths.end() : std::ranges::find_if(paths, ShowsPods);
     const std::string& path = best == paths.end() ? paths.front() : *best;
-    mounts.at(i) = {path, IsLiveV2(path)};
+    mounts.at(i) = {path, IsLiveV2(path), path == paths.front()};
   }
   return mounts;
 }

@@ -18,6 +18,7 @@ enum Controller : std::uint8_t {
 struct Mount {
   std::string path;  // empty if the controller is not mounted
   bool is_v2 = false;
+  bool is_libcgroups = false;  // the one under which libcgroup would write
 
   bool operator==(const Mount&) const = default;
 };
@@ -27,7 +28,7 @@ using Mounts = std::array<Mount, kControllerCount>;
 
 // Where the controllers are under `root`. On a live host libcgroup lists the mounts, and the one that shows the
 // kubelet's tree wins, so a container finds the host's beside its own. libcgroup takes no root: any other is recognised
-// by its folders. Only one thread at a time may call this.
+// by its folders.
 Mounts FindMounts(const std::string& root);
 
 // True on a real cgroup v2 file system; false on a copy of one.

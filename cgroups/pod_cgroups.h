@@ -36,7 +36,7 @@ class PodCgroups {
   Tree Locate();
 
   const std::string root_;
-  std::mutex mutex_;  // guards tree_, and libcgroup
+  std::mutex mutex_;  // guards tree_
   Tree tree_;
 };
 

@@ -7,8 +7,10 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "kube/object_key.h"
 #include "kube/reflector.h"
 
 namespace nodeledger::kube {
@@ -26,7 +28,7 @@ template <typename T>
 class Cache final : public Store {
  public:
   struct View {
-    std::vector<std::shared_ptr<const T>> objects;  // by namespace and name
+    std::vector<std::shared_ptr<const T>> objects;  // in no useful order
     WatchHealth health;
   };
 
@@ -45,11 +47,7 @@ class Cache final : public Store {
   }
 
  private:
-  using Objects = std::map<std::string, std::shared_ptr<const T>>;
-
-  static std::string KeyOf(JsonView object) {
-    return object["metadata"]["namespace"].Text() + '/' + object["metadata"]["name"].Text();
-  }
+  using Objects = std::map<ObjectKey, std::shared_ptr<const T>>;
 
   // `change` returns whether it changed anything.
   template <typename Change>
@@ -68,7 +66,7 @@ class Cache final : public Store {
   // An object that has not changed is shared with the old list, so that listing again does not double the memory.
   void Listed(JsonView object) override {
     T decoded = decode_(object);
-    const std::string key = KeyOf(object);
+    const ObjectKey key = ObjectKey::Of(object);
     const auto known = objects_.find(key);
     listed_[key] = known != objects_.end() && *known->second == decoded ? known->second
                                                                         : std::make_shared<const T>(std::move(decoded));
@@ -85,7 +83,7 @@ class Cache final : public Store {
 
   void Changed(JsonView object) override {
     auto decoded = std::make_shared<const T>(decode_(object));
-    const std::string key = KeyOf(object);
+    const ObjectKey key = ObjectKey::Of(object);
     Update([&] {
       const auto previous = std::exchange(objects_[key], decoded);
       return !previous || *previous != *decoded;
@@ -93,7 +91,7 @@ class Cache final : public Store {
   }
 
   void Deleted(JsonView object) override {
-    Update([this, key = KeyOf(object)] { return objects_.erase(key) != 0; });
+    Update([this, key = ObjectKey::Of(object)] { return objects_.erase(key) != 0; });
   }
 
   void Watching() override {

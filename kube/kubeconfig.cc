@@ -138,9 +138,12 @@ ClusterConfig FindClusterConfig(bool try_home) {
   throw std::runtime_error("no API server is configured; pass --kubeconfig or --objects");
 }
 
-std::string OwnPodNamespace() {
-  if (std::string given = Variable("POD_NAMESPACE"); !given.empty()) return given;
-  return std::string(Trim(TryReadFile(JoinPath(kServiceAccount, "namespace")).value_or("")));
+std::string OwnNamespace(const ClusterConfig& config) {
+  const std::string mounted(Trim(TryReadFile(JoinPath(kServiceAccount, "namespace")).value_or("")));
+  for (const std::string& candidate : {Variable("POD_NAMESPACE"), mounted, config.ns}) {
+    if (!candidate.empty()) return candidate;
+  }
+  return "default";
 }
 
 }  // namespace nodeledger::kube

@@ -41,7 +41,7 @@ ClusterConfig LoadKubeconfig(const std::vector<std::string>& files);
 // The files of KUBECONFIG, else the pod's service account, else ~/.kube/config if `try_home`. Throws if there is none.
 ClusterConfig FindClusterConfig(bool try_home);
 
-// The namespace of the pod that we run in; empty outside one.
-std::string OwnPodNamespace();
+// That of the pod that we run in, else the context's, else default.
+std::string OwnNamespace(const ClusterConfig& config);
 
 }  // namespace nodeledger::kube

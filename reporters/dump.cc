@@ -90,6 +90,7 @@ Json PodJson(const PodEntry& entry, const std::vector<Zone>& zones) {
                            .Set("measured", UseJson(entry.overhead)))
       .Set("exclusiveCpus", entry.exclusive_cpus)
       .Set("cgroup", CgroupJson(entry.measured.sample))
+      .Set("cap", CapJson(entry.enforcement))
       .Set("usage", PodUsageJson(entry, zones))
       .Set("containers", ArrayOf(entry.containers, ContainerJson))
       .Set("quotas", ArrayOf(entry.quotas));

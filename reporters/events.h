@@ -26,6 +26,8 @@ class EventQueue {
   // Throws kube::ApiError. An Event that is refused is dropped; after any other failure it waits for the next call.
   void Deliver(kube::Writer& api);
 
+  [[nodiscard]] bool empty() const { return waiting_.empty(); }
+
  private:
   std::deque<Event> waiting_;
 };

@@ -1,5 +1,6 @@
 #include "reporters/metrics.h"
 
+#include <algorithm>
 #include <map>
 
 #include "reporters/exposition.h"
@@ -71,6 +72,13 @@ void AddPod(const PodEntry& pod, const PodName& name, const std::vector<Zone>& z
   }
   if (pod.exclusive_cpus)
     out.Add("pod_exclusive_cpu_cores", "CPUs that are the pod's alone.", labels, pod.exclusive_cpus->size());
+  if (const auto& cap = pod.enforcement.cap) {
+    const Labels of_cap =
+        With(With(labels, "quota", cap->quota), "dry_run", pod.enforcement.is_dry_run ? "true" : "false");
+    out.Add("pod_cap_cpu_cores", "The cap that holds the pod to its share of a quota's ceiling.", of_cap, cap->cpu);
+  }
+  out.Add("pod_demand_cpu_cores", "What a pod under a budget would use without its cap.", labels,
+          pod.enforcement.demand);
   AddMeasured("pod", labels, pod.measured, out);
   out.Add("pod_cpu_seconds_total", "CPU time since the pod began.", labels, pod.cpu_time);
   out.Add("pod_oom_kills_total", "Processes of the pod killed for lack of memory.", labels, pod.oom_kills);
@@ -93,6 +101,10 @@ void AddRuntimeClass(const RuntimeClassEntry& entry, Exposition& out) {
 }
 
 void AddHealth(const Ledger& ledger, Exposition& out) {
+  if (const NodeEnforcement& node = ledger.snapshot->enforcement; node.mode != EnforcementMode::kOff) {
+    const auto capped = std::ranges::count_if(node.pods, [](const auto& pod) { return pod.second.cap.has_value(); });
+    out.Add("capped_pods", "Pods that have a cap, or would in a dry run.", {}, static_cast<std::uint64_t>(capped));
+  }
   for (const SourceStatus& source : ledger.sources) {
     out.Add("source_up", "1 if the source was read in the last scan.", With({}, "source", source.name),
             source.error.empty());

@@ -1,5 +1,7 @@
 #include "reporters/quota_json.h"
 
+#include "reporters/enforcement/cap_text.h"
+
 namespace nodeledger {
 
 JsonOutput UseJson(const Use& use) {
@@ -18,6 +20,15 @@ JsonOutput QuotaResourcesJson(const QuotaEntry& quota) {
       json.Set("fairShare", share->computed).Set("publishedFairShare", share->published);
     return json;
   });
+}
+
+JsonOutput CapJson(const PodEnforcement& state) {
+  if (!state.cap) return {};
+  return JsonOutput::Object()
+      .Set(kCpu, state.cap->cpu)
+      .Set("quota", state.cap->quota)
+      .Set("reason", CapReason(*state.cap))
+      .Set("dryRun", state.is_dry_run);
 }
 
 }  // namespace nodeledger

@@ -26,6 +26,9 @@ std::string ReadAll(int fd, const std::string& name);
 // Empty on any failure.
 std::optional<std::string> TryReadFile(const std::string& path);
 
+// Readers see the old text or the new, even after a crash. Throws std::system_error, naming the file.
+void ReplaceFile(const std::string& path, std::string_view text);
+
 // None on any failure. `parent` may be AT_FDCWD.
 UniqueFd OpenFolder(int parent, const std::string& path);
 

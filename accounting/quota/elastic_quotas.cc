@@ -11,6 +11,9 @@ Quota& ElasticQuotas::Add(const ElasticQuota& object, const std::string& group) 
   Quota& quota = AddQuota("ElasticQuota", object.ns, object.name);
   quota.owner = {group + "/v1alpha1", quota.kind, quota.name, object.uid};
   quota.capacity = object.max;
+  quota.enforces_cpu = object.opt_in.cpu;
+  quota.cpu_guarantee = object.min.OrZero(kCpu);
+  quota.cpu_weight = object.weight.Find(kCpu);
   for (const auto& [key, amount] : object.min) {
     quota.guarantee[key] = object.lends ? Quantity().In(amount.format()) : amount;
   }

@@ -1,5 +1,8 @@
 #include "accounting/quota/keys.h"
 
+#include <algorithm>
+#include <array>
+
 namespace nodeledger {
 namespace {
 
@@ -34,6 +37,19 @@ KeyMeaning MeaningOf(std::string_view key) {
   if (IsHugePages(resource)) return {counts, resource, is_limit};
   if (resource.find('/') == std::string_view::npos || CountsOtherObjects(key)) return {Counts::kOtherObjects};
   return {counts, resource, !is_request || !IsExtendedResource(resource)};
+}
+
+bool IsObjectCount(std::string_view key) {
+  constexpr std::array<std::string_view, 9> kNames = {
+      "pods",           "services", "services.nodeports",     "services.loadbalancers", "configmaps",
+      "resourcequotas", "secrets",  "persistentvolumeclaims", "replicationcontrollers"};
+  return std::ranges::count(kNames, key) != 0;
+}
+
+bool IsValidKey(std::string_view key) {
+  const KeyMeaning meaning = MeaningOf(key);
+  return IsObjectCount(key) || key == "storage" || key == "requests.storage" ||
+         (!meaning.resource.empty() && !meaning.inert) || key.find('/') != std::string_view::npos;
 }
 
 std::optional<Quantity> Count(const Tally& tally, const KeyMeaning& key) {

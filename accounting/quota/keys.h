@@ -27,6 +27,12 @@ struct KeyMeaning {
 
 KeyMeaning MeaningOf(std::string_view key);
 
+// A count of objects that the API server knows by a plain name, such as services.
+bool IsObjectCount(std::string_view key);
+
+// The API server accepts it in a ResourceQuota.
+bool IsValidKey(std::string_view key);
+
 // Empty for a key that pods do not determine.
 std::optional<Quantity> Count(const Tally& tally, const KeyMeaning& key);
 

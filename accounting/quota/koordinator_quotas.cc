@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <unordered_map>
 
 #include "accounting/quota/elastic_quotas.h"
@@ -34,15 +35,25 @@ class KoordinatorQuotas : public ElasticQuotas {
   }
 
   void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
-    auto quota = pod.quota_label.empty() ? Lookup(by_namespace_, pod.name.ns) : Lookup(by_name_, pod.quota_label);
-    if (!quota) quota = Lookup(by_name_, kKoordinatorDefault);
-    if (quota) bound.push_back(*quota);
+    const std::string& label = pod.rare().quota_label;
+    BindOrDefault(label.empty() ? Lookup(by_namespace_, pod.name.ns) : Lookup(by_name_, label), bound);
+  }
+
+  // A label that may not bind counts as none, so it is no way out of the namespace's quota either.
+  void BindStrictly(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
+    const std::optional<std::size_t> labelled = Lookup(by_name_, pod.rare().quota_label);
+    BindOrDefault(labelled && Admits(*labelled, pod) ? labelled : Lookup(by_namespace_, pod.name.ns), bound);
   }
 
   void Observe(const PodCharge& pod, std::size_t quota) override {
     if (HasEnded(pod.phase)) return;
+    if (quotas()[quota].enforces_cpu && pod.rare().quota_label == object(quota).name && !Admits(quota, pod)) {
+      structural_.push_back({Severity::kWarning, "foreign-quota-label", pod.name.Subject(),
+                             "its label names " + quotas()[quota].id +
+                                 ", which does not list its namespace, so it has no share of that quota's CPU"});
+    }
     KoordinatorLoad& load = loads_[quota];
-    for (const auto& [key, amount] : pod.spec_requests ? *pod.spec_requests : pod.cost.requests) {
+    for (const auto& [key, amount] : pod.rare().spec_requests.value_or(pod.requests.Unpack())) {
       if (!load.object->max.Find(key)) continue;
       load.requested[key] += amount;
       if (pod.is_bound) load.scheduled[key] += amount;
@@ -99,6 +110,15 @@ class KoordinatorQuotas : public ElasticQuotas {
       }
     }
   };
+
+  void BindOrDefault(std::optional<std::size_t> quota, std::vector<std::size_t>& bound) const {
+    if (!quota) quota = Lookup(by_name_, kKoordinatorDefault);
+    if (quota) bound.push_back(*quota);
+  }
+
+  [[nodiscard]] bool Admits(std::size_t quota, const PodCharge& pod) const {
+    return object(quota).ns == pod.name.ns || std::ranges::count(object(quota).namespaces, pod.name.ns) != 0;
+  }
 
   void Report(const char* code, std::size_t quota, std::string message) {
     structural_.push_back({Severity::kError, code, quotas()[quota].id, std::move(message)});

@@ -24,23 +24,34 @@ ResourceList PlainRequests(const Pod& pod) {
 
 }  // namespace
 
+const PodCharge::Rare& PodCharge::rare() const {
+  static const Rare kNone;
+  return rare_if_any ? *rare_if_any : kNone;
+}
+
 PodCharge ChargeOf(const Pod& pod) {
-  PodCharge charge{.name = pod.name,
-                   .priority_class = pod.priority_class,
-                   .quota_label = pod.quota_label,
-                   .cost = EffectiveResources(pod),
-                   .charged_until = pod.charged_until,
-                   .phase = pod.phase,
-                   .qos = pod.qos,
-                   .is_bound = !pod.node.empty(),
-                   .has_deadline = pod.has_deadline,
-                   .has_cross_namespace_affinity = pod.has_cross_namespace_affinity};
-  const auto if_different = [&charge](ResourceList requests) {
-    return requests == charge.cost.requests ? std::nullopt : std::optional(std::move(requests));
+  const Resources cost = EffectiveResources(pod);
+  const auto if_different = [&cost](ResourceList requests) {
+    return requests == cost.requests ? std::nullopt : std::optional(std::move(requests));
   };
-  charge.spec_requests = if_different(PodRequests(pod, [](const Container& c) { return c.spec.requests; }));
-  charge.plain_requests = if_different(PlainRequests(pod));
-  return charge;
+  PodCharge::Rare rare{pod.priority_class, pod.quota_label, pod.overhead,
+                       if_different(PodRequests(pod, [](const Container& c) { return c.spec.requests; })),
+                       if_different(PlainRequests(pod))};
+  return {.name = pod.name,
+          .requests = cost.requests,
+          .limits = cost.limits,
+          .rare_if_any = rare == PodCharge::Rare() ? nullptr : std::make_shared<const PodCharge::Rare>(std::move(rare)),
+          .charged_until = pod.charged_until,
+          .phase = pod.phase,
+          .qos = pod.qos,
+          .is_bound = !pod.node.empty(),
+          .has_deadline = pod.has_deadline,
+          .has_cross_namespace_affinity = pod.has_cross_namespace_affinity};
+}
+
+bool CanHoldObjects(const std::string& ns, const QuotaInputs& inputs) {
+  const auto space = inputs.namespaces.find(ns);
+  return space != inputs.namespaces.end() && !space->second.is_terminating;
 }
 
 }  // namespace nodeledger

@@ -7,11 +7,25 @@
 #include <vector>
 
 #include "accounting/pod.h"
+#include "accounting/quota/packed_resources.h"
 #include "accounting/result.h"
 
 // The API objects of the three quota systems, reduced to the fields that count. Amounts are never negative.
 
 namespace nodeledger {
+
+// What the annotation nodeledger.io/enforce lists.
+struct OptIn {
+  bool cpu = false;
+  bool inherited = false;
+
+  bool operator==(const OptIn&) const = default;
+};
+
+// The ResourceQuota in which the aggregator keeps a tenant's inherited bounds has this name, and this label set to
+// nodeledger.
+inline constexpr const char* kInheritedQuotaName = "nodeledger-inherited";
+inline constexpr const char* kManagedByLabel = "app.kubernetes.io/managed-by";
 
 struct ScopeRequirement {
   enum class Scope : std::uint8_t {
@@ -39,6 +53,8 @@ struct ResourceQuota {
   std::vector<ScopeRequirement> scopes;  // all must hold
   ResourceList published_used;
   std::string uid;
+  OptIn opt_in;
+  bool is_ours = false;
 
   bool operator==(const ResourceQuota&) const = default;
 };
@@ -50,6 +66,7 @@ struct ElasticQuota {
   ResourceList max;
   std::optional<ResourceList> published_used;
   std::string uid;
+  OptIn opt_in;
 
   // The rest is Koordinator's alone.
   std::string parent;  // by name; empty for the root
@@ -79,6 +96,7 @@ struct Namespace {
   std::string uid;
   bool has_tenant_label = false;
   bool is_terminating = false;
+  OptIn opt_in;
 
   bool operator==(const Namespace&) const = default;
 };
@@ -92,12 +110,21 @@ struct GpuClass {
 
 // What quotas need of a pod. There is one for each pod of the cluster, so it is kept small.
 struct PodCharge {
+  // What most pods have none of.
+  struct Rare {
+    std::string priority_class;
+    std::string quota_label;
+    ResourceList overhead;
+    std::optional<ResourceList> spec_requests;   // without a resize; only if that differs from `requests`
+    std::optional<ResourceList> plain_requests;  // as scheduler-plugins adds them up; likewise
+
+    bool operator==(const Rare&) const = default;
+  };
+
   PodName name;
-  std::string priority_class;
-  std::string quota_label;
-  Resources cost;
-  std::optional<ResourceList> spec_requests;   // without a resize; only if that differs from the cost
-  std::optional<ResourceList> plain_requests;  // as scheduler-plugins adds them up; likewise
+  PackedResources requests;  // effective
+  PackedResources limits;
+  std::shared_ptr<const Rare> rare_if_any;
   std::optional<WallTime> charged_until;
   Phase phase = Phase::kPending;
   Qos qos = Qos::kBestEffort;
@@ -105,7 +132,7 @@ struct PodCharge {
   bool has_deadline = false;
   bool has_cross_namespace_affinity = false;
 
-  bool operator==(const PodCharge&) const = default;
+  [[nodiscard]] const Rare& rare() const;
   [[nodiscard]] bool IsCharged(WallTime now) const {
     return !HasEnded(phase) && (!charged_until || now <= *charged_until);
   }
@@ -127,5 +154,8 @@ struct QuotaInputs {
   std::optional<PodCharges> pods;                      // of the whole cluster
   std::string error;                                   // about lists that failed; the rest is still here
 };
+
+// The namespace exists, and is not being deleted.
+bool CanHoldObjects(const std::string& ns, const QuotaInputs& inputs);
 
 }  // namespace nodeledger

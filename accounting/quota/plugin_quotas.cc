@@ -25,7 +25,7 @@ class PluginQuotas : public ElasticQuotas {
   }
 
   void Observe(const PodCharge& pod, std::size_t quota) override {
-    if (pod.phase == Phase::kRunning) running_[quota] += pod.plain_requests ? *pod.plain_requests : pod.cost.requests;
+    if (pod.phase == Phase::kRunning) running_[quota] += pod.rare().plain_requests.value_or(pod.requests.Unpack());
   }
 
   Findings Review(const std::vector<Tally>& tallies) const override {

@@ -1,5 +1,6 @@
 #include "accounting/quota/quota_ledger.h"
 
+#include <algorithm>
 #include <set>
 
 namespace nodeledger {
@@ -23,7 +24,7 @@ class Reckoning {
     }
   }
 
-  void Finish(QuotaLedger& ledger) && {
+  std::vector<Tally> Finish(QuotaLedger& ledger) && {
     const TreeFigures figures = EvaluateTree(quotas_, [this](std::size_t quota, std::string_view key) {
       return system_.OwnUse(quota, tallies_[quota], key);
     });
@@ -40,6 +41,7 @@ class Reckoning {
     }
     Append(ledger.findings, system_.Review(tallies_));
     std::ranges::move(entries_, std::back_inserter(ledger.entries));
+    return std::move(tallies_);
   }
 
  private:
@@ -50,8 +52,8 @@ class Reckoning {
       system_.Observe(pod, quota);
       if (!pod.IsCharged(now)) return;
       ++tally.charged_pods;
-      tally.cost.requests += pod.cost.requests;
-      tally.cost.limits += pod.cost.limits;
+      pod.requests.AddTo(tally.cost.requests);
+      pod.limits.AddTo(tally.cost.limits);
     } catch (const QuantityOverflow&) {
       tally.known = false;
       overflowed_.insert(quota);
@@ -102,7 +104,7 @@ std::optional<std::size_t> QuotaLedger::IndexOf(const std::string& id) const {
 void QuotaLedger::QuotasOf(const PodCharge& pod, std::vector<std::size_t>& found) const {
   found.clear();
   std::vector<std::size_t> bound;
-  for (const auto& [model, places] : systems) {
+  for (const auto& [model, places, tallies] : systems) {
     bound.clear();
     model->Bind(pod, bound);
     for (const std::size_t direct : bound) {
@@ -116,14 +118,15 @@ QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now) {
   for (const auto read : {ReadResourceQuotas, ReadKoordinatorQuotas, ReadPluginQuotas, ReadTenants}) {
     std::unique_ptr<QuotaSystem> system = read(inputs);
     if (system->quotas().empty()) continue;
+    system->PassOptInsDown();
     Reckoning reckoning(*system, inputs);
     if (inputs.pods) reckoning.Charge(*inputs.pods, now);
-    std::move(reckoning).Finish(ledger);
-    ledger.systems.push_back({std::move(system)});
+    std::vector<Tally> tallies = std::move(reckoning).Finish(ledger);
+    ledger.systems.push_back({std::move(system), {}, std::move(tallies)});
   }
   std::ranges::sort(ledger.entries, {}, IdOf);
   std::ranges::sort(ledger.findings);
-  for (auto& [model, places] : ledger.systems) {
+  for (auto& [model, places, tallies] : ledger.systems) {
     for (const Quota& quota : model->quotas()) places.push_back(ledger.IndexOf(quota.id).value());
   }
   return ledger;

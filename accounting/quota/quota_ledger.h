@@ -36,6 +36,7 @@ struct QuotaLedger {
   struct System {
     std::unique_ptr<QuotaSystem> model;
     std::vector<std::size_t> entries;  // where each of its quotas is
+    std::vector<Tally> tallies;
   };
 
   std::vector<QuotaEntry> entries;  // by id

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <unordered_map>
 
 #include "accounting/quota/system.h"
@@ -35,7 +36,7 @@ bool Matches(const ScopeRequirement& requirement, const PodCharge& pod) {
     case Scope::kCrossNamespacePodAffinity:
       return pod.has_cross_namespace_affinity;
     case Scope::kPriorityClass:
-      return MatchesPriorityClass(requirement, pod.priority_class);
+      return MatchesPriorityClass(requirement, pod.rare().priority_class);
     case Scope::kVolumeAttributesClass:
       break;
   }
@@ -53,6 +54,7 @@ class ResourceQuotas : public QuotaSystem {
       Quota& quota = AddQuota("ResourceQuota", object->ns, object->name);
       quota.owner = {"v1", quota.kind, quota.name, object->uid};
       quota.capacity = object->hard;
+      quota.enforces_cpu = object->opt_in.cpu;
     }
   }
 

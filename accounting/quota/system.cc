@@ -6,6 +6,15 @@ Quota& QuotaSystem::AddQuota(const std::string& kind, const std::string& ns, con
   return quotas_.emplace_back(Quota{.kind = kind, .ns = ns, .name = name, .id = kind + '/' + ns + '/' + name});
 }
 
+void QuotaSystem::PassOptInsDown() {
+  for (const std::size_t i : TopDownOrder(quotas_)) {
+    Quota& quota = quotas_[i];
+    if (!quota.parent) continue;
+    quota.enforces_cpu = quota.enforces_cpu || quotas_[*quota.parent].enforces_cpu;
+    quota.enforces_inherited = quota.enforces_inherited || quotas_[*quota.parent].enforces_inherited;
+  }
+}
+
 void KeyFinding::Add(std::string_view key, const std::string& problem) {
   if (!finding_.message.empty()) finding_.message += "; ";
   finding_.message.append(key).append(": ").append(problem);

@@ -36,6 +36,12 @@ class QuotaSystem {
   // Appends the quotas that the pod is bound to directly.
   virtual void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const = 0;
 
+  // The same, but by nothing that a pod's author can choose freely. Enforcement goes by this.
+  virtual void BindStrictly(const PodCharge& pod, std::vector<std::size_t>& bound) const { Bind(pod, bound); }
+
+  // Call it first.
+  void PassOptInsDown();
+
   // For systems that keep sums of their own. May throw QuantityOverflow.
   virtual void Observe(const PodCharge& /*pod*/, std::size_t /*quota*/) {}
 
@@ -63,7 +69,7 @@ std::unique_ptr<QuotaSystem> ReadKoordinatorQuotas(const QuotaInputs& inputs);
 std::unique_ptr<QuotaSystem> ReadPluginQuotas(const QuotaInputs& inputs);
 std::unique_ptr<QuotaSystem> ReadTenants(const QuotaInputs& inputs);
 
-// True for the ResourceQuotas that Cozystack renders, which are part of their tenant's entry.
+// True for the ResourceQuotas that Cozystack renders and for our own, which are part of their tenant's entry.
 bool IsPartOfTenant(const ResourceQuota& quota);
 
 // Pointers to `objects`, by namespace and name.

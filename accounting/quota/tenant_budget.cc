@@ -10,10 +10,6 @@
 namespace nodeledger {
 namespace {
 
-constexpr std::array<std::string_view, 10> kObjectCounts = {
-    "pods",       "services", "services.loadbalancers", "services.nodeports",     "services.clusterip",
-    "configmaps", "secrets",  "persistentvolumeclaims", "replicationcontrollers", "resourcequotas"};
-
 std::optional<int> DefaultRatio(std::string_view resource) {
   if (resource == kCpu) return 10;
   if (resource == kMemory) return 1;
@@ -49,7 +45,7 @@ ResourceList RenderBudget(const ResourceList& budget, const std::vector<const Re
   ResourceList hard;
   for (const auto& [key, amount] : budget) {
     if (IsClassKey(key)) continue;
-    if (std::ranges::count(kObjectCounts, key) != 0) {
+    if (IsObjectCount(key) || key == "services.clusterip") {
       hard[key] = amount;
       continue;
     }

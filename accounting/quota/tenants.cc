@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 
@@ -66,9 +67,14 @@ class Tenants : public QuotaSystem {
       by_namespace_.emplace(ns, members_.size());
       members_.push_back(member);
       Quota& quota = AddQuota("Tenant", ns, ns);
-      if (member.space != nullptr) quota.owner = {"v1", "Namespace", ns, member.space->uid};
+
       quota.capacity = BudgetOf(member, rendered);
       quota.guarantee = quota.capacity;
+      quota.cpu_guarantee = quota.capacity.OrZero("limits.cpu");
+      if (member.space == nullptr) continue;
+      quota.owner = {"v1", "Namespace", ns, member.space->uid};
+      quota.enforces_cpu = member.space->opt_in.cpu;
+      quota.enforces_inherited = member.space->opt_in.inherited;
     }
     for (std::size_t i = 0; i < members_.size(); ++i) LinkToParent(i);
   }
@@ -172,7 +178,8 @@ class Tenants : public QuotaSystem {
 }  // namespace
 
 bool IsPartOfTenant(const ResourceQuota& quota) {
-  return quota.ns.starts_with(kPrefix) && (quota.name == kBudgetQuota || quota.name == kAllocatedQuota);
+  return quota.ns.starts_with(kPrefix) &&
+         (quota.name == kBudgetQuota || quota.name == kAllocatedQuota || quota.is_ours);
 }
 
 std::unique_ptr<QuotaSystem> ReadTenants(const QuotaInputs& inputs) { return std::make_unique<Tenants>(inputs); }

@@ -30,6 +30,12 @@ struct Quota {
   Owner owner;                        // the object that it comes from; for a tenant, its Namespace
   ResourceList capacity;
   ResourceList guarantee;  // what no other quota may take, used or not
+
+  // At run time.
+  bool enforces_cpu = false;  // both also hold for all below a quota that opts in
+  bool enforces_inherited = false;
+  Quantity cpu_guarantee;              // given back on demand, even if it is lent
+  std::optional<Quantity> cpu_weight;  // empty means its ceiling
 };
 
 // The indexes of `quotas`, each parent before its children. Quotas on or below a cycle are left out.

@@ -12,12 +12,16 @@ namespace nodeledger {
 
 // All that is kept of each pod of the cluster.
 struct ClusterPod {
-  PodCharge charge;
-  std::string uid;
-  std::string node;
-  ResourceList overhead;
+  // The quota keys for which it would be refused, since some container leaves that request or limit out.
+  struct Omissions {
+    std::string workload;  // its controller as a subject, else itself
+    std::vector<std::string> keys;
+  };
 
-  bool operator==(const ClusterPod&) const = default;
+  PodCharge charge;
+  std::string node;
+  std::shared_ptr<const Omissions> omissions;  // only for a dry run of inherited bounds
+  Uid uid;
 };
 
 // One version of an API object's content.
@@ -33,8 +37,10 @@ struct NodeUsage {
   Revision revision;
   std::optional<WallTime> written;  // by the API server's clock
   Result<NodeReport> report;
+  IssuedBudget issued;
+  std::optional<WallTime> issued_at;
 
-  bool operator==(const NodeUsage& other) const { return revision == other.revision; }
+  bool operator==(const NodeUsage& other) const { return revision == other.revision && issued == other.issued; }
 };
 
 struct ClusterSnapshot {

@@ -1,5 +1,6 @@
 #include "accounting/signals/node_meter.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "accounting/apportion.h"
@@ -20,6 +21,8 @@ void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window) {
   PodReading& reading = pod.reading;
   reading = {entry.pod->uid, entry.measured.use, entry.overhead, std::nullopt, reading.consumed};
   if (const auto share = entry.measured.throttled) reading.throttled_percent = std::lround(*share * 100);
+
+  if (entry.enforcement != PodEnforcement()) reading.enforcement = std::make_shared<PodEnforcement>(entry.enforcement);
 
   Duration spent{};
   if (entry.cpu_time && pod.cpu_time) spent = std::max(Duration(), *entry.cpu_time - *pod.cpu_time);
@@ -62,7 +65,7 @@ std::vector<PodReading> NodeMeter::Readings() const {
 
 void NodeMeter::ForgetEnded(const NodeReport& delivered) {
   for (const PodReading& reading : delivered.pods) {
-    const auto pod = pods_.find(reading.uid);
+    const auto pod = pods_.find(reading.uid.ToString());
     if (HasEnded(reading) && pod != pods_.end() && HasEnded(pod->second.reading)) pods_.erase(pod);
   }
 }

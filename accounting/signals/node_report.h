@@ -3,9 +3,12 @@
 // What a node tells the aggregator: the content of its NodeUsage.
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "accounting/enforcement/state.h"
+#include "accounting/signals/uid.h"
 #include "accounting/time.h"
 #include "accounting/usage.h"
 
@@ -24,18 +27,20 @@ struct Consumption {
 };
 
 struct PodReading {
-  std::string uid;
+  Uid uid;
   Use use;  // empty once its cgroup has gone
   Use overhead;
   std::optional<std::uint8_t> throttled_percent;
-  Consumption consumed;  // since this run of the agent first saw it
+  Consumption consumed;                               // since this run of the agent first saw it
+  std::shared_ptr<const PodEnforcement> enforcement;  // null if there is nothing to say
 };
 
 struct NodeReport {
   Duration heartbeat{};          // the next report comes within this time
   std::vector<PodReading> pods;  // by UID
+  EnforcementMode enforcement = EnforcementMode::kOff;
 
-  [[nodiscard]] const PodReading* Find(const std::string& uid) const {
+  [[nodiscard]] const PodReading* Find(const Uid& uid) const {
     const auto pod = std::ranges::lower_bound(pods, uid, {}, &PodReading::uid);
     return pod != pods.end() && pod->uid == uid ? &*pod : nullptr;
   }

@@ -1,6 +1,8 @@
 #include "accounting/signals/quota_use.h"
 
+#include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace nodeledger {
 namespace {
@@ -21,16 +23,11 @@ Consumption ConsumedSince(const NodeReport* previous, const PodReading& reading)
 // Requests come from anyone who can create a pod, so their sum can be out of range. It then stops rising.
 void AddTo(Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(sum); }
 
-struct Candidate {
-  const ClusterPod* pod;
-  const PodReading* reading;
-};
-
 // The largest few by one figure, largest first.
 class Leaders {
  public:
-  void Offer(Candidate candidate, std::optional<Quantity> Use::*figure) {
-    const auto is_ahead = [figure](const Candidate& a, const Candidate& b) {
+  void Offer(Consumer candidate, std::optional<Quantity> Use::*figure) {
+    const auto is_ahead = [figure](const Consumer& a, const Consumer& b) {
       return std::tie(b.reading->use.*figure, a.pod->charge.name) <
              std::tie(a.reading->use.*figure, b.pod->charge.name);
     };
@@ -38,10 +35,10 @@ class Leaders {
     if (ranked_.size() == kTopConsumers) ranked_.pop_back();
     ranked_.insert(std::ranges::upper_bound(ranked_, candidate, is_ahead), candidate);
   }
-  [[nodiscard]] const std::vector<Candidate>& ranked() const { return ranked_; }
+  [[nodiscard]] const std::vector<Consumer>& ranked() const { return ranked_; }
 
  private:
-  std::vector<Candidate> ranked_;
+  std::vector<Consumer> ranked_;
 };
 
 // One quota while its pods are being added, node by node.
@@ -50,8 +47,8 @@ class Summation {
   explicit Summation(QuotaUse& use) : use_(&use) {}
 
   void AddRequests(const PodCharge& pod) {
-    AddTo(use_->cpu.requested, pod.cost.requests.OrZero(kCpu));
-    AddTo(use_->memory.requested, pod.cost.requests.OrZero(kMemory));
+    AddTo(use_->cpu.requested, pod.requests.OrZero(kCpu));
+    AddTo(use_->memory.requested, pod.requests.OrZero(kMemory));
   }
 
   void AddNode(const void* node, bool is_fresh) {
@@ -64,7 +61,10 @@ class Summation {
     AddFigure(use_->memory, kMemory, &Use::memory, {&pod, &reading}, is_fresh);
     use_->worst_throttled_percent = std::max(use_->worst_throttled_percent, reading.throttled_percent);
     if (reading.throttled_percent > kThrottledAbovePercent) ++use_->throttled_pods;
+    const bool is_capped = is_fresh && reading.enforcement && reading.enforcement->cap;
+    if (is_capped) ++use_->capped_pods;
     if (!may_name) return;
+    if (is_capped) use_->capped.push_back({&pod, &reading});
     by_cpu_.Offer({&pod, &reading}, &Use::cpu);
     by_memory_.Offer({&pod, &reading}, &Use::memory);
   }
@@ -73,24 +73,25 @@ class Summation {
     FinishLoad(use_->cpu, quota, kCpu);
     FinishLoad(use_->memory, quota, kMemory);
     for (const Leaders* leaders : {&by_cpu_, &by_memory_}) {
-      for (const auto& [pod, reading] : leaders->ranked()) {
-        const std::string& name = pod->charge.name.name;
-        if (std::ranges::count(use_->top, name, &Consumer::pod) == 0) use_->top.push_back({name, reading->use});
+      for (const Consumer& consumer : leaders->ranked()) {
+        if (std::ranges::count(use_->top, consumer.pod, &Consumer::pod) == 0) use_->top.push_back(consumer);
       }
     }
+    std::ranges::sort(use_->capped, {},
+                      [](const Consumer& capped) -> const PodName& { return capped.pod->charge.name; });
   }
 
  private:
-  static void AddFigure(Load& load, const char* resource, std::optional<Quantity> Use::*figure, Candidate from,
+  static void AddFigure(Load& load, const char* resource, std::optional<Quantity> Use::*figure, Consumer from,
                         bool is_fresh) {
     if (const std::optional<Quantity>& used = from.reading->use.*figure) {
       load.used = load.used.value_or(Quantity()) + *used;
-      AddTo(load.reserved, from.pod->charge.cost.requests.OrZero(resource));
+      AddTo(load.reserved, from.pod->charge.requests.OrZero(resource));
       if (!is_fresh) load.used_on_stale_nodes += *used;
     }
     if (const std::optional<Quantity>& overhead = from.reading->overhead.*figure) {
       load.measured_overhead = load.measured_overhead.value_or(Quantity()) + *overhead;
-      AddTo(load.declared_overhead, from.pod->overhead.OrZero(resource));
+      AddTo(load.declared_overhead, from.pod->charge.rare().overhead.OrZero(resource));
     }
   }
 

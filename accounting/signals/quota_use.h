@@ -20,9 +20,10 @@ struct Load {
   [[nodiscard]] std::optional<std::int64_t> Percent() const;
 };
 
+// It points into the ClusterSnapshot.
 struct Consumer {
-  std::string pod;
-  Use use;
+  const ClusterPod* pod;
+  const PodReading* reading;
 };
 
 struct QuotaUse {
@@ -34,8 +35,10 @@ struct QuotaUse {
   std::size_t fresh_nodes = 0;  // of those that run its pods
   std::size_t stale_nodes = 0;
   std::vector<Consumer> top;  // in the quota's own namespace: the five largest by CPU and by memory, most CPU first
-  Consumption consumed;       // what the reports that are new in this update added
-  std::string unsound;        // the errors found in it; empty if there are none
+  std::size_t capped_pods = 0;
+  std::vector<Consumer> capped;  // those of them in its own namespace, by name
+  Consumption consumed;          // what the reports that are new in this update added
+  std::string unsound;           // the errors found in it; empty if there are none
 };
 
 // The key that bounds CPU or memory at run time: docs/signals.md says which. Null if there is none.

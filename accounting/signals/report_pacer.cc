@@ -1,5 +1,7 @@
 #include "accounting/signals/report_pacer.h"
 
+#include <algorithm>
+
 #include "accounting/signals/change.h"
 
 namespace nodeledger {
@@ -10,12 +12,21 @@ constexpr int kBurst = 5;
 constexpr int kReserve = 3;
 constexpr int kThrottlingPoints = 20;
 
+Change EnforcementChange(const PodReading& before, const PodReading& after) {
+  const PodEnforcement was = before.enforcement ? *before.enforcement : PodEnforcement();
+  const PodEnforcement is = after.enforcement ? *after.enforcement : PodEnforcement();
+  if (was.spared != is.spared) return Change::kLarge;
+  const Change of_demand = CpuChange(was.demand ? was.demand : before.use.cpu, is.demand ? is.demand : after.use.cpu);
+  return std::max(of_demand, was.cap.has_value() == is.cap.has_value() ? Change::kNoise : Change::kSmall);
+}
+
 Change ChangeOf(const PodReading* before, const PodReading& after) {
   // The aggregator learns from the API that a pod has ended.
   if (!after.use.cpu && !after.use.memory) return Change::kNoise;
   if (before == nullptr) return Change::kLarge;
   const int throttling = std::abs(before->throttled_percent.value_or(0) - after.throttled_percent.value_or(0));
-  return std::max(ChangeOf(before->use, after.use), throttling > kThrottlingPoints ? Change::kSmall : Change::kNoise);
+  return std::max({ChangeOf(before->use, after.use), EnforcementChange(*before, after),
+                   throttling > kThrottlingPoints ? Change::kSmall : Change::kNoise});
 }
 
 }  // namespace
@@ -25,7 +36,7 @@ ReportPacer::ReportPacer(Duration interval, unsigned seed)
 
 bool ReportPacer::IsDue(const NodeReport& report, Instant now) const {
   if (now >= heartbeat_at_) return true;
-  Change change = Change::kNoise;
+  Change change = report.enforcement == written_.enforcement ? Change::kNoise : Change::kLarge;
   for (const PodReading& pod : report.pods) change = std::max(change, ChangeOf(written_.Find(pod.uid), pod));
   return change != Change::kNoise && allowance_.Permits(now, change == Change::kLarge ? 0 : kReserve);
 }

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <random>
+#include <utility>
 
 #include "agent/connect.h"
 #include "support/log.h"
@@ -24,11 +26,6 @@ Duration ThreadCpuTime() {
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
-std::string LeaseNamespace(const kube::ClusterConfig& config) {
-  if (std::string own = kube::OwnPodNamespace(); !own.empty()) return own;
-  return config.ns.empty() ? "default" : config.ns;
-}
-
 }  // namespace
 
 Aggregator::Aggregator(const Options& options) : options_(options) {
@@ -41,7 +38,7 @@ Aggregator::Aggregator(const Options& options) : options_(options) {
 void Aggregator::Run(const std::stop_token& stop) {
   ProblemLog log("the Lease");
   std::string last_holder;
-  kube::Candidate candidate{LeaseNamespace(cluster_->credentials().config()), kLeaseName,
+  kube::Candidate candidate{kube::OwnNamespace(cluster_->credentials().config()), kLeaseName,
                             fmt::format("{}_{:08x}", options_.node_name, std::random_device()())};
   candidate.lead = [this](const std::stop_token& term, kube::ServerClock clock) { Lead(term, clock); };
   candidate.on_look = [&](const std::string& holder, const std::string& problem) {
@@ -76,8 +73,7 @@ void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
     stall_.End();
     if (stop.stop_requested()) break;
 
-    State state{true, outcome ? outcome->problem : outcome.error(), nullptr, totals_.quota_usages,
-                Clock::now() - start};
+    State state{true, outcome ? outcome->problem : outcome.error(), nullptr, totals_.writes, Clock::now() - start};
     if (outcome && outcome->samples)
       state.samples = std::make_shared<std::vector<QuotaSample>>(*std::move(outcome->samples));
     if (state.samples || !state.problem.empty()) log.Report(state.problem);
@@ -86,7 +82,7 @@ void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
     pause = std::max(Duration(), PauseAfter(ThreadCpuTime() - cpu_before, options_) - (Clock::now() - start));
     state_.Set(std::move(state));
   }
-  state_.Set({.writes = totals_.quota_usages});
+  state_.Set({.writes = totals_.writes});
   Log(LogLevel::kInfo, "no longer leading");
 }
 
@@ -98,7 +94,9 @@ std::string Aggregator::WhyNotReady() {
 void Aggregator::AddMetrics(Exposition& out) {
   const State state = state_.Get();
   out.Add("aggregator_leading", "1 while this process holds the Lease.", {}, state.leads);
-  AddWrites("quota_usage", "QuotaUsages", state.writes, out);
+  AddWrites("quota_usage", "QuotaUsages", state.writes.quota_usages, out);
+  if (options_.enforce_cpu) AddWrites("budget", "nodes' budgets", state.writes.budgets, out);
+  if (options_.enforce_inherited) AddWrites("inherited_quota", "inherited quotas", state.writes.inherited, out);
   if (!state.samples) return;
   out.Add("aggregator_round_duration_seconds", "How long the last round took, writes included.", {}, state.last_round);
   AddQuotaMetrics(*state.samples, out);

@@ -26,7 +26,7 @@ class Aggregator final : public Role {
     bool leads = false;
     std::string problem;
     std::shared_ptr<const std::vector<QuotaSample>> samples;
-    WriteStatus writes;
+    AggregatorWrites writes;
     Duration last_round{};
   };
 

@@ -1,12 +1,34 @@
 #include "agent/cluster/term.h"
 
+#include <algorithm>
+#include <utility>
+
+#include "reporters/enforcement/inherited_keeper.h"
 #include "reporters/objects.h"
 #include "support/log.h"
 
 namespace nodeledger {
 
+namespace {
+
+EnforcementMode CpuMode(const Options& options) {
+  if (!options.enforce_cpu) return EnforcementMode::kOff;
+  return options.dry_run ? EnforcementMode::kDryRun : EnforcementMode::kOn;
+}
+
+bool AsksForBudgets(const std::shared_ptr<const NodeUsage>& usage) {
+  return usage->report && usage->report->enforcement != EnforcementMode::kOff;
+}
+
+}  // namespace
+
 Term::Term(const Options& options, kube::Writer& api, AggregatorTotals& totals)
-    : totals_(totals), keeper_(api, {options.report_interval, options.signal_hold}) {}
+    : options_(options),
+      api_(api),
+      totals_(totals),
+      caches_(options.enforce_inherited && options.dry_run),
+      keeper_(api, {options.report_interval, options.signal_hold}),
+      budgets_(api, CpuMode(options), options.report_interval) {}
 
 std::vector<ClusterCaches::Feed> Term::Feeds() {
   std::vector<ClusterCaches::Feed> feeds = caches_.Feeds();
@@ -25,8 +47,31 @@ void Term::LogNew(const Findings& findings) {
   const std::set<std::string> before = std::exchange(logged_, {});
   for (const Finding& finding : findings) {
     const std::string key = finding.code + ' ' + finding.subject;
-    if (logged_.insert(key).second && !before.contains(key)) Log(LogLevel::kWarning, key + ": " + finding.message);
+    const std::string line = key + ": " + finding.message;
+    // Other messages have figures in them, which change.
+    const std::string& identity = finding.code == "would-refuse" ? line : key;
+    if (logged_.insert(identity).second && !before.contains(identity))
+      Log(finding.severity == Severity::kInfo ? LogLevel::kInfo : LogLevel::kWarning, line);
   }
+}
+
+void Term::Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
+                   Findings& findings) {
+  budgets_.Reconcile(ledger, nodes_, has_time, totals_.writes.budgets);
+  if (options_.enforce_cpu) {
+    std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings),
+                         [](const Finding& finding) { return finding.code == "foreign-quota-label"; });
+  } else if (std::ranges::any_of(ledger.snapshot->node_usages, AsksForBudgets)) {
+    findings.push_back({Severity::kWarning, "not-enforcing", "Aggregator",
+                        "some agents run with --enforce cpu, but it does not, so they get no budgets"});
+  }
+
+  // Without the Tenant objects, bounds would be loosened for lack of knowledge.
+  if (!is_complete) return;
+  std::vector<InheritedQuota> inherited;
+  if (options_.enforce_inherited) inherited = ComputeInherited(ledger);
+  if (options_.dry_run) Append(findings, PreviewInherited(ledger, std::exchange(inherited, {})));
+  KeepInherited(api_, ledger.snapshot->quotas, inherited, has_time, totals_.writes.inherited);
 }
 
 Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function<bool()>& has_time) {
@@ -37,12 +82,19 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function
   if (!health.is_usable || !stored.health.has_listed) return {health.problem};
 
   const ClusterLedger ledger = BuildClusterLedger(snapshot, nodes_);
-  LogNew(ledger.findings);
+  Findings findings = ledger.findings;
+  Enforce(ledger, health.is_complete, has_time, findings);
+  LogNew(findings);
   AddConsumption(ledger, health.is_complete);
+  AggregatorWrites& writes = totals_.writes;
   const std::vector<Conditions> conditions =
-      keeper_.Reconcile(ledger, stored.objects, health.is_complete, has_time, totals_.quota_usages);
-  return {health.problem.empty() ? totals_.quota_usages.problem : health.problem,
-          SampleQuotas(ledger, conditions, totals_.consumed)};
+      keeper_.Reconcile(ledger, stored.objects, health.is_complete, has_time, writes.quota_usages);
+
+  Outcome outcome{health.problem, SampleQuotas(ledger, conditions, totals_.consumed)};
+  for (const WriteStatus* status : {&writes.budgets, &writes.inherited, &writes.quota_usages}) {
+    if (outcome.problem.empty()) outcome.problem = status->problem;
+  }
+  return outcome;
 }
 
 }  // namespace nodeledger

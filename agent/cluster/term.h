@@ -2,15 +2,22 @@
 
 #include "agent/options.h"
 #include "collectors/objects/cluster_caches.h"
+#include "reporters/enforcement/budget_keeper.h"
 #include "reporters/usage/quota_metrics.h"
 #include "reporters/usage/quota_usage_keeper.h"
 
 namespace nodeledger {
 
+struct AggregatorWrites {
+  WriteStatus budgets;
+  WriteStatus inherited;
+  WriteStatus quota_usages;
+};
+
 // What outlasts a term.
 struct AggregatorTotals {
   std::map<std::string, Consumption> consumed;  // by quota id
-  WriteStatus quota_usages;
+  AggregatorWrites writes;
 };
 
 // The aggregator's work from winning the Lease until losing it: caches to ClusterLedger to objects. It starts no thread
@@ -34,11 +41,17 @@ class Term {
   void AddConsumption(const ClusterLedger& ledger, bool may_forget);
   void LogNew(const Findings& findings);
 
+  void Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
+               Findings& findings);
+
+  const Options& options_;
+  kube::Writer& api_;
   AggregatorTotals& totals_;
   ClusterCaches caches_;
   kube::Cache<StoredQuotaUsage> quota_usages_{DecodeQuotaUsage};
   NodeTracker nodes_;
   QuotaUsageKeeper keeper_;
+  BudgetKeeper budgets_;
   std::set<std::string> logged_;
 };
 

@@ -12,4 +12,7 @@ ExitCode RunDump(const Options& options);
 // Looks at the cluster's objects only, never at this host.
 ExitCode RunCheck(const Options& options);
 
+// The one that does write: it undoes the saved caps that are still in force.
+ExitCode RunRelease(const Options& options);
+
 }  // namespace nodeledger

@@ -5,6 +5,8 @@
 #include "agent/commands/commands.h"
 #include "agent/commands/one_shot.h"
 #include "agent/connect.h"
+#include "cgroups/cap_store.h"
+#include "cgroups/cpu_max.h"
 #include "collectors/host_collector.h"
 #include "reporters/topology/wire.h"
 
@@ -22,6 +24,20 @@ UsageWindow MeasureUsage(const Snapshot& snapshot, UsageCollector& collector, Du
   auto earlier = collector.Pass({}, {});
   std::this_thread::sleep_for(window);
   return {std::move(earlier), collector.Pass(snapshot.pods, {})};
+}
+
+// What the agent of this node has saved, less any cap that is no longer in force.
+NodeEnforcement ReadEnforcement(const Options& options, cgroups::PodCgroups& tree) {
+  try {
+    cgroups::StoredCaps stored = cgroups::CapStore(options.state_dir).Load();
+    for (const auto& [uid, cap] : stored.saved) {
+      const std::optional<CpuState> now = cgroups::ReadCpuState(tree.CpuMount(), cap.path);
+      if (!now || !cap.IsInForce(*now)) stored.states.erase(uid);
+    }
+    return {.pods = std::move(stored.states)};
+  } catch (const std::runtime_error& error) {
+    return {.problem = error.what()};
+  }
 }
 
 void CompareWithPublished(kube::Cluster& cluster, const TopologySettings& settings, Ledger& ledger) {
@@ -52,6 +68,7 @@ ExitCode RunDump(const Options& options) {
   const auto snapshot = std::make_shared<Snapshot>(SnapshotOfObjects(options, cluster, options.node_name));
   host.Collect(*snapshot, {});
   snapshot->usage = Attempt([&] { return MeasureUsage(*snapshot, usage, options.sample); });
+  snapshot->enforcement = ReadEnforcement(options, host.cgroups());
   Ledger ledger = BuildLedger(snapshot, {.scheduler_view = options.scheduler_view});
   if (options.shadow && cluster) CompareWithPublished(**cluster, options.topology, ledger);
   Print(Dump(ledger, options.topology) + '\n');

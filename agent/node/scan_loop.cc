@@ -35,14 +35,20 @@ ScanLoop::ScanLoop(const Options& options)
       cluster_(FindCluster(options)),
       host_(options.kubelet, UsageSettingsFor(options, cluster_).kubelet),
       usage_collector_(host_.cgroups(), UsageSettingsFor(options, cluster_)),
-      triggers_(options.kubelet) {
+      triggers_(options.kubelet),
+      settings_{kAbsenceGrace, kFindingPersistence, options.scheduler_view} {
   if (!options.objects.empty()) given_objects_ = ReadObjectFiles(options.objects, options.node_name);
+  if (!options.enforce_cpu || !cluster_) ReleaseLeftCaps(options, host_.cgroups());
   if (!cluster_) return;
   if (!given_objects_) watch_.emplace(**cluster_, options.node_name, [this] { triggers_.Poke(Cause::kObjects); });
   if (WantsTopology(options)) publisher_.emplace(**cluster_, options.node_name, options.shadow);
   if (options.publish && options.publish_usage && !options.shadow && options.usage_interval != Duration()) {
     usage_publisher_.emplace(**cluster_, options.node_name, options.report_interval, options.usage_interval);
   }
+  if (!options.enforce_cpu) return;
+  settings_.sparing = SparingRulesFor(options, **cluster_);
+  events_.emplace(**cluster_);
+  cap_loop_.emplace(options, **cluster_, host_.cgroups(), *events_, [this] { return state_.Get().ledger; });
 }
 
 void ScanLoop::Run(const std::stop_token& stop) {
@@ -75,10 +81,10 @@ ScanSchedule::Outcome ScanLoop::Scan(const std::string& cause, const std::stop_t
   if (stop.stop_requested()) return {};
   const UsageLoop::Latest usage = usage_loop_ ? usage_loop_->latest() : UsageLoop::Latest();
   snapshot->usage = usage.window;
+  if (cap_loop_) snapshot->enforcement = cap_loop_->status();
   snapshot->usage_wanted = usage.pass_took != Duration();
 
-  const auto ledger = std::make_shared<const Ledger>(
-      BuildLedger(snapshot, {kAbsenceGrace, kFindingPersistence, options_.scheduler_view}, history_));
+  const auto ledger = std::make_shared<const Ledger>(BuildLedger(snapshot, settings_, history_));
   history_ = ledger->history;
   const std::string blocked = WhyBlocked(*ledger, objects);
   if (blocked.empty() && IsBetweenWrites(*ledger)) return {.unsettled = true};

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "agent/node/cap_loop.h"
 #include "agent/node/scan_schedule.h"
 #include "agent/node/triggers.h"
 #include "agent/node/usage_loop.h"
@@ -57,6 +58,7 @@ class ScanLoop final : public Role {
   StallDetector stall_;
 
   // Run's thread alone uses these.
+  LedgerSettings settings_;
   History history_;
   LedgerLog ledger_log_;
   ProblemLog api_log_{"API server"};
@@ -66,6 +68,8 @@ class ScanLoop final : public Role {
   std::optional<ClusterWatch> watch_;
   std::optional<TopologyPublisher> publisher_;
   std::optional<NodeUsagePublisher> usage_publisher_;
+  std::optional<EventSender> events_;
+  std::optional<CapLoop> cap_loop_;
   std::optional<UsageLoop> usage_loop_;
 };
 

@@ -1,5 +1,6 @@
 #include "collectors/objects/cluster_caches.h"
 
+#include "accounting/pod_cost.h"
 #include "collectors/objects/elastic_quota_decoder.h"
 #include "collectors/objects/fields.h"
 #include "collectors/objects/kinds.h"
@@ -11,10 +12,20 @@
 namespace nodeledger {
 namespace {
 
-ClusterPod DecodeClusterPod(JsonView object) {
-  Pod pod = DecodePod(object);
+std::shared_ptr<const ClusterPod::Omissions> OmissionsOf(const Pod& pod, JsonView object) {
+  ClusterPod::Omissions omissions{pod.name.Subject(), OmittedQuotaKeys(pod)};
+  if (omissions.keys.empty()) return nullptr;
+  for (const JsonView owner : object["metadata"]["ownerReferences"].Items()) {
+    if (owner["controller"].Boolean())
+      omissions.workload = owner["kind"].Text() + '/' + pod.name.ns + '/' + owner["name"].Text();
+  }
+  return std::make_shared<ClusterPod::Omissions>(std::move(omissions));
+}
+
+ClusterPod DecodeClusterPod(JsonView object, bool with_omissions) {
+  const Pod pod = DecodePod(object);
   if (!pod.defect.empty()) throw FieldError(pod.defect);
-  return {ChargeOf(pod), std::move(pod.uid), std::move(pod.node), std::move(pod.overhead)};
+  return {ChargeOf(pod), pod.node, with_omissions ? OmissionsOf(pod, object) : nullptr, pod.uid};
 }
 
 enum class Need { kAlways, kIfInstalled };
@@ -63,17 +74,19 @@ auto CopyInto(std::vector<T>& list) {
 template <typename Decode>
 auto ClusterCaches::Tolerating(const char* kind, Decode decode) {
   return [kind, decode](JsonView object) -> Decoded<decltype(decode(object))> {
+    const std::size_t version = std::hash<std::string>()(object["metadata"]["resourceVersion"].Text());
     try {
-      return {decode(object)};
+      return {decode(object), nullptr, version};
     } catch (const std::runtime_error& error) {
       return {.finding = std::make_shared<Finding>(
-                  Finding{Severity::kError, "invalid-object", SubjectOf(kind, object), error.what()})};
+                  Finding{Severity::kError, "invalid-object", SubjectOf(kind, object), error.what()}),
+              .version = version};
     }
   };
 }
 
-ClusterCaches::ClusterCaches()
-    : pods_(Tolerating(kPods.name, DecodeClusterPod)),
+ClusterCaches::ClusterCaches(bool with_omissions)
+    : pods_(Tolerating(kPods.name, [with_omissions](JsonView pod) { return DecodeClusterPod(pod, with_omissions); })),
       resource_quotas_(Tolerating(kResourceQuotas.name, DecodeResourceQuota)),
       namespaces_(Tolerating(kNamespaces.name, DecodeNamespace)),
       node_usages_(DecodeNodeUsage),

@@ -22,7 +22,8 @@ class ClusterCaches {
     std::string problem;
   };
 
-  ClusterCaches();
+  // Pods' omissions take room, so they are kept only on request.
+  explicit ClusterCaches(bool with_omissions);
 
   // Each collection with the store that is to be kept in step with it.
   std::vector<Feed> Feeds();
@@ -37,7 +38,9 @@ class ClusterCaches {
     std::optional<T> value;
     std::shared_ptr<const Finding> finding;
 
-    bool operator==(const Decoded& other) const { return value == other.value && !finding && !other.finding; }
+    std::size_t version = 0;  // a digest of its resourceVersion
+
+    bool operator==(const Decoded& other) const { return version == other.version; }
   };
   template <typename T>
   using Tolerant = kube::Cache<Decoded<T>>;

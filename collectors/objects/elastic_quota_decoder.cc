@@ -13,7 +13,8 @@ ElasticQuota DecodePluginQuota(JsonView object) {
                      .name = std::move(name.name),
                      .min = ReadAmounts(object["spec"]["min"]),
                      .max = ReadAmounts(object["spec"]["max"]),
-                     .uid = object["metadata"]["uid"].Text()};
+                     .uid = object["metadata"]["uid"].Text(),
+                     .opt_in = ReadOptIn(object)};
   if (const JsonView used = object["status"]["used"]) quota.published_used = ReadAmounts(used);
   return quota;
 }

@@ -1,5 +1,7 @@
 #include "collectors/objects/fields.h"
 
+#include "support/text.h"
+
 namespace nodeledger {
 namespace {
 
@@ -30,6 +32,16 @@ std::string SubjectOf(const std::string& kind, JsonView object) {
   if (!name) return kind;
   const bool is_cluster_scoped = kind == "Node" || kind == "Namespace" || kind.ends_with("Class");
   return kind + '/' + (is_cluster_scoped ? "" : name->ns + '/') + name->name;
+}
+
+OptIn ReadOptIn(JsonView object) {
+  const std::string list = object["metadata"]["annotations"]["nodeledger.io/enforce"].Text();
+  OptIn opt_in;
+  for (const std::string_view word : Split(list, ',')) {
+    opt_in.cpu = opt_in.cpu || Trim(word) == "cpu";
+    opt_in.inherited = opt_in.inherited || Trim(word) == "inherited";
+  }
+  return opt_in;
 }
 
 Quantity ReadAmount(JsonView value) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "accounting/pod.h"
+#include "accounting/quota/objects.h"
 #include "support/json.h"
 
 // Readers for fields that many kinds share. Each throws FieldError.
@@ -14,6 +15,9 @@ PodName ReadName(JsonView object);
 
 // Kind/namespace/name, as far as the object tells. Throws nothing.
 std::string SubjectOf(const std::string& kind, JsonView object);
+
+// Words that it does not know are passed over.
+OptIn ReadOptIn(JsonView object);
 
 // One that is not negative.
 Quantity ReadAmount(JsonView value);

@@ -1,6 +1,7 @@
 #include "collectors/objects/pod_decoder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "accounting/pod_cost.h"
 #include "collectors/objects/fields.h"
@@ -113,6 +114,7 @@ void ReadDetails(JsonView object, const AdmissionDefaults& defaults, Pod& pod) {
   pod.runtime_class = spec["runtimeClassName"].Text();
   pod.priority_class = spec["priorityClassName"].Text();
   pod.quota_label = metadata["labels"]["quota.scheduling.koordinator.sh/name"].Text();
+  pod.is_named_nodeledger = metadata["labels"]["app.kubernetes.io/name"].Text() == "nodeledger";
   pod.has_deadline = spec["activeDeadlineSeconds"].Integer(-1) >= 0;
   pod.has_cross_namespace_affinity = HasCrossNamespaceAffinity(spec["affinity"]);
   pod.charged_until = ChargedUntil(metadata);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "accounting/quota/system.h"
 #include "collectors/objects/fields.h"
@@ -18,10 +19,6 @@ constexpr std::array<std::string_view, 7> kScopes = {
     "PriorityClass", "VolumeAttributesClass"};
 constexpr std::array<std::string_view, 4> kOperators = {"Exists", "DoesNotExist", "In", "NotIn"};
 
-constexpr std::array<std::string_view, 9> kObjectCounts = {
-    "pods",           "services", "services.nodeports",     "services.loadbalancers", "configmaps",
-    "resourcequotas", "secrets",  "persistentvolumeclaims", "replicationcontrollers"};
-
 template <typename Enum, std::size_t kCount>
 Enum ReadChoice(JsonView field, const std::array<std::string_view, kCount>& names) {
   const auto* name = std::ranges::find(names, field.Text());
@@ -33,12 +30,8 @@ bool IsQualified(std::string_view key) { return key.find('/') != std::string_vie
 
 void CheckKeys(JsonView hard, const ResourceList& amounts) {
   for (const auto& [key, amount] : amounts) {
-    const KeyMeaning meaning = MeaningOf(key);
-    const bool counts_objects = std::ranges::count(kObjectCounts, key) != 0;
-    const bool is_standard = counts_objects || key == "storage" || key == "requests.storage" ||
-                             (!meaning.resource.empty() && !meaning.inert);
-    if (!is_standard && !IsQualified(key)) hard[key].Fail("the API server knows no such key");
-    const bool must_be_whole = counts_objects || (IsExtendedResource(key) && !key.starts_with("requests."));
+    if (!IsValidKey(key)) hard[key].Fail("the API server knows no such key");
+    const bool must_be_whole = IsObjectCount(key) || (IsExtendedResource(key) && !key.starts_with("requests."));
     if (must_be_whole && !amount.IsWhole()) hard[key].Fail('"' + hard[key].Text() + "\" must be a whole number");
   }
 }
@@ -89,7 +82,10 @@ ResourceQuota DecodeResourceQuota(JsonView object) {
                       .name = std::move(name.name),
                       .hard = ReadCoreAmounts(spec["hard"]),
                       .published_used = ReadCoreAmounts(object["status"]["used"]),
-                      .uid = object["metadata"]["uid"].Text()};
+                      .uid = object["metadata"]["uid"].Text(),
+                      .opt_in = ReadOptIn(object)};
+  quota.is_ours =
+      quota.name == kInheritedQuotaName && object["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger";
   // Cozystack renders whatever keys a tenant declares, and a tenant's bounds should not be lost over one of them.
   if (!IsPartOfTenant(quota)) CheckKeys(spec["hard"], quota.hard);
 

@@ -24,7 +24,8 @@ Namespace DecodeNamespace(JsonView object) {
   return {.name = ReadName(object).name,
           .uid = metadata["uid"].Text(),
           .has_tenant_label = std::ranges::any_of(metadata["labels"].Members(), is_cozystacks),
-          .is_terminating = static_cast<bool>(metadata["deletionTimestamp"])};
+          .is_terminating = static_cast<bool>(metadata["deletionTimestamp"]),
+          .opt_in = ReadOptIn(object)};
 }
 
 Tenant DecodeTenant(JsonView object) { return ReadTenant(object, ReadName(object).name, object["spec"]); }

@@ -19,6 +19,7 @@ spec:
         - {name: State, type: string, jsonPath: .status.summary.state}
         - {name: Bound By, type: string, jsonPath: .status.summary.boundBy}
         - {name: Memory, type: string, jsonPath: .status.usage.memory, priority: 1}
+        - {name: Capped, type: integer, jsonPath: .status.enforcement.cappedPods, priority: 1}
         - {name: Fresh Nodes, type: integer, jsonPath: .status.nodes.fresh, priority: 1}
         - {name: Stale Nodes, type: integer, jsonPath: .status.nodes.stale, priority: 1}
       schema:
@@ -105,6 +106,24 @@ spec:
                       pod: {type: string, description: Its name.}
                       cpu: {type: string, nullable: true, description: CPUs in use.}
                       memory: {type: string, nullable: true, description: The working set.}
+                enforcement:
+                  type: object
+                  description: The CPU caps that hold its pods to a ceiling.
+                  properties:
+                    optedIn: {type: boolean, description: It or an ancestor has the annotation nodeledger.io/enforce with cpu.}
+                    cappedPods: {type: integer, description: In its whole subtree.}
+                    caps:
+                      type: array
+                      x-kubernetes-list-type: atomic
+                      description: Those of the first hundred capped pods of this namespace.
+                      items:
+                        type: object
+                        properties:
+                          pod: {type: string, description: Its name.}
+                          cpu: {type: string, description: The cap.}
+                          quota: {type: string, description: The id of the quota whose ceiling is the cause.}
+                          reason: {type: string, description: The same in words.}
+                          dryRun: {type: boolean, description: The cap is only reported.}
                 nodes:
                   type: object
                   description: The nodes that run its pods.

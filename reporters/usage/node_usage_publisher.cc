@@ -1,5 +1,7 @@
 #include "reporters/usage/node_usage_publisher.h"
 
+#include <utility>
+
 #include "kube/backoff.h"
 #include "reporters/objects.h"
 #include "reporters/usage/node_usage_wire.h"
@@ -19,6 +21,7 @@ void NodeUsagePublisher::Offer(const Ledger& ledger) {
   const std::lock_guard lock(mutex_);
   if (!meter_.Observe(ledger)) return;
   if (ledger.snapshot->node) node_uid_ = ledger.snapshot->node->uid;
+  enforcement_ = ledger.snapshot->enforcement.mode;
   has_news_ = true;
   news_.notify_one();
 }
@@ -26,7 +29,7 @@ void NodeUsagePublisher::Offer(const Ledger& ledger) {
 void NodeUsagePublisher::Write(kube::ApiClient& client, const std::string& node_uid, const NodeReport& report) const {
   const std::string object = NodeUsageJson(node_name_, node_uid, report, std::chrono::system_clock::now());
   try {
-    client.MergePatch(std::string(kNodeUsagesPath) + '/' + kube::UrlEncode(node_name_), object);
+    client.MergePatch(NodeUsagePath(node_name_), object);
     return;
   } catch (const kube::ApiError& error) {
     if (error.status() != kube::kNotFound) throw;
@@ -45,7 +48,8 @@ void NodeUsagePublisher::Run(const std::stop_token& stop) {
   WriteStatus status;
   std::unique_lock lock(mutex_);
   while (news_.wait(lock, stop, [this] { return std::exchange(has_news_, false); }) && !stop.stop_requested()) {
-    NodeReport report{.heartbeat = pacer_.longest_gap() + usage_interval_, .pods = meter_.Readings()};
+    NodeReport report{
+        .heartbeat = pacer_.longest_gap() + usage_interval_, .pods = meter_.Readings(), .enforcement = enforcement_};
     const Instant now = std::chrono::steady_clock::now();
     if (!pacer_.IsDue(report, now)) continue;
     const std::string node_uid = node_uid_;

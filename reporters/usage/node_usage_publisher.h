@@ -32,9 +32,10 @@ class NodeUsagePublisher {
   ReportPacer pacer_;  // the thread's alone
   Guarded<WriteStatus> status_;
 
-  std::mutex mutex_;  // guards the three below
+  std::mutex mutex_;  // guards the four below
   NodeMeter meter_;
   std::string node_uid_;
+  EnforcementMode enforcement_ = EnforcementMode::kOff;
   bool has_news_ = false;
   std::condition_variable_any news_;
 

@@ -1,10 +1,15 @@
 #pragma once
 
 #include "accounting/signals/node_report.h"
+#include "kube/http.h"
 
 namespace nodeledger {
 
 inline constexpr const char* kNodeUsagesPath = "/apis/nodeledger.io/v1alpha1/nodeusages";
+
+inline std::string NodeUsagePath(const std::string& node) {
+  return std::string(kNodeUsagesPath) + '/' + kube::UrlEncode(node);
+}
 
 // A whole NodeUsage, which also serves as a merge patch. Without `node_uid` it names no owner.
 std::string NodeUsageJson(const std::string& node, const std::string& node_uid, const NodeReport& report,

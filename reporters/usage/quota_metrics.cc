@@ -12,8 +12,9 @@ std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::ve
     const auto both = [&use](auto Load::*figure) { return Use{use.cpu.*figure, use.memory.*figure}; };
     samples.push_back({quota.id.substr(0, quota.id.find('/')), quota.ns, quota.name, both(&Load::ceiling),
                        both(&Load::requested), both(&Load::used), both(&Load::declared_overhead),
-                       both(&Load::measured_overhead), use.throttled_pods, use.fresh_nodes, use.stale_nodes,
-                       conditions[i], consumed.at(quota.id)});
+                       both(&Load::measured_overhead), use.throttled_pods,
+                       quota.enforces_cpu ? std::optional(use.capped_pods) : std::nullopt, use.fresh_nodes,
+                       use.stale_nodes, conditions[i], consumed.at(quota.id)});
   }
   return samples;
 }
@@ -33,6 +34,7 @@ void AddQuotaMetrics(const std::vector<QuotaSample>& quotas, Exposition& out) {
     out.Add("quota_memory_byte_seconds_total", "The working set of its subtree's pods, over time.", labels,
             quota.consumed.memory);
     out.Add("quota_throttled_pods", "Pods that are throttled in over 5% of periods.", labels, quota.throttled_pods);
+    out.Add("quota_capped_pods", "Pods that have a cap, or would in a dry run.", labels, quota.capped_pods);
     out.Add("quota_fresh_nodes", "Nodes that run its pods and report.", labels, quota.fresh_nodes);
     out.Add("quota_stale_nodes", "Nodes that run its pods and do not report.", labels, quota.stale_nodes);
     for (std::uint8_t i = 0; i < kSignalCount; ++i) {

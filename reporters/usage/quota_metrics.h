@@ -17,6 +17,7 @@ struct QuotaSample {
   Use declared_overhead;
   Use measured_overhead;
   std::size_t throttled_pods = 0;
+  std::optional<std::size_t> capped_pods;  // if it has opted in
   std::size_t fresh_nodes = 0;
   std::size_t stale_nodes = 0;
   Conditions conditions;

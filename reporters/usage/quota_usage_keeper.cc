@@ -1,5 +1,8 @@
 #include "reporters/usage/quota_usage_keeper.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "accounting/signals/change.h"
 #include "reporters/objects.h"
 #include "support/log.h"
@@ -39,14 +42,11 @@ std::size_t DigestOf(const QuotaUsageContent& content) {
   const QuotaUse& use = content.use;
   for (const std::size_t count : {use.measured_pods, use.throttled_pods, use.fresh_nodes, use.stale_nodes})
     add(Quantity::Count(count));
+  for (const Consumer& capped : use.capped) add(capped.reading->enforcement->cap->cpu);
+  add(Quantity::Count(content.quota.source->enforces_cpu ? 1 + use.capped_pods : 0));
   add(use.cpu.requested);
   add(use.memory.requested);
   return std::hash<std::string>()(facts);
-}
-
-bool CanBeWritten(const Quota& quota, const QuotaInputs& inputs) {
-  const auto space = inputs.namespaces.find(quota.ns);
-  return !quota.owner.uid.empty() && space != inputs.namespaces.end() && !space->second.is_terminating;
 }
 
 }  // namespace
@@ -140,7 +140,7 @@ std::vector<Conditions> QuotaUsageKeeper::Reconcile(const ClusterLedger& ledger,
   std::vector<Conditions> conditions(quotas.size());
   std::vector<Due> dues;
   for (std::size_t i = 0; i < quotas.size(); ++i) {
-    if (!CanBeWritten(*quotas[i].source, cluster.quotas)) continue;
+    if (quotas[i].source->owner.uid.empty() || !CanHoldObjects(quotas[i].source->ns, cluster.quotas)) continue;
     Record& record = records_[{quotas[i].source->ns, names[i]}];
     record.is_wanted = true;
     conditions[i] = record.judge.Next(record.stored ? record.stored->conditions : Conditions(), ledger.uses[i],

@@ -19,7 +19,7 @@ class QuotaUsageKeeper {
 
   QuotaUsageKeeper(kube::Writer& api, Settings settings) : api_(api), settings_(settings) {}
 
-  // `watched` is what a watch shows now, by name. Objects without a quota are deleted if `may_delete`. Urgent writes go
+  // `watched` is what a watch shows now. Objects without a quota are deleted if `may_delete`. Urgent writes go
   // first, and the rest wait for a later call once `has_time` says no. Returns the conditions of each quota.
   std::vector<Conditions> Reconcile(const ClusterLedger& ledger,
                                     const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,

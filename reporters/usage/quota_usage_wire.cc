@@ -1,5 +1,6 @@
 #include "reporters/usage/quota_usage_wire.h"
 
+#include <algorithm>
 #include <set>
 
 #include "kube/metadata.h"
@@ -14,6 +15,7 @@ using Json = JsonOutput;
 
 constexpr std::size_t kLongestName = 253;
 constexpr std::size_t kLongestMessage = 1024;
+constexpr std::size_t kMostCapsNamed = 100;
 
 Conditions ReadConditions(JsonView list) {
   Conditions conditions;
@@ -69,13 +71,28 @@ Json ConditionJson(Signal signal, const Condition& condition, const QuotaUse& us
       .Set("lastTransitionTime", FormatTime(condition.since));
 }
 
+Json EnforcementJson(const QuotaUsageContent& content) {
+  Json caps = Json::Array();
+  for (std::size_t i = 0; i < std::min(content.use.capped.size(), kMostCapsNamed); ++i) {
+    const auto& [pod, reading] = content.use.capped[i];
+    caps.Append(CapJson(*reading->enforcement).Set("pod", pod->charge.name.name));
+  }
+  return Json::Object()
+      .Set("optedIn", content.quota.source->enforces_cpu)
+      .Set("cappedPods", content.use.capped_pods)
+      .Set("caps", std::move(caps));
+}
+
 Json StatusJson(const QuotaUsageContent& content) {
   const QuotaUse& use = content.use;
   Json conditions = Json::Array();
   for (std::uint8_t i = 0; i < kSignalCount; ++i)
     conditions.Append(ConditionJson(Signal{i}, content.conditions.at(i), use));
   const auto consumer = [](const Consumer& top) {
-    return Json::Object().Set("pod", top.pod).Set(kCpu, top.use.cpu).Set(kMemory, top.use.memory);
+    return Json::Object()
+        .Set("pod", top.pod->charge.name.name)
+        .Set(kCpu, top.reading->use.cpu)
+        .Set(kMemory, top.reading->use.memory);
   };
   return Json::Object()
       .Set("quota", content.quota.source->id)
@@ -87,6 +104,7 @@ Json StatusJson(const QuotaUsageContent& content) {
       .Set("throttling",
            Json::Object().Set("pods", use.throttled_pods).Set("worstPercent", use.worst_throttled_percent))
       .Set("topConsumers", ArrayOf(use.top, consumer))
+      .Set("enforcement", EnforcementJson(content))
       .Set("nodes", Json::Object().Set("fresh", use.fresh_nodes).Set("stale", use.stale_nodes))
       .Set("conditions", std::move(conditions));
 }

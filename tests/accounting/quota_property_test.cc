@@ -41,8 +41,10 @@ QuotaInputs InputsOf(const Tree& tree) {
     if (tree[i].max) quota.max[kCpu] = Quantity::Units(*tree[i].max);
     if (tree[i].guarantee > 0) quota.min[kCpu] = Quantity::Units(tree[i].guarantee);
     inputs.koordinator_quotas.push_back(quota);
-    inputs.pods->push_back(std::make_shared<PodCharge>(PodCharge{
-        .name = {"n", NameOf(i)}, .quota_label = NameOf(i), .cost = {{{kCpu, Quantity::Units(tree[i].used)}}}}));
+    inputs.pods->push_back(std::make_shared<PodCharge>(
+        PodCharge{.name = {"n", NameOf(i)},
+                  .requests = ResourceList{{kCpu, Quantity::Units(tree[i].used)}},
+                  .rare_if_any = std::make_shared<PodCharge::Rare>(PodCharge::Rare{.quota_label = NameOf(i)})}));
   }
   return inputs;
 }

@@ -17,18 +17,18 @@ using namespace std::chrono_literals;
 
 constexpr int kPodsPerNode = 30;
 constexpr int kPodsPerNamespace = 30;
-constexpr Duration kWarmUp = 2min;
-constexpr Duration kMeasured = 3min;
+constexpr Duration kWarmUp = 1min;
+constexpr Duration kMeasured = 2min;
 
 Duration CpuTime() { return Duration(std::clock() * (std::nano::den / CLOCKS_PER_SEC)); }
 
-std::string Uid(int number) { return fmt::format("{:08x}-0b55-4452-9673-0ad6ef917c0a", number); }
+std::string UidOf(int number) { return fmt::format("{:08x}-0b55-4452-9673-0ad6ef917c0a", number); }
 std::string Team(int number) { return fmt::format("engineering-team-{}", number); }
 std::string NodeName(int number) { return fmt::format("worker-{}.cluster.example", number); }
 
 std::string Metadata(const std::string& ns, const std::string& name, int uid, const std::string& more = "") {
   return fmt::format(R"("metadata":{{"namespace":"{}","name":"{}","uid":"{}","resourceVersion":"1"{}}})", ns, name,
-                     Uid(uid), more);
+                     UidOf(uid), more);
 }
 
 // Stands in for the API server: it answers a write, and shows it in the watch.
@@ -89,6 +89,7 @@ class Cluster {
                         R"(,"status":{"allocatable":{"cpu":"64","memory":"256Gi","pods":"110"}}})");
     }
     for (int pod = 0; pod < nodes * kPodsPerNode; ++pod) FeedPod(pod);
+    for (int node = 0; node < nodes; ++node) Report(node);
   }
 
   // One second of the cluster's life: a thousandth of the pods change, and every node reports as often as it may.
@@ -144,7 +145,7 @@ class Cluster {
     NodeReport report{70s};
     for (int pod = node * kPodsPerNode; pod < (node + 1) * kPodsPerNode; ++pod) {
       const Use use{Quantity::Millis(dice_.Between(1, 900)), Quantity::Bytes(dice_.Between(1, 1 << 29))};
-      report.pods.push_back({Uid(pod),
+      report.pods.push_back({UidOf(pod),
                              use,
                              {Quantity(), Quantity::Bytes(1U << 18U)},
                              0,

@@ -19,7 +19,8 @@ QuotaInputs Cluster(std::int64_t pods, std::int64_t quotas) {
   for (std::int64_t i = 0; i < pods; ++i) {
     inputs.pods->push_back(
         std::make_shared<PodCharge>(PodCharge{.name = {name(i % (quotas / 2)), "pod-" + std::to_string(i)},
-                                              .cost = {little, little},
+                                              .requests = little,
+                                              .limits = little,
                                               .phase = Phase::kRunning,
                                               .is_bound = true}));
   }

@@ -5,7 +5,7 @@ import tarfile
 
 import pytest
 
-from harness import TOP
+from harness import MI, TOP
 from harness.binary import Daemon
 from harness.control_plane import ControlPlane
 from harness.host import Burner
@@ -13,6 +13,7 @@ from harness.node import Node
 from harness.proxy import Proxy
 
 NUMBERS = itertools.count(1)
+QUICK = ["--report-interval=2s", "--usage-interval=1s", "--signal-hold=1500ms"]
 
 
 def control_plane(folder):
@@ -116,3 +117,27 @@ def serve():
     yield launch
     for server in servers:
         server.stop()
+
+
+@pytest.fixture
+def busy_node(api, new_node, start, burner):
+    """Makes a node whose pods use so many CPUs each, and starts its agent. `busy` has their cgroups."""
+
+    def make(pods, *flags, prepare=lambda node: None):
+        node = new_node().start_kubelet()
+        api.register(node.name)
+        node.busy = [node.add_cgroup(node.admit(api.start_pod(spec, node.name)), memory=10 * MI) for spec, _ in pods]
+        prepare(node)
+        burner.demands.update(zip(node.busy, (cpus for _, cpus in pods)))
+        node.start_agent = lambda *more: start(*node.flags, "--kubeconfig", api.agent_kubeconfig, *QUICK, *more)
+        node.agent = node.start_agent(*flags)
+        return node
+
+    return make
+
+
+@pytest.fixture
+def start_aggregator(api, start):
+    # An earlier test may have killed its leader.
+    api.request("DELETE", "/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger")
+    return lambda *flags: start("aggregate", "--kubeconfig", api.aggregator_kubeconfig, *QUICK, *flags)

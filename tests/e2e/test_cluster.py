@@ -2,29 +2,12 @@
 
 import pytest
 
-from harness import MI, amount, eventually, throughout
+from harness import amount, eventually, throughout
 from harness.api import OWN, load
 from harness.objects import KOORDINATOR_CRD, container, elastic_quota, member, pod, resource_quota
 
-QUICK = ["--report-interval=1s", "--usage-interval=1s", "--signal-hold=1500ms"]
 
-
-@pytest.fixture
-def busy_node(api, new_node, start, burner):
-    """Makes a node whose pods use so many CPUs each, and starts its agent. Returns their cgroups."""
-
-    def make(pods, *flags):
-        node = new_node().start_kubelet()
-        api.register(node.name)
-        node.busy = [node.add_cgroup(node.admit(api.start_pod(spec, node.name)), memory=10 * MI) for spec, _ in pods]
-        burner.demands.update(zip(node.busy, (cpus for _, cpus in pods)))
-        node.agent = start(*node.flags, "--kubeconfig", api.agent_kubeconfig, *QUICK, *flags)
-        return node
-
-    return make
-
-
-def test_sums_hold_through_a_leaders_death_and_an_api_restart(api, space, busy_node, start, burner):
+def test_sums_hold_through_a_leaders_death_and_an_api_restart(api, space, busy_node, start_aggregator, burner):
     most = {"cpu": "2"}
     api.ensure(KOORDINATOR_CRD, elastic_quota("all", most, namespace=space))
     api.ensure(*(elastic_quota(team, most, namespace=space, parent="all") for team in "ab"))
@@ -33,7 +16,7 @@ def test_sums_hold_through_a_leaders_death_and_an_api_restart(api, space, busy_n
                    for team, cpus in (("a", 0.4), ("b", 1))])
         for i in range(3)
     ]
-    aggregators = [start("aggregate", "--kubeconfig", api.aggregator_kubeconfig, *QUICK) for _ in range(2)]
+    aggregators = [start_aggregator() for _ in range(2)]
 
     def used():
         return [float(amount(api.usage(space, name)["usage"]["cpu"])) for name in ("all", "a", "b")]

@@ -74,6 +74,10 @@ class Api:
             if not self.get(path_of(item)):
                 self.create(item)
 
+    def apply_manifests(self):
+        for file in [*sorted((TOP / "deploy/crds").iterdir()), "deploy/rbac.yaml", "deploy/rbac-enforcement.yaml"]:
+            self.ensure(*load(file))
+
     def patch(self, path, patch, manager="kubectl-patch"):
         return self.must("PATCH", f"{path}?fieldManager={manager}", patch, "application/merge-patch+json")
 

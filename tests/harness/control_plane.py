@@ -4,7 +4,7 @@ import socket
 import subprocess
 
 from harness import TOP, eventually
-from harness.api import Api, load, path_of
+from harness.api import Api, path_of
 from harness.objects import manifest, namespace
 
 
@@ -31,8 +31,7 @@ class ControlPlane(Api):
 
     def install(self):
         """The CRDs and roles that we ship. Daemons under test get no other rights."""
-        for file in [*sorted((TOP / "deploy/crds").iterdir()), "deploy/rbac.yaml"]:
-            self.ensure(*load(file))
+        self.apply_manifests()
         self.add_namespace("default")
         self.agent_kubeconfig = self.kubeconfig_of("nodeledger", "nodeledger")
         self.aggregator_kubeconfig = self.kubeconfig_of("nodeledger", "nodeledger-aggregator")

@@ -65,7 +65,7 @@ class Burner:
         while not self._stopping.wait(0.01):
             then, seconds = time.monotonic(), time.monotonic() - then
             for folder, demand in list(self.demands.items()):
-                quota, period = ((folder / "cpu.max").read_text().split() + ["100000"] * 2)[:2]
+                quota, period = (folder / "cpu.max").read_text().split() or ("max", "")  # empty while being written
                 limit = float("inf") if quota == "max" else int(quota) / int(period)
                 usage, periods, throttled = counters.get(folder, (1, 0, 0))
                 usage += min(demand, limit) * seconds * 1e6

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from harness import TOP, eventually, series, triples
-from harness.api import Api, load, path_of
+from harness.api import Api, path_of
 from harness.binary import BINARY
 from harness.objects import KOORDINATOR_CRD
 
@@ -36,8 +36,7 @@ class Lab(Api):
             arguments = "systemd.unified_cgroup_hierarchy=0" if cgroup_version == 1 else ""
             script("up", env=os.environ | {"LAB_KERNEL_ARGS": arguments})
         super().__init__(FOLDER / "run/admin.kubeconfig")
-        for file in [*sorted((TOP / "deploy/crds").iterdir()), "deploy/rbac.yaml"]:
-            self.ensure(*load(file))
+        self.apply_manifests()
         self.ensure(KOORDINATOR_CRD)
         self._install_unit()
 

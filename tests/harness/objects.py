@@ -1,6 +1,7 @@
 """Kubernetes objects, in few words."""
 
-KOORDINATOR = "quota.scheduling.koordinator.sh/"
+ENFORCE = "nodeledger.io/enforce"
+KOORDINATOR =  "quota.scheduling.koordinator.sh/"
 
 
 def manifest(api_version, kind, name, namespace=None, labels=None, annotations=None, **fields):

@@ -49,13 +49,15 @@ def empty(lab):
     return lab
 
 
-@pytest.fixture
-def aggregator(lab, tmp_path):
-    """Starts one beside the control plane. Afterwards it removes what the quota scenarios leave behind."""
+@pytest.fixture(scope="module")
+def start_aggregator(lab, tmp_path_factory):
+    """Starts one beside the control plane. Afterwards it removes what the quota scenario leaves behind."""
+    folder = tmp_path_factory.mktemp("aggregator")
     token = lab.token_of("nodeledger", "nodeledger-aggregator")
-    kubeconfig = lab.write_kubeconfig(tmp_path / "kubeconfig", namespace="nodeledger", token=token)
-    daemon = Daemon(tmp_path / "aggregator.log", "aggregate", "--kubeconfig", kubeconfig)
-    yield daemon
-    daemon.stop()
-    print(daemon.log)
+    kubeconfig = lab.write_kubeconfig(folder / "kubeconfig", namespace="nodeledger", token=token)
+    daemons = []
+    yield lambda *flags: daemons.append(Daemon(folder / "log", "aggregate", "--kubeconfig", kubeconfig, *flags))
+    for daemon in daemons:
+        daemon.stop()
+        print(daemon.log)
     lab.delete(namespace("batch"))

@@ -7,7 +7,8 @@ from harness.api import load, path_of
 from harness.lab import script, wait
 
 
-def test_two_busy_pods_show_as_twice_their_parents_ceiling(empty, aggregator):
+def test_two_busy_pods_show_as_twice_their_parents_ceiling(empty, start_aggregator):
+    start_aggregator()
     objects = load("tests/lab/scenarios/shared-cpu-ceiling.yaml")
     empty.launch(*objects)
 

@@ -1,0 +1,236 @@
+#include "accounting/enforcement/planner.h"
+
+#include <algorithm>
+
+#include "accounting/enforcement/division.h"
+
+namespace nodeledger {
+namespace {
+
+// A pod that sits at its own limit measures a little above it.
+constexpr int kLimitsAbovePercent = 102;
+constexpr int kCalmBelowPercent = 90;
+constexpr Quantity kBoundless = Quantity::Units(100'000);
+
+Quantity WholeMillis(Quantity amount) { return Quantity::Millis(1) * (amount.nanos() / Quantity::kNanosPerMilli); }
+
+// The quotas that have opted in and have a ceiling, with their pods.
+struct Forest {
+  std::vector<Branch> branches;
+  std::vector<const Quota*> quotas;         // one for each branch
+  std::vector<Want> wants;                  // a pod's follow one another
+  std::vector<const ClusterPod*> cappable;  // one for each want; null if its use has to be taken as it is
+};
+
+class Planter {
+ public:
+  explicit Planter(const ClusterLedger& ledger) : ledger_(ledger), branch_of_(ledger.quotas.entries.size()) {
+    for (const QuotaLedger::System& system : ledger.quotas.systems) {
+      const std::vector<Quota>& quotas = system.model->quotas();
+      if (std::ranges::none_of(quotas, &Quota::enforces_cpu)) continue;
+      for (const std::size_t i : TopDownOrder(quotas)) {
+        const std::optional<std::size_t> parent = quotas[i].parent;
+        if (quotas[i].enforces_cpu)
+          AddBranch(system.entries[i], parent ? branch_of_[system.entries[*parent]] : std::nullopt);
+      }
+    }
+  }
+
+  Forest Plant(const NodeTracker& nodes) && {
+    if (forest_.branches.empty()) return {};
+    for (const auto& pod : ledger_.snapshot->pods) {
+      if (!pod->node.empty() && !HasEnded(pod->charge.phase)) AddPod(*pod, nodes);
+    }
+    return std::move(forest_);
+  }
+
+ private:
+  void AddBranch(std::size_t entry, std::optional<std::size_t> parent) {
+    const Quota& quota = *ledger_.quotas.entries[entry].source;
+    const QuotaResource* key = CeilingOf(ledger_.quotas.entries[entry], kCpu);
+    if (key == nullptr) return;
+    const bool binds_itself = !parent || key->ceiling_source == &quota;
+    branch_of_[entry] = forest_.branches.size();
+    forest_.branches.push_back({parent, binds_itself ? key->ceiling : std::nullopt, quota.cpu_guarantee,
+                                std::min(quota.cpu_weight.value_or(*key->ceiling), kBoundless * 1000)});
+    forest_.quotas.push_back(&quota);
+  }
+
+  void AddPod(const ClusterPod& pod, const NodeTracker& nodes) {
+    for (const QuotaLedger::System& system : ledger_.quotas.systems) {
+      bound_.clear();
+      system.model->BindStrictly(pod.charge, bound_);
+      for (const std::size_t quota : bound_) {
+        if (const auto branch = branch_of_[system.entries[quota]]) AddWant(pod, *branch, nodes.Of(pod.node));
+      }
+    }
+  }
+
+  void AddWant(const ClusterPod& pod, std::size_t branch, const NodeTracker::Standing& node) {
+    const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod.uid);
+    const PodEnforcement* state = reading == nullptr ? nullptr : reading->enforcement.get();
+    const Quantity use = reading == nullptr ? Quantity() : reading->use.cpu.value_or(Quantity());
+    const bool is_cappable = node.is_fresh && node.report->enforcement != EnforcementMode::kOff &&
+                             (state == nullptr || state->spared.empty());
+    const Quantity request = pod.charge.requests.OrZero(kCpu);
+    const Quantity demand = is_cappable && state != nullptr ? state->demand.value_or(use) : use;
+    forest_.wants.push_back({.branch = branch,
+                             .floor = is_cappable ? std::max(request, kLeastCap) : use,
+                             .demand = demand,
+                             .weight = request});
+    forest_.cappable.push_back(is_cappable ? &pod : nullptr);
+  }
+
+  const ClusterLedger& ledger_;
+  std::vector<std::optional<std::size_t>> branch_of_;  // by entry
+  std::vector<std::size_t> bound_;
+  Forest forest_;
+};
+
+// A pod in several trees cannot use more in one than the others let it reach. False if there is no such pod.
+bool CutToOtherTrees(Forest& forest, const Division& division) {
+  bool any = false;
+  for (std::size_t first = 0, end = 0; first < forest.wants.size(); first = end) {
+    for (end = first + 1; end < forest.wants.size() && forest.cappable[first] != nullptr &&
+                          forest.cappable[end] == forest.cappable[first];)
+      ++end;
+    if (end == first + 1) continue;
+    any = true;
+    for (std::size_t i = first; i < end; ++i) {
+      for (std::size_t other = first; other < end; ++other) {
+        if (other != i)
+          forest.wants[i].demand =
+              std::min(forest.wants[i].demand, std::max(division.wants[other].reach, forest.wants[other].floor));
+      }
+    }
+  }
+  return any;
+}
+
+Division DivideAsIfAllWereHungry(const Forest& forest) {
+  std::vector<Want> wants = forest.wants;
+  for (std::size_t i = 0; i < wants.size(); ++i) {
+    if (forest.cappable[i] != nullptr) wants[i].demand = kBoundless;
+  }
+  return Divide(forest.branches, wants);
+}
+
+// Cuts the division into one budget for each node.
+class Slicer {
+ public:
+  Slicer(const Forest& forest, const Division& division, std::vector<bool> is_limiting)
+      : forest_(forest),
+        division_(division),
+        is_limiting_(std::move(is_limiting)),
+        is_held_(is_limiting_),
+        fixed_(forest.branches.size()),
+        nodes_(forest.branches.size()) {
+    for (std::size_t i = 0; i < forest.wants.size(); ++i) {
+      if (forest.cappable[i] == nullptr) fixed_[forest.wants[i].branch] += forest.wants[i].demand;
+    }
+    for (std::size_t i = forest.branches.size(); i-- > 0;) {
+      if (const auto parent = forest.branches[i].parent) fixed_[*parent] += fixed_[i];
+    }
+    for (std::size_t i = 0; i < forest.branches.size(); ++i) {
+      if (const auto parent = forest.branches[i].parent; parent && is_held_[*parent]) is_held_[i] = true;
+    }
+  }
+
+  std::map<std::string, Budget> Slice() && {
+    const Division hungry = DivideAsIfAllWereHungry(forest_);
+    std::map<std::string, std::vector<std::size_t>> by_node;
+    for (std::size_t i = 0; i < forest_.wants.size(); ++i) {
+      if (forest_.cappable[i] != nullptr && is_held_[forest_.wants[i].branch])
+        by_node[forest_.cappable[i]->node].push_back(i);
+    }
+    std::map<std::string, Places> places;
+    for (const auto& [node, wants] : by_node) places[node] = PlacesOf(wants);
+
+    std::map<std::string, Budget> budgets;
+    for (const auto& [node, wants] : by_node) {
+      Budget& budget = budgets[node];
+      for (const auto& [branch, place] : places[node]) budget.quotas.push_back(Describe(branch, places[node]));
+      for (const std::size_t i : wants) {
+        const Quantity fair = WholeMillis(hungry.wants[i].share);
+        budget.pods.push_back({forest_.cappable[i]->uid.ToString(), places[node].at(forest_.wants[i].branch),
+                               WholeMillis(division_.wants[i].share),
+                               std::max(WholeMillis(division_.wants[i].reach), fair), fair});
+      }
+      std::ranges::sort(budget.pods, {}, [](const PodBudget& pod) { return std::tie(pod.uid, pod.quota); });
+    }
+    return budgets;
+  }
+
+ private:
+  using Places = std::map<std::size_t, std::size_t>;  // where each branch is in one node's budget
+
+  Places PlacesOf(const std::vector<std::size_t>& wants) {
+    Places places;
+    for (const std::size_t want : wants) {
+      for (std::optional at = forest_.wants[want].branch; at && is_held_[*at] && places.emplace(*at, 0).second;
+           at = forest_.branches[*at].parent)
+        ++nodes_[*at];
+    }
+    std::size_t next = 0;
+    for (auto& [branch, place] : places) place = next++;
+    return places;
+  }
+
+  [[nodiscard]] QuotaBudget Describe(std::size_t index, const Places& places) const {
+    const Branch& branch = forest_.branches[index];
+    QuotaBudget quota{.id = forest_.quotas[index]->id, .weight = branch.weight, .is_limiting = is_limiting_[index]};
+    if (branch.parent && places.contains(*branch.parent)) quota.parent = places.at(*branch.parent);
+    if (!branch.limit) return quota;
+    const Quantity limit = std::min(*branch.limit, kBoundless * 1000);
+    quota.ceiling = WholeMillis(Remainder(limit, fixed_[index]));
+    quota.spare =
+        WholeMillis(Quantity::Nanos(Remainder(limit, division_.branches[index].share).nanos() / nodes_[index]));
+    return quota;
+  }
+
+  const Forest& forest_;
+  const Division& division_;
+  std::vector<bool> is_limiting_;
+  std::vector<bool> is_held_;  // it or an ancestor is limiting
+  std::vector<Quantity> fixed_;
+  std::vector<int> nodes_;
+};
+
+}  // namespace
+
+void BudgetPlanner::Learn(const Budget& outstanding) {
+  for (const QuotaBudget& quota : outstanding.quotas) {
+    if (quota.is_limiting) limiting_.try_emplace(quota.id);
+  }
+}
+
+bool BudgetPlanner::IsLimiting(const std::string& id, Quantity demand, Quantity ceiling, Instant now) {
+  if (demand.nanos() * 100 / kLimitsAbovePercent > ceiling.nanos()) limiting_.try_emplace(id);
+  const auto state = limiting_.find(id);
+  if (state == limiting_.end()) return false;
+  std::optional<Instant>& calm_since = state->second;
+  calm_since = demand.nanos() * 100 / kCalmBelowPercent < ceiling.nanos() ? std::optional(calm_since.value_or(now))
+                                                                          : std::nullopt;
+  return !calm_since || now - *calm_since < calm_;
+}
+
+std::map<std::string, Budget> BudgetPlanner::Plan(const ClusterLedger& ledger, const NodeTracker& nodes) {
+  Forest forest = Planter(ledger).Plant(nodes);
+  Division division = Divide(forest.branches, forest.wants);
+
+  std::vector<bool> is_limiting(forest.branches.size());
+  std::set<std::string_view> still_limiting;
+  for (std::size_t i = 0; i < forest.branches.size(); ++i) {
+    const std::optional<Quantity>& limit = forest.branches[i].limit;
+    is_limiting[i] =
+        limit && IsLimiting(forest.quotas[i]->id, division.branches[i].demand, *limit, ledger.snapshot->taken);
+    if (is_limiting[i]) still_limiting.insert(forest.quotas[i]->id);
+  }
+  std::erase_if(limiting_, [&](const auto& state) { return !still_limiting.contains(state.first); });
+  if (limiting_.empty()) return {};
+
+  if (CutToOtherTrees(forest, division)) division = Divide(forest.branches, forest.wants);
+  return Slicer(forest, division, std::move(is_limiting)).Slice();
+}
+
+}  // namespace nodeledger

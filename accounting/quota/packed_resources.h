@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "accounting/resource_list.h"
+
+namespace nodeledger {
+
+// A ResourceList that takes a third of the room if it has only CPU and memory, as nearly every pod's has.
+class PackedResources {
+ public:
+  PackedResources() = default;
+  PackedResources(const ResourceList& amounts);
+
+  [[nodiscard]] Quantity OrZero(std::string_view name) const;
+  [[nodiscard]] ResourceList Unpack() const;
+  // May throw QuantityOverflow.
+  void AddTo(ResourceList& sum) const;
+
+  bool operator==(const PackedResources& other) const { return Unpack() == other.Unpack(); }
+
+ private:
+  std::shared_ptr<const ResourceList> rest_;
+  Quantity cpu_;
+  Quantity memory_;
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "accounting/enforcement/enforcer.h"
+#include "agent/options.h"
+#include "cgroups/cap_store.h"
+#include "cgroups/pod_cgroups.h"
+#include "kube/watched.h"
+#include "reporters/event_sender.h"
+#include "support/guarded.h"
+#include "support/log.h"
+
+namespace nodeledger {
+
+// Applies this node's budget, on a thread that waits for neither the API server nor the kubelet. It fails open: caps
+// are undone when the budget expires, when this object goes, and at the next start after a crash. Thread-safe.
+class CapLoop {
+ public:
+  // `ledger` gives the latest, or null. The arguments must outlive it.
+  CapLoop(const Options& options, kube::Cluster& cluster, cgroups::PodCgroups& cgroups, EventSender& events,
+          std::function<std::shared_ptr<const Ledger>()> ledger);
+
+  [[nodiscard]] NodeEnforcement status() const { return status_.Get(); }
+
+ private:
+  struct Received {
+    IssuedBudget issued;
+    Instant when;
+  };
+
+  void Run(const std::stop_token& stop);
+  void Receive();
+  cgroups::Mount Prepare();
+  void Tick(const cgroups::Mount& mount, const Budget& budget);
+  void Announce(const Enforcer::News& news);
+
+  const Options& options_;
+  cgroups::PodCgroups& cgroups_;
+  EventSender& events_;
+  const std::function<std::shared_ptr<const Ledger>()> ledger_;
+  Guarded<NodeEnforcement> status_;
+
+  // The loop's thread alone uses these.
+  cgroups::CapStore store_;
+  cgroups::StoredCaps stored_;
+  Enforcer enforcer_;
+  std::optional<std::int64_t> serial_;  // empty until the watch has listed
+  Received received_;
+  ProblemLog log_{"enforcement"};
+
+  std::mutex mutex_;  // guards has_news_
+  bool has_news_ = false;
+  std::condition_variable_any news_;
+
+  kube::Watched<IssuedBudget> budget_;
+  std::jthread thread_;
+};
+
+// For an agent that does not enforce: undoes what an earlier one left behind, unless that one still runs.
+void ReleaseLeftCaps(const Options& options, cgroups::PodCgroups& cgroups);
+
+}  // namespace nodeledger

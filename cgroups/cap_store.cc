@@ -1,0 +1,118 @@
+#include "cgroups/cap_store.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "cgroups/cpu_max.h"
+#include "cgroups/names.h"
+#include "support/files.h"
+#include "support/json.h"
+#include "support/text.h"
+
+namespace nodeledger::cgroups {
+namespace {
+
+constexpr int kVersion = 1;
+
+CpuMax ReadCpuMax(JsonView field) {
+  const std::optional<CpuMax> value = ParseCpuMax(field.Text());
+  if (!value) field.Fail('"' + field.Text() + "\" is not a value of cpu.max");
+  return *value;
+}
+
+SavedCap ReadSaved(JsonView entry) {
+  SavedCap cap{entry.Require("path").Text(), entry.Require("inode").Unsigned(), ReadCpuMax(entry.Require("original"))};
+  const std::vector<std::string_view> parts = Split(cap.path, '/');
+  if (parts.empty() || !PodOfFolder(parts.back()) || std::ranges::count(parts, "..") != 0)
+    entry["path"].Fail("is not a pod's cgroup");
+  for (const JsonView value : entry["ours"].Items()) cap.ours.push_back(ReadCpuMax(value));
+  return cap;
+}
+
+PodEnforcement ReadState(JsonView entry) {
+  PodEnforcement state{.is_dry_run = entry["dryRun"].Boolean(), .spared = entry["leftAlone"].Text()};
+  state.is_left_alone = !state.spared.empty();
+  if (const Result<Quantity> cpu = Quantity::Parse(entry["cpu"].Text())) state.cap = {*cpu, entry["quota"].Text()};
+  return state;
+}
+
+std::string Encode(const StoredCaps& caps) {
+  std::vector<std::string> saved;
+  for (const auto& [uid, cap] : caps.saved) {
+    std::vector<std::string> ours;
+    for (const CpuMax& value : cap.ours) ours.push_back(QuoteJson(ToString(value)));
+    saved.push_back(fmt::format(R"({}:{{"path":{},"inode":{},"original":"{}","ours":[{}]}})", QuoteJson(uid),
+                                QuoteJson(cap.path), cap.inode, ToString(cap.original), fmt::join(ours, ",")));
+  }
+  std::vector<std::string> states;
+  for (const auto& [uid, state] : caps.states) {
+    states.push_back(state.cap ? fmt::format(R"({}:{{"cpu":"{}","quota":{},"dryRun":{}}})", QuoteJson(uid),
+                                             state.cap->cpu.ToString(), QuoteJson(state.cap->quota), state.is_dry_run)
+                               : fmt::format(R"({}:{{"leftAlone":{}}})", QuoteJson(uid), QuoteJson(state.spared)));
+  }
+  return fmt::format("{{\"version\":{},\n\"saved\":{{{}}},\n\"shown\":{{{}}}}}\n", kVersion, fmt::join(saved, ",\n"),
+                     fmt::join(states, ",\n"));
+}
+
+}  // namespace
+
+std::string CapStore::Path() const { return JoinPath(folder_, "caps.json"); }
+
+bool CapStore::Exists() const { return StatusOf(Path()).has_value(); }
+
+bool CapStore::TryLock() {
+  if (lock_) return true;
+  if (mkdir(folder_.c_str(), 0755) != 0 && errno != EEXIST) ThrowErrno("cannot create " + folder_);
+  UniqueFd folder = OpenFolder(AT_FDCWD, folder_);
+  if (!folder) ThrowErrno("cannot open " + folder_);
+  if (flock(folder.get(), LOCK_EX | LOCK_NB) == 0) lock_ = std::move(folder);
+  return static_cast<bool>(lock_);
+}
+
+StoredCaps CapStore::Load() const {
+  if (!Exists()) return {};
+  const std::string text = ReadFile(Path());
+  try {
+    const JsonDocument document = JsonDocument::Parse(text);
+    const JsonView version = document.root().Require("version");
+    if (version.Integer() != kVersion)
+      version.Fail(version.Text() + " is from a later nodeledger; use that one's release command");
+    StoredCaps caps;
+    for (const auto& [uid, entry] : document.root()["saved"].Members()) caps.saved.emplace(uid, ReadSaved(entry));
+    for (const auto& [uid, entry] : document.root()["shown"].Members()) caps.states.emplace(uid, ReadState(entry));
+    return caps;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(Path() + ": " + error.what());
+  }
+}
+
+void CapStore::Save(const StoredCaps& caps) const {
+  if (caps != StoredCaps()) return ReplaceFile(Path(), Encode(caps));
+  if (Exists() && unlink(Path().c_str()) != 0) ThrowErrno("cannot remove " + Path());
+}
+
+std::size_t CapStore::Release(const Mount& mount) const {
+  StoredCaps left;
+  std::string problem;
+  std::size_t released = 0;
+  for (const auto& [uid, cap] : Load().saved) {
+    try {
+      const std::optional<CpuState> now = ReadCpuState(mount, cap.path);
+      if (!now || !cap.IsInForce(*now)) continue;
+      WriteCpuMax(mount, cap.path, cap.original);
+      ++released;
+    } catch (const std::runtime_error& error) {
+      left.saved.emplace(uid, cap);
+      problem = error.what();
+    }
+  }
+  Save(left);
+  if (!problem.empty()) throw std::runtime_error(problem);
+  return released;
+}
+
+}  // namespace nodeledger::cgroups

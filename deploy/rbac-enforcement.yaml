@@ -1,0 +1,45 @@
+# What --enforce needs beyond rbac.yaml. The agent can read its budget, but only the aggregator can write one.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-enforcement
+rules:
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodeledger-enforcement
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-enforcement}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger, namespace: nodeledger}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-aggregator-enforcement
+rules:
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages/status]
+    verbs: [patch]
+  # For --enforce inherited alone. A create cannot be limited by name.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    resourceNames: [nodeledger-inherited]
+    verbs: [patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodeledger-aggregator-enforcement
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-aggregator-enforcement}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: nodeledger}

@@ -1,0 +1,95 @@
+#include "reporters/enforcement/budget_keeper.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kube/api_error.h"
+#include "kube/http.h"
+#include "reporters/json_output.h"
+#include "reporters/usage/node_usage_wire.h"
+
+namespace nodeledger {
+namespace {
+
+using Json = JsonOutput;
+
+std::string BudgetPatch(std::int64_t serial, Duration lifetime, const Budget& budget) {
+  const auto quota_json = [](const QuotaBudget& quota) {
+    return Json::Object()
+        .Set("id", quota.id)
+        .SetIfKnown("parent", quota.parent)
+        .SetIfKnown("ceiling", quota.ceiling)
+        .Set("spare", quota.spare)
+        .Set("weight", quota.weight)
+        .Set("limiting", quota.is_limiting);
+  };
+  const auto pod_json = [](const PodBudget& pod) {
+    return Json::Object()
+        .Set("uid", pod.uid)
+        .Set("quota", pod.quota)
+        .Set("share", pod.share)
+        .Set("reach", pod.reach)
+        .Set("fair", pod.fair);
+  };
+  return Json::Object()
+      .Set("status", Json::Object()
+                         .Set("serial", serial)
+                         .Set("lifetimeMillis", lifetime / std::chrono::milliseconds(1))
+                         .Set("dryRun", budget.is_dry_run)
+                         .Set("quotas", ArrayOf(budget.quotas, quota_json))
+                         .Set("pods", ArrayOf(budget.pods, pod_json)))
+      .Compact();
+}
+
+}  // namespace
+
+void BudgetKeeper::Follow(const ClusterSnapshot& cluster) {
+  std::map<std::string, Record> earlier = std::exchange(records_, {});
+  for (const auto& usage : cluster.node_usages) {
+    auto known = earlier.extract(usage->node);
+    // A serial beyond ours is another leader's, or someone's edit.
+    if (known && known.mapped().object_uid == usage->revision.uid && known.mapped().serial >= usage->issued.serial) {
+      records_.insert(std::move(known));
+      continue;
+    }
+    Record record{usage->revision.uid, usage->issued.serial, BudgetPacer(interval_)};
+    const auto age = std::clamp<std::chrono::seconds>(cluster.wall_time - usage->issued_at.value_or(WallTime()), {},
+                                                      std::chrono::hours(1));
+    if (age < usage->issued.lifetime) planner_.Learn(usage->issued.budget);
+    if (!usage->issued.budget.pods.empty()) record.pacer.NoteWritten(usage->issued.budget, cluster.taken - age);
+    records_.emplace(usage->node, std::move(record));
+  }
+}
+
+void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nodes,
+                             const std::function<bool()>& has_time, WriteStatus& status) {
+  const Instant now = ledger.snapshot->taken;
+  Follow(*ledger.snapshot);
+  std::map<std::string, Budget> budgets;
+  if (mode_ != EnforcementMode::kOff) budgets = planner_.Plan(ledger, nodes);
+
+  std::vector<std::pair<Instant, const std::string*>> due;  // the longest unwritten first
+  for (const auto& [node, record] : records_) {
+    budgets[node].is_dry_run = mode_ == EnforcementMode::kDryRun;
+    if (record.pacer.IsDue(budgets[node], now)) due.emplace_back(record.pacer.written_at(), &node);
+  }
+  std::ranges::stable_sort(due, {}, &decltype(due)::value_type::first);
+
+  status.problem.clear();
+  for (const auto& [since, node] : due) {
+    if (!has_time()) return;
+    Record& record = records_.at(*node);
+    try {
+      // A write that failed may have landed, so its serial is never used again.
+      api_.MergePatch(NodeUsagePath(*node) + "/status",
+                      BudgetPatch(++record.serial, record.pacer.lifetime(), budgets[*node]));
+      record.pacer.NoteWritten(std::move(budgets[*node]), now);
+      status.NoteWrite();
+    } catch (const kube::ApiError& error) {
+      status.NoteFailure(error);
+      if (error.IsPassing() || error.status() == kube::kForbidden) return;
+    }
+  }
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,103 @@
+"""Caps on real cgroups, with the intervals that ship. The tests follow on from one another."""
+
+import shutil
+import time
+
+import pytest
+
+from harness import TOP, eventually, throughout
+from harness.api import load, path_of
+from harness.lab import SHARE, script, wait
+from harness.objects import ENFORCE
+
+SCENARIO = load("tests/lab/scenarios/shared-cpu-ceiling.yaml")
+DEPARTMENT = SCENARIO[1]
+KUBELETS = ["50000 100000"] * 2
+HALVES = ["25000 100000"] * 2
+DROP_IN = "/etc/systemd/system/nodeledger.service.d"
+
+
+class Burners:
+    def __init__(self, lab):
+        self.lab = lab
+        uids = [lab.get(path_of(item))["metadata"]["uid"].replace("-", "_") for item in SCENARIO[-2:]]
+        self.cgroups = [f"/sys/fs/cgroup/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod{uid}.slice" for uid in uids]
+
+    def cpu_max(self):
+        return self.lab.ssh("cat " + " ".join(folder + "/cpu.max" for folder in self.cgroups)).splitlines()
+
+    def millicores(self, seconds):
+        """Measured without nodeledger."""
+        sample = "cut -d' ' -f1 /proc/uptime; " + "; ".join(f"head -1 {folder}/cpu.stat | cut -d' ' -f2" for folder in self.cgroups)
+        start, a0, b0, end, a1, b1 = map(float, self.lab.ssh(f"{sample}; sleep {seconds}; {sample}").split())
+        rates = [(after - before) / (end - start) / 1000 for before, after in ((a0, a1), (b0, b1))]
+        print(rates)
+        return rates
+
+    def signal_second(self, name):
+        self.lab.ssh(f"kill -{name} $(cat {self.cgroups[1]}/*/cgroup.procs)")
+
+
+@pytest.fixture(scope="module")
+def burners(lab, start_aggregator):
+    shutil.copy(TOP / "systemd/enforce.conf", SHARE)
+    lab.ssh(f"install -D /share/enforce.conf {DROP_IN}/enforce.conf && systemctl daemon-reload")
+    lab.start_agent("--enforce=cpu")
+    start_aggregator("--enforce=cpu")
+    lab.launch(*SCENARIO)
+    yield Burners(lab)
+    lab.ssh(f"rm -rf {DROP_IN}")
+
+
+def test_both_pods_settle_at_half_the_ceiling_and_stay_there(lab, burners):
+    assert burners.cpu_max() == KUBELETS
+    lab.patch(path_of(DEPARTMENT), {"metadata": {"annotations": {ENFORCE: "cpu"}}})
+    eventually(burners.cpu_max, HALVES, seconds=30)
+    for _ in range(15):
+        assert burners.millicores(20) == pytest.approx([250, 250], rel=0.1)
+    assert lab.events("batch", "burner-a") == ["CpuCapped"]
+    assert lab.usage("batch", "department")["enforcement"]["cappedPods"] == 2
+
+
+def test_an_idle_pods_share_goes_to_the_other_and_returns(burners):
+    burners.signal_second("STOP")
+    time.sleep(10)
+    assert burners.millicores(4)[0] >= 425
+    burners.signal_second("CONT")
+    eventually(burners.cpu_max, HALVES, seconds=15)
+
+
+def test_a_cap_is_put_back_after_systemd_reloads(lab, burners):
+    lab.ssh("systemctl daemon-reload && systemd-run -q --wait true")
+    time.sleep(5)
+    wait(burners.cpu_max, HALVES)
+
+
+def test_caps_are_undone_after_kill_9_and_a_restart(lab, burners):
+    # Without the drop-in's own release, so that the restarted agent has to do it.
+    lab.ssh(f"sed -i /ExecStopPost/d {DROP_IN}/enforce.conf && systemctl daemon-reload && systemd-run -q --wait true")
+    time.sleep(5)
+    wait(burners.cpu_max, HALVES)
+    lab.ssh("systemctl kill -s KILL nodeledger")
+    lab.patch(path_of(DEPARTMENT), {"metadata": {"annotations": None}})
+    wait(burners.cpu_max, KUBELETS)
+    assert "released the caps of 2 pod(s)" in lab.ssh("journalctl -u nodeledger -o cat -n 20")
+    throughout(burners.cpu_max, KUBELETS, 10)
+    lab.patch(path_of(DEPARTMENT), {"metadata": {"annotations": {ENFORCE: "cpu"}}})
+    wait(burners.cpu_max, HALVES)
+
+
+def test_caps_are_undone_when_the_api_has_been_away_for_longer_than_a_budget_lives(burners):
+    script("stop-api")
+    try:
+        throughout(burners.cpu_max, HALVES, 30)
+        eventually(burners.cpu_max, KUBELETS, seconds=70)
+    finally:
+        script("start-api")
+    wait(burners.cpu_max, HALVES)
+
+
+def test_caps_are_undone_by_an_uninstall(lab, burners):
+    lab.ssh("systemctl disable --now nodeledger")
+    assert burners.cpu_max() == KUBELETS
+    assert lab.ssh("ls /var/lib/nodeledger") == ""
