@@ -146,4 +146,10 @@ std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation) {
   return blocks;
 }
 
+Devices DevicesOf(const PodAllocation& allocation) {
+  Devices devices;
+  for (const auto& [name, container] : allocation) devices.insert(container.devices.begin(), container.devices.end());
+  return devices;
+}
+
 }  // namespace nodeledger

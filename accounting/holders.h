@@ -31,4 +31,7 @@ CpuSet CpusOf(const PodAllocation& allocation);
 // Every memory block of a pod, none counted twice.
 std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation);
 
+// Every device of a pod.
+Devices DevicesOf(const PodAllocation& allocation);
+
 }  // namespace nodeledger

@@ -23,15 +23,24 @@ struct HoldingHistory {
 struct Holding {
   Holder holder;
   PodAllocation held;  // empty once released
+
+  // Those that podresources does not show, though it lists the pod.
+  [[nodiscard]] CpuSet UnlistedCpus() const {
+    return holder.is_listed ? CpusOf(held) - CpusOf(holder.listed) : CpuSet();
+  }
 };
 
 // What the kubelet's managers would count as taken at the next admission.
-struct Holdings {
-  std::vector<Holding> pods;
+struct Taken {
   CpuSet cpus;
-  CpuSet ownerless_cpus;  // part of `cpus`: outside the default set, yet in no pod's entry
   MemoryByZone memory;
   Devices devices;
+};
+
+struct Holdings : Taken {
+  std::vector<Holding> pods;
+  CpuSet ownerless_cpus;  // part of `cpus`: outside the default set, yet in no pod's entry
+
   bool unsettled = false;  // some holding may end without any file or object changing
   HoldingHistory history;  // for the next scan
 };

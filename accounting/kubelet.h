@@ -24,7 +24,9 @@ struct KubeletConfig {
   bool static_cpu_manager = false;
   bool static_memory_manager = false;
   bool strict_cpu_reservation = false;
+  bool full_pcpus_only = false;
   bool cpu_cfs_quota = true;
+  std::vector<std::string> other_options;  // of the CPU and topology policies: those that are on, beyond the above
 
   bool operator==(const KubeletConfig&) const = default;
 };
@@ -95,6 +97,7 @@ struct CpuCheckpoint {
 struct MemoryCheckpoint {
   bool is_static = false;
   MemoryByZone given_to_pods;
+  std::map<int, ZoneSet> groups;  // the zones that each was last used together with
   AllocationsByUid pods;
 };
 

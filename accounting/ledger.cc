@@ -103,6 +103,11 @@ void AddQuotas(Ledger& ledger, const QuotaInputs& inputs) {
 
 }  // namespace
 
+std::string Ledger::ErrorOf(std::string_view source) const {
+  const auto status = std::ranges::find(sources, source, &SourceStatus::name);
+  return status == sources.end() ? "" : status->error;
+}
+
 Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSettings& settings, const History& history) {
   Ledger ledger{.snapshot = std::move(snapshot)};
   const Snapshot& now = *ledger.snapshot;
@@ -113,6 +118,7 @@ Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSetting
 
   const Holdings holdings = ReconcileHoldings(now, history.holdings, settings.absence_grace);
   ledger.history.holdings = holdings.history;
+  ledger.held = static_cast<const Taken&>(holdings);
   ledger.unsettled = holdings.unsettled;
   ledger.pods = ComputePods(now, ledger.managers, holdings);
   ledger.pods_seen_by_scheduler = PodsSeenByScheduler(now, settings.scheduler_view);

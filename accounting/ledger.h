@@ -46,6 +46,7 @@ struct Ledger {
   std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the entries point to
   std::vector<SourceStatus> sources;
   Result<Managers> managers;
+  Taken held;
   std::vector<Zone> zones;
   std::vector<PodEntry> pods;
   std::vector<RuntimeClassEntry> runtime_classes;
@@ -57,6 +58,9 @@ struct Ledger {
   std::string withheld;    // why no scheduler should be given these zones; empty if they are sound
   bool unsettled = false;  // the figures may change with no event to say so
   History history;
+
+  // Empty if the source was read, or was not asked.
+  [[nodiscard]] std::string ErrorOf(std::string_view source) const;
 };
 
 Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSettings& settings,

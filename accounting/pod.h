@@ -67,6 +67,8 @@ struct Pod {
   std::string priority_class;
   std::string quota_label;           // Koordinator's
   bool is_named_nodeledger = false;  // by its label app.kubernetes.io/name
+  bool has_resource_claims = false;
+  std::string refusal;  // the reason, if the kubelet refused to admit it
   bool has_deadline = false;
   bool has_cross_namespace_affinity = false;
   std::optional<WallTime> charged_until;  // set once deleted: when quota stops counting it

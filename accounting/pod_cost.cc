@@ -36,18 +36,22 @@ Qos QosOf(const Resources& resources) {
 
 }  // namespace
 
+ResourceList InitPeak(const Pod& pod, const ContainerAmounts& amounts) {
+  ResourceList sidecars;
+  ResourceList peak;
+  for (const Container& container : pod.containers) {
+    if (container.role == Container::Role::kSidecar) sidecars += amounts(container);
+    if (container.role == Container::Role::kInit) peak.RaiseTo(amounts(container) += sidecars);
+  }
+  return peak;
+}
+
 ResourceList AggregateContainers(const Pod& pod, const ContainerAmounts& amounts) {
   ResourceList running;
-  ResourceList init_peak;
   for (const Container& container : pod.containers) {
-    ResourceList own = amounts(container);
-    if (container.role == Container::Role::kInit) {
-      init_peak.RaiseTo(own += running);
-    } else {
-      running += own;
-    }
+    if (container.role != Container::Role::kInit) running += amounts(container);
   }
-  running.RaiseTo(init_peak);
+  running.RaiseTo(InitPeak(pod, amounts));
   return running;
 }
 

@@ -13,6 +13,9 @@ using ContainerAmounts = std::function<ResourceList(const Container&)>;
 // the sidecars started before it).
 ResourceList AggregateContainers(const Pod& pod, const ContainerAmounts& amounts);
 
+// The second of those two by itself.
+ResourceList InitPeak(const Pod& pod, const ContainerAmounts& amounts);
+
 // A container's requests or limits as they are charged: during a resize, the larger of the old and the new.
 ResourceList ChargedRequests(const Pod& pod, const Container& container);
 ResourceList ChargedLimits(const Pod& pod, const Container& container);

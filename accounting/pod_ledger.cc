@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "accounting/overhead.h"
+#include "accounting/pinning.h"
 #include "accounting/pod_cost.h"
 
 namespace nodeledger {
@@ -23,8 +24,7 @@ CpuSet HeldCpus(const PodAllocation& held, const std::string& container) {
 // By the kubelet's rule as well as by its holdings, so that a pod awaiting admission does not flicker through the pool.
 bool IsPinned(const Pod& pod, const Container& container, Managers managers, const PodAllocation& held) {
   if (!HeldCpus(held, container.name).empty()) return true;
-  return managers.cpu && pod.qos == Qos::kGuaranteed && pod.pod_level == Resources() &&
-         container.spec.requests.OrZero(kCpu).IsWhole();
+  return managers.cpu && AsksForOwnCpus(pod, container);
 }
 
 Quantity SharedCpuRequest(const Pod& pod, Managers managers, const PodAllocation& held) {
@@ -40,6 +40,7 @@ PodEntry Declared(const Holding& holding, const Result<Managers>& managers) {
   const Holder& holder = holding.holder;
   PodEntry entry{.name = holder.name, .kubelet_uid = holder.uid, .pod = holder.pod, .held = holding.held};
   if (managers) entry.exclusive_cpus = CpusOf(holding.held);
+  entry.unlisted_cpus = holding.UnlistedCpus();
   if (holder.pod == nullptr) return entry;
   entry.qos = holder.pod->qos;
   if (!holder.pod->defect.empty()) return entry;

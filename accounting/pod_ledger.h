@@ -33,6 +33,7 @@ struct PodEntry {
   std::optional<Resources> effective;
   PodAllocation held;
   std::optional<CpuSet> exclusive_cpus;
+  CpuSet unlisted_cpus;  // part of those
   std::optional<Quantity> shared_cpu_request;
 
   Measured measured;
@@ -47,7 +48,10 @@ struct PodEntry {
   std::vector<ContainerEntry> containers;
   std::vector<std::string> quotas;  // ids, nearest first
 
-  [[nodiscard]] std::string Subject() const { return name ? name->Subject() : "Pod/" + kubelet_uid; }
+  [[nodiscard]] std::string Label() const { return name ? name->ns + '/' + name->name : kubelet_uid; }
+  // Every pod is in the empty namespace.
+  [[nodiscard]] bool IsIn(const std::string& ns) const { return ns.empty() || (name && name->ns == ns); }
+  [[nodiscard]] std::string Subject() const { return "Pod/" + Label(); }
 };
 
 struct ZoneUse {

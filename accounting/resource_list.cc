@@ -1,6 +1,7 @@
 #include "accounting/resource_list.h"
 
 #include <algorithm>
+#include <array>
 
 namespace nodeledger {
 
@@ -13,6 +14,22 @@ bool IsExtendedResource(std::string_view resource) {
 }
 
 Quantity StepOf(std::string_view resource) { return resource == kCpu ? Quantity::Millis(1) : Quantity::Units(1); }
+
+std::string Readable(Quantity amount, std::string_view name) {
+  const bool is_bytes =
+      name.ends_with(kMemory) || name.ends_with("storage") || name.find("hugepages-") != std::string_view::npos;
+  if (amount.IsNegative() || amount > Quantity::Units(INT64_MAX)) return amount.ToString();
+  if (!is_bytes)
+    return (Quantity::Millis(1) * ((amount.nanos() + Quantity::kNanosPerMilli / 2) / Quantity::kNanosPerMilli))
+        .ToString();
+  constexpr std::array<const char*, 7> kUnits = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+  Int128 tenths = amount.nanos() / Quantity::kNanosPerUnit * 10;
+  std::size_t unit = 0;
+  for (; tenths >= 10240; ++unit) tenths /= 1024;
+  const auto digits = static_cast<int>(tenths);
+  return std::to_string(digits / 10) + (digits % 10 == 0 || digits >= 1000 ? "" : '.' + std::to_string(digits % 10)) +
+         kUnits.at(unit);
+}
 
 ResourceList::ResourceList(std::initializer_list<Entry> entries) {
   for (const Entry& entry : entries) (*this)[entry.name] = entry.amount;

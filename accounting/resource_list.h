@@ -25,6 +25,9 @@ bool IsExtendedResource(std::string_view resource);
 // The finest step that schedulers count in: a millicore, or one unit of anything else.
 Quantity StepOf(std::string_view resource);
 
+// For people: CPU to the millicore, and bytes cut to a tenth of their unit. `name` is a resource or a quota key.
+std::string Readable(Quantity amount, std::string_view name);
+
 // Amounts by resource name, in name order. A missing name is not the same as zero.
 class ResourceList {
  public:

@@ -20,6 +20,7 @@ struct NumaNode {
 struct Topology {
   std::vector<NumaNode> nodes;  // by ascending id; no CPU is in two
   std::vector<CpuSet> cores;    // the hardware threads of each core
+  std::vector<CpuSet> sockets;  // by id
   CpuSet online;                // can include CPUs that are in no node
   CpuSet isolated;              // by isolcpus or nohz_full
   ZoneSet contradictory;        // nodes left out because they claim another node's CPUs

@@ -24,8 +24,7 @@ void CheckCheckpoints(const Snapshot& snapshot, Managers managers, Findings& fin
 }
 
 void CheckUnlistedCpus(const Holding& holding, Findings& findings) {
-  if (!holding.holder.is_listed) return;
-  const CpuSet unlisted = CpusOf(holding.held) - CpusOf(holding.holder.listed);
+  const CpuSet unlisted = holding.UnlistedCpus();
   if (unlisted.empty()) return;
   std::string containers;
   for (const auto& [name, allocation] : holding.held) {

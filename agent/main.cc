@@ -9,18 +9,13 @@ namespace nodeledger {
 namespace {
 
 ExitCode Run(const Options& options) {
-  switch (options.command) {
-    case Options::Command::kDump:
-      return RunDump(options);
-    case Options::Command::kCheck:
-      return RunCheck(options);
-    case Options::Command::kRelease:
-      return RunRelease(options);
-    case Options::Command::kAggregate:
-    case Options::Command::kAgent:
-      break;
-  }
-  return RunDaemon(options);
+  using Command = Options::Command;
+  const std::map<Command, ExitCode (*)(const Options&)> commands = {
+      {Command::kAgent, RunDaemon}, {Command::kAggregate, RunDaemon}, {Command::kDump, RunDump},
+      {Command::kCheck, RunCheck},  {Command::kRelease, RunRelease},  {Command::kZones, RunZones},
+      {Command::kPods, RunPods},    {Command::kQuotas, RunQuotas},    {Command::kExplain, RunExplain},
+      {Command::kFit, RunFit},      {Command::kCapture, RunCapture}};
+  return commands.at(options.command)(options);
 }
 
 }  // namespace

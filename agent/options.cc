@@ -7,6 +7,7 @@
 #include <array>
 #include <climits>
 
+#include "agent/self_help.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -14,11 +15,15 @@ namespace nodeledger {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
-  nodeledger --kubeconfig FILE          run the node agent
-  nodeledger --shadow                   compare with the exporter that is already there
-  nodeledger aggregate                  run the cluster role
-  nodeledger --dump                     print this node's ledger once
-  nodeledger check --objects quotas/    check a folder of quotas)";
+  nodeledger --kubeconfig FILE              run the node agent
+  nodeledger --shadow                       compare with the exporter that is already there
+  nodeledger zones                          who has which CPUs on this node
+  nodeledger quotas -n batch --watch        real use against each ceiling
+  nodeledger explain demo/web               why this pod is or is not pinned
+  nodeledger fit -f deployment.yaml         would the kubelet admit it now
+  nodeledger capture node.tar.gz            make a bug report
+  nodeledger pods --from node.tar.gz        and replay it anywhere
+  nodeledger check --objects quotas/        check a folder of quotas)";
 
 CLI::Option* AddDuration(CLI::App& app, const std::string& flag, Duration& target, const std::string& help) {
   const auto set = [flag, &target](const std::string& text) {
@@ -46,6 +51,7 @@ void AddSourceFlags(CLI::App& app, Options& options) {
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->option_text("FILE");
+  app.add_option("--from", options.from, "A capture in place of the host and the API server")->option_text("FILE");
   app.add_option("--podresources-socket", kubelet.socket, "The kubelet's socket, or a folder of recorded replies")
       ->option_text("PATH");
   app.add_option("--kubelet-state-dir", kubelet.state_dir, "The folder of the kubelet's checkpoints")
@@ -138,6 +144,50 @@ void AddEnforcementFlags(CLI::App& app, Options& options) {
   app.add_option("--state-dir", options.state_dir, "Where the originals of caps are saved")->option_text("DIR");
 }
 
+void AddCommands(CLI::App& app, Options& options) {
+  using Command = Options::Command;
+  app.require_subcommand(0, 1);
+  app.option_defaults()->group("Options");
+  const auto add = [&](const char* name, Command command, const char* help) {
+    return app.add_subcommand(name, help)
+        ->fallthrough()
+        ->footer("The options of nodeledger --help work here too.")
+        ->callback([&options, command] { options.command = command; });
+  };
+  CLI::App* zones = add("zones", Command::kZones, "Draw each NUMA zone of this node");
+  CLI::App* pods = add("pods", Command::kPods, "List this node's pods, with what they hold and use");
+  CLI::App* quotas =
+      add("quotas", Command::kQuotas, "Draw the quota trees, with requests and use against each ceiling");
+  CLI::App* explain =
+      add("explain", Command::kExplain, "Tell what a pod holds and is charged, and why it is or is not pinned");
+  CLI::App* fit = add("fit", Command::kFit,
+                      "Tell whether this kubelet would admit a pod now; exit 0 if so, 1 if not, 2 if it cannot tell");
+  add("check", Command::kCheck, "Print what is wrong with the quotas; exit 1 on errors");
+  add("capture", Command::kCapture, "Save this node's state, without secrets, for --from")
+      ->add_option("FILE", options.argument, "The .tar.gz to write")
+      ->required();
+  add("aggregate", Command::kAggregate, "Write a QuotaUsage for each quota of the cluster");
+  add("release", Command::kRelease, "Undo every cap on this node");
+
+  zones->add_option("--node", options.published_node, "Show what is published for this node instead")
+      ->option_text("NAME");
+  explain->add_option("POD", options.argument, "NAMESPACE/NAME, or a name with -n")->required();
+  fit->add_option("-f,--filename", options.argument, "Pods, or objects with a pod template: a file, a folder or -")
+      ->option_text("FILE")
+      ->required();
+  for (CLI::App* command : {pods, quotas, explain, fit})
+    command->add_option("-n,--namespace", options.ns, "The namespace")->option_text("NAME");
+  for (CLI::App* command : {pods, quotas})
+    command->add_flag("-A,--all-namespaces")->description("Every namespace, which is the default")->excludes("-n");
+  for (CLI::App* command : {zones, pods, quotas, explain})
+    command->add_flag("-w,--watch", options.watch, "Print again whenever it changes");
+  for (CLI::App* command : {zones, pods, quotas, fit}) {
+    command->add_option("-o,--output", options.output, "json, yaml or wide")
+        ->check(CLI::IsMember({"json", "yaml", "wide"}))
+        ->option_text("FORMAT");
+  }
+}
+
 void CheckEnforcement(const Options& options) {
   const bool is_agent = options.command == Options::Command::kAgent;
   const bool aggregates = options.aggregate || options.command == Options::Command::kAggregate;
@@ -156,7 +206,12 @@ void CheckCombination(const Options& options) {
   }
   if (options.usage_interval > std::chrono::minutes(10))
     throw std::runtime_error("--usage-interval must be 10m at most");
-  const bool aggregates = options.aggregate || options.command == Options::Command::kAggregate;
+  using Command = Options::Command;
+  const bool acts = options.command == Command::kAgent || options.command == Command::kAggregate ||
+                    options.command == Command::kRelease;
+  if (acts && !options.from.empty())
+    throw std::runtime_error("--from is for the commands that only answer, such as --dump");
+  const bool aggregates = options.aggregate || options.command == Command::kAggregate;
   if (aggregates && (!options.publish || options.shadow || !options.objects.empty())) {
     throw std::runtime_error(
         "the aggregator writes to a live cluster, so it cannot run with --no-publish, --shadow or --objects");
@@ -220,13 +275,13 @@ std::optional<Options> ParseOptions(std::span<char*> arguments) {
   AddMeasuringFlags(app, options);
   AddSignalFlags(app, options);
   AddEnforcementFlags(app, options);
-  app.require_subcommand(0, 1);
-  const auto add_command = [&](const char* name, Options::Command command, const char* help) {
-    return app.add_subcommand(name, help)->fallthrough()->callback([&options, command] { options.command = command; });
-  };
-  add_command("check", Options::Command::kCheck, "Print what is wrong with the quotas; exit 1 on errors");
-  add_command("release", Options::Command::kRelease, "Undo every cap on this node");
-  add_command("aggregate", Options::Command::kAggregate, "Write a QuotaUsage for each quota of the cluster");
+  AddCommands(app, options);
+  std::string shell;
+  app.add_subcommand("completion", "Print a script for shell completion")
+      ->add_option("SHELL", shell, "bash or zsh")
+      ->required()
+      ->check(CLI::IsMember({"bash", "zsh"}));
+  const CLI::App* manual = app.add_subcommand("manual", "Print the man page")->group("");
 
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
@@ -236,11 +291,21 @@ std::optional<Options> ParseOptions(std::span<char*> arguments) {
   } catch (const CLI::ParseError& error) {
     throw std::runtime_error(std::string(error.what()) + "; see nodeledger --help");
   }
+  if (!shell.empty() || manual->parsed()) {
+    std::cout << (shell.empty() ? ManPage(app) : CompletionScript(app, shell));
+    return std::nullopt;
+  }
+  // `kubectl nodeledger` by itself must not start an agent on someone's workstation.
+  if (std::string_view(arguments[0]).ends_with("kubectl-nodeledger") && !dump && app.get_subcommands().empty()) {
+    std::cout << app.help();
+    return std::nullopt;
+  }
   if (dump && options.command != Options::Command::kAgent)
     throw std::runtime_error("--dump is a command of its own; give one");
   if (dump) options.command = Options::Command::kDump;
   CheckCombination(options);
   CheckEnforcement(options);
+  options.is_node_named = !options.node_name.empty();
   if (options.node_name.empty()) options.node_name = HostName();
   ResolvePaths(options);
   return options;

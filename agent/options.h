@@ -16,15 +16,23 @@ namespace nodeledger {
 
 enum ExitCode : int {
   kExitSuccess = 0,
-  kExitFindings = 1,  // `check` found errors
+  kExitFindings = 1,  // `check` found errors, or the pod does not fit
   kExitFailure = 2,   // a bad flag or named file, or no answer could be had
 };
 
 struct Options {
-  enum class Command { kAgent, kAggregate, kDump, kCheck, kRelease };
+  enum class Command { kAgent, kAggregate, kDump, kCheck, kRelease, kZones, kPods, kQuotas, kExplain, kFit, kCapture };
 
   Command command = Command::kAgent;
+  std::string argument;        // the pod to explain, the file to fit, or the capture to write
+  std::string output;          // json, yaml, wide or empty
+  std::string ns;              // empty for all
+  std::string published_node;  // of `zones --node`
+  bool watch = false;
+
+  std::string from;
   std::string node_name;
+  bool is_node_named = false;  // by the flag or the environment
   KubeletPaths kubelet;
   UsageSettings usage;  // without credentials
   std::string kubeconfig;

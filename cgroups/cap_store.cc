@@ -40,7 +40,9 @@ PodEnforcement ReadState(JsonView entry) {
   return state;
 }
 
-std::string Encode(const StoredCaps& caps) {
+}  // namespace
+
+std::string EncodeCaps(const StoredCaps& caps) {
   std::vector<std::string> saved;
   for (const auto& [uid, cap] : caps.saved) {
     std::vector<std::string> ours;
@@ -58,7 +60,15 @@ std::string Encode(const StoredCaps& caps) {
                      fmt::join(states, ",\n"));
 }
 
-}  // namespace
+StoredCaps DecodeCaps(JsonView document) {
+  const JsonView version = document.Require("version");
+  if (version.Integer() != kVersion)
+    version.Fail(version.Text() + " is from a later nodeledger; use that one's release command");
+  StoredCaps caps;
+  for (const auto& [uid, entry] : document["saved"].Members()) caps.saved.emplace(uid, ReadSaved(entry));
+  for (const auto& [uid, entry] : document["shown"].Members()) caps.states.emplace(uid, ReadState(entry));
+  return caps;
+}
 
 std::string CapStore::Path() const { return JoinPath(folder_, "caps.json"); }
 
@@ -78,20 +88,14 @@ StoredCaps CapStore::Load() const {
   const std::string text = ReadFile(Path());
   try {
     const JsonDocument document = JsonDocument::Parse(text);
-    const JsonView version = document.root().Require("version");
-    if (version.Integer() != kVersion)
-      version.Fail(version.Text() + " is from a later nodeledger; use that one's release command");
-    StoredCaps caps;
-    for (const auto& [uid, entry] : document.root()["saved"].Members()) caps.saved.emplace(uid, ReadSaved(entry));
-    for (const auto& [uid, entry] : document.root()["shown"].Members()) caps.states.emplace(uid, ReadState(entry));
-    return caps;
+    return DecodeCaps(document.root());
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(Path() + ": " + error.what());
   }
 }
 
 void CapStore::Save(const StoredCaps& caps) const {
-  if (caps != StoredCaps()) return ReplaceFile(Path(), Encode(caps));
+  if (caps != StoredCaps()) return ReplaceFile(Path(), EncodeCaps(caps));
   if (Exists() && unlink(Path().c_str()) != 0) ThrowErrno("cannot remove " + Path());
 }
 

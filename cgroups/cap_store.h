@@ -3,6 +3,7 @@
 #include "accounting/enforcement/cap_guard.h"
 #include "accounting/enforcement/state.h"
 #include "cgroups/mounts.h"
+#include "support/json.h"
 #include "support/unique_fd.h"
 
 namespace nodeledger::cgroups {
@@ -14,6 +15,10 @@ struct StoredCaps {
 
   bool operator==(const StoredCaps&) const = default;
 };
+
+std::string EncodeCaps(const StoredCaps& caps);
+// Throws FieldError.
+StoredCaps DecodeCaps(JsonView document);
 
 // The file caps.json in a folder; docs/enforcement.md gives its format. All but TryLock throw std::runtime_error,
 // naming the file, and then leave it as it is.

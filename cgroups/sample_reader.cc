@@ -173,4 +173,29 @@ void SampleReader::ApplyInnerLimits(const std::string& inner_path, CgroupSample&
   if (inner.cpus) sample.cpus = inner.cpus;
 }
 
+bool IsSampledFile(std::string_view name) {
+  constexpr std::array<std::string_view, 19> kNames = {"cpu.stat",
+                                                       "cpu.max",
+                                                       "cpu.cfs_period_us",
+                                                       "cpu.cfs_quota_us",
+                                                       "cpu.pressure",
+                                                       "cpuacct.usage",
+                                                       "cpuacct.usage_percpu",
+                                                       "cpuset.cpus.effective",
+                                                       "cpuset.effective_cpus",
+                                                       "io.pressure",
+                                                       "memory.current",
+                                                       "memory.usage_in_bytes",
+                                                       "memory.max",
+                                                       "memory.limit_in_bytes",
+                                                       "memory.stat",
+                                                       "memory.numa_stat",
+                                                       "memory.events",
+                                                       "memory.oom_control",
+                                                       "memory.pressure"};
+  const bool counts_huge_pages =
+      name.starts_with("hugetlb.") && (name.ends_with("B.current") || name.ends_with("B.usage_in_bytes"));
+  return counts_huge_pages || std::ranges::count(kNames, name) != 0;
+}
+
 }  // namespace nodeledger::cgroups

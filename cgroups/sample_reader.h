@@ -50,4 +50,7 @@ class SampleReader {
   std::string buffer_;
 };
 
+// True for the names of the files that a SampleReader reads.
+bool IsSampledFile(std::string_view name);
+
 }  // namespace nodeledger::cgroups

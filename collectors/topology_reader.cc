@@ -99,6 +99,9 @@ Topology Load(const std::string& root) {
                     .isolated = IsolatedCpus(root)};
   for (const hwloc_obj* core : ObjectsOf(machine.get(), HWLOC_OBJ_CORE))
     topology.cores.push_back(ToCpuSet(core->cpuset));
+  std::vector<hwloc_obj_t> packages = ObjectsOf(machine.get(), HWLOC_OBJ_PACKAGE);
+  std::ranges::stable_sort(packages, {}, &hwloc_obj::os_index);
+  for (const hwloc_obj* package : packages) topology.sockets.push_back(ToCpuSet(package->cpuset));
   for (const hwloc_obj* node : ObjectsOf(machine.get(), HWLOC_OBJ_NUMANODE)) topology.nodes.push_back(ToNode(*node));
   std::ranges::sort(topology.nodes, {}, &NumaNode::id);
 

@@ -7,9 +7,6 @@ rules:
   - apiGroups: [nodeledger.io]
     resources: [nodeusages]
     verbs: [list, watch]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -13,6 +13,9 @@ rules:
   - apiGroups: [nodeledger.io]
     resources: [nodeusages]
     verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 ---
 apiVersion: v1
 kind: Namespace

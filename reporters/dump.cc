@@ -135,14 +135,24 @@ Json FindingJson(const Finding& finding) {
 
 }  // namespace
 
+JsonOutput ZonesJson(const Ledger& ledger) { return ArrayOf(ledger.zones, ZoneJson); }
+
+JsonOutput PodsJson(const Ledger& ledger, const std::string& ns) {
+  Json pods = Json::Array();
+  for (const PodEntry& pod : ledger.pods) {
+    if (pod.IsIn(ns)) pods.Append(PodJson(pod, ledger.zones));
+  }
+  return pods;
+}
+
 std::string Dump(const Ledger& ledger, const TopologySettings& settings) {
   const std::optional<TopologyObject> topology = BuildTopologyObject(ledger, settings);
   return Json::Object()
       .Set("schemaVersion", kDumpSchemaVersion)
       .Set("node", ledger.snapshot->node_name)
       .Set("sources", SourcesJson(ledger))
-      .Set("zones", ArrayOf(ledger.zones, ZoneJson))
-      .Set("pods", ArrayOf(ledger.pods, [&ledger](const PodEntry& pod) { return PodJson(pod, ledger.zones); }))
+      .Set("zones", ZonesJson(ledger))
+      .Set("pods", PodsJson(ledger, ""))
       .Set("runtimeClasses", ArrayOf(ledger.runtime_classes, RuntimeClassJson))
       .Set("quotas", QuotasJson(ledger))
       .Set("findings", ArrayOf(ledger.findings, FindingJson))

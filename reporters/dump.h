@@ -3,6 +3,7 @@
 #include <string>
 
 #include "accounting/ledger.h"
+#include "reporters/json_output.h"
 #include "reporters/topology/object.h"
 
 namespace nodeledger {
@@ -12,5 +13,9 @@ inline constexpr int kDumpSchemaVersion = 1;
 
 // The whole Ledger as one JSON document, in a stable order.
 std::string Dump(const Ledger& ledger, const TopologySettings& settings);
+
+// Two of its parts. An empty `ns` takes every pod.
+JsonOutput ZonesJson(const Ledger& ledger);
+JsonOutput PodsJson(const Ledger& ledger, const std::string& ns);
 
 }  // namespace nodeledger

@@ -49,9 +49,10 @@ class JsonOutput {
   }
   void Append(JsonOutput item);
 
-  // Both are plain ASCII, and so safe on a terminal. Bytes that are not UTF-8 become U+FFFD.
+  // All are plain ASCII, and so safe on a terminal. Bytes that are not UTF-8 become U+FFFD.
   [[nodiscard]] std::string Compact() const;
   [[nodiscard]] std::string Indented() const;
+  [[nodiscard]] std::string Yaml() const;
 
  private:
   explicit JsonOutput(std::unique_ptr<nlohmann::ordered_json> value);

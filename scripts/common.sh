@@ -39,6 +39,11 @@ build() { # tests:ON|OFF [target...]
   CCACHE_BASEDIR=$PWD cmake --build build -j "$(nproc)" --target "${2:-all}" >&2
 }
 
+build_product() {
+  install_packages build
+  build OFF nodeledger
+}
+
 # Puts kube-apiserver on PATH: from KUBEBUILDER_ASSETS, else from PATH, else from conda-forge. Fails if it cannot.
 find_kubernetes() {
   local prefix=$cache/kubernetes-$kubernetes_version

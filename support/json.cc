@@ -112,6 +112,11 @@ class TreeBuilder {
 JsonView::JsonView(const JsonDocument& document, const json* value)
     : document_(&document), value_(value == nullptr || value->is_null() ? nullptr : value) {}
 
+JsonView JsonView::Absent() {
+  static const JsonDocument kNothing = JsonDocument::Parse("null");
+  return kNothing.root();
+}
+
 JsonView JsonView::operator[](std::string_view key) const {
   if (value_ == nullptr) return *this;
   if (!value_->is_object()) Fail("expected a mapping");

@@ -34,6 +34,8 @@ class JsonDocument;
 // Accessors throw FieldError on a value of the wrong type.
 class JsonView {
  public:
+  static JsonView Absent();
+
   JsonView operator[](std::string_view key) const;
   explicit operator bool() const { return value_ != nullptr; }
 

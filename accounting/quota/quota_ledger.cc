@@ -8,6 +8,19 @@ namespace {
 
 const std::string& IdOf(const QuotaEntry& entry) { return entry.source->id; }
 
+// What the pod adds is the difference that it makes to a quota without pods.
+std::map<std::string, Quantity> ChargesIn(const QuotaSystem& system, std::size_t quota, const QuotaEntry& entry,
+                                          const Tally& pod) {
+  std::map<std::string, Quantity> by_key;
+  for (const auto& [key, figures] : entry.resources) {
+    const std::optional<Quantity> with = system.OwnUse(quota, pod, key);
+    const std::optional<Quantity> without = system.OwnUse(quota, {}, key);
+    const bool is_inert = entry.source->kind == "ResourceQuota" && MeaningOf(key).inert;
+    if (with && without && !is_inert) by_key.emplace(key, *with - *without);
+  }
+  return by_key;
+}
+
 class Reckoning {
  public:
   Reckoning(QuotaSystem& system, const QuotaInputs& inputs)
@@ -111,6 +124,39 @@ void QuotaLedger::QuotasOf(const PodCharge& pod, std::vector<std::size_t>& found
       for (std::optional at = direct; at; at = model->quotas()[*at].parent) found.push_back(places[*at]);
     }
   }
+}
+
+std::vector<QuotaCharges> QuotaLedger::ChargesOf(const PodCharge& pod) const {
+  const Tally alone{{pod.requests.Unpack(), pod.limits.Unpack()}, 1, 1};
+  std::vector<QuotaCharges> charges;
+  for (const System& system : systems) {
+    std::vector<std::size_t> bound;
+    system.model->Bind(pod, bound);
+    for (const std::size_t direct : bound) {
+      for (std::optional at = direct; at; at = system.model->quotas()[*at].parent) {
+        const QuotaEntry& entry = entries[system.entries[*at]];
+        charges.push_back({&entry, at == direct, ChargesIn(*system.model, *at, entry, alone)});
+      }
+    }
+  }
+  return charges;
+}
+
+std::vector<Use> QuotaLedger::Requested() const {
+  std::vector<Use> requested(entries.size(), Use::Zero());
+  for (const System& system : systems) {
+    const std::vector<std::size_t> order = TopDownOrder(system.model->quotas());
+    std::for_each(order.rbegin(), order.rend(), [&](std::size_t quota) {
+      const auto own = [&](const char* resource) {
+        return Count(system.tallies[quota], {KeyMeaning::Counts::kRequests, resource});
+      };
+      Use& sum = requested[system.entries[quota]];
+      sum = sum + Use{own(kCpu), own(kMemory)};
+      if (const auto parent = system.model->quotas()[quota].parent)
+        requested[system.entries[*parent]] = requested[system.entries[*parent]] + sum;
+    });
+  }
+  return requested;
 }
 
 QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now) {

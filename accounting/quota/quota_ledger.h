@@ -31,6 +31,13 @@ struct QuotaEntry {
   std::map<std::string, QuotaResource, std::less<>> resources;
 };
 
+// What one pod counts for in one quota, for each key that is enforced and that pods determine.
+struct QuotaCharges {
+  const QuotaEntry* quota;
+  bool is_direct;  // not through a descendant
+  std::map<std::string, Quantity> by_key;
+};
+
 // It points into the QuotaInputs that it was computed from.
 struct QuotaLedger {
   struct System {
@@ -47,6 +54,12 @@ struct QuotaLedger {
 
   // Sets `found` to the entries of the quotas that count the pod, each followed by its ancestors.
   void QuotasOf(const PodCharge& pod, std::vector<std::size_t>& found) const;
+
+  // The same quotas.
+  [[nodiscard]] std::vector<QuotaCharges> ChargesOf(const PodCharge& pod) const;
+
+  // For each entry, the CPU and memory that its subtree's pods request.
+  [[nodiscard]] std::vector<Use> Requested() const;
 };
 
 // The order of the inputs changes nothing. A sum out of range is a finding, and leaves its figures unknown.

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "agent/commands/commands.h"
-#include "agent/commands/one_shot.h"
-#include "agent/connect.h"
+#include "agent/commands/observer.h"
+#include "agent/commands/output.h"
 #include "reporters/ledger_log.h"
 #include "support/text.h"
 
@@ -18,10 +18,9 @@ std::string Counted(std::size_t count, const char* noun) {
 }  // namespace
 
 ExitCode RunCheck(const Options& options) {
-  const Ledger ledger =
-      BuildLedger(std::make_shared<Snapshot>(SnapshotOfObjects(options, FindCluster(options), "")), {});
-  const std::string& unread = std::ranges::find(ledger.sources, "quotas", &SourceStatus::name)->error;
-
+  Observer observer(options);
+  const Ledger ledger = observer.Reckon(observer.Take({.host = false}));
+  const std::string unread = ledger.ErrorOf("quotas");
   std::string report;
   for (const Finding& finding : ledger.findings) report += Printable(Describe(finding)) + '\n';
   const auto errors =

@@ -12,7 +12,18 @@ ExitCode RunDump(const Options& options);
 // Looks at the cluster's objects only, never at this host.
 ExitCode RunCheck(const Options& options);
 
-// The one that does write: it undoes the saved caps that are still in force.
+ExitCode RunZones(const Options& options);
+ExitCode RunPods(const Options& options);
+ExitCode RunQuotas(const Options& options);
+ExitCode RunExplain(const Options& options);
+
+// Of several workloads, one that is refused decides the exit code; else one that cannot be told.
+ExitCode RunFit(const Options& options);
+
+// Writes the named archive.
+ExitCode RunCapture(const Options& options);
+
+// The one that changes the node: it undoes the saved caps that are still in force.
 ExitCode RunRelease(const Options& options);
 
 }  // namespace nodeledger

@@ -1,5 +1,5 @@
 #include "agent/commands/commands.h"
-#include "agent/commands/one_shot.h"
+#include "agent/commands/output.h"
 #include "cgroups/cap_store.h"
 #include "cgroups/pod_cgroups.h"
 

@@ -45,9 +45,10 @@ ScanLoop::ScanLoop(const Options& options)
   if (options.publish && options.publish_usage && !options.shadow && options.usage_interval != Duration()) {
     usage_publisher_.emplace(**cluster_, options.node_name, options.report_interval, options.usage_interval);
   }
+  if (options.publish && !options.shadow && watch_) events_.emplace(**cluster_);
   if (!options.enforce_cpu) return;
   settings_.sparing = SparingRulesFor(options, **cluster_);
-  events_.emplace(**cluster_);
+
   cap_loop_.emplace(options, **cluster_, host_.cgroups(), *events_, [this] { return state_.Get().ledger; });
 }
 
@@ -93,6 +94,9 @@ ScanSchedule::Outcome ScanLoop::Scan(const std::string& cause, const std::stop_t
     publisher_->Offer(blocked.empty() ? BuildTopologyObject(*ledger, options_.topology) : std::nullopt, cause);
   state_.Set({ledger, blocked, state_.Get().scans + 1, Clock::now() - start, usage.pass_took});
   if (usage_publisher_ && objects.current) usage_publisher_->Offer(*ledger);
+  if (events_ && objects.current) {
+    for (Event& event : refusals_.Observe(*ledger)) events_->Send(std::move(event));
+  }
   FollowUsage(*ledger);
   LogChanges(*ledger, objects);
   return {.unsettled = ledger->unsettled,

@@ -15,6 +15,7 @@
 #include "collectors/objects/object_set.h"
 #include "reporters/ledger_log.h"
 #include "reporters/metrics.h"
+#include "reporters/refusal_events.h"
 #include "reporters/topology/publisher.h"
 #include "reporters/usage/node_usage_publisher.h"
 
@@ -60,6 +61,7 @@ class ScanLoop final : public Role {
   // Run's thread alone uses these.
   LedgerSettings settings_;
   History history_;
+  RefusalEvents refusals_;
   LedgerLog ledger_log_;
   ProblemLog api_log_{"API server"};
   ProblemLog scan_log_{"scan"};

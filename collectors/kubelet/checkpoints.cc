@@ -69,6 +69,8 @@ MemoryCheckpoint ParseMemoryCheckpoint(std::string_view text) {
   MemoryCheckpoint checkpoint{.is_static = IsStatic(state)};
   if (!checkpoint.is_static) return checkpoint;
   for (const auto& [zone, node] : state.Require("machineState").Members()) {
+    for (const JsonView member : node["cells"].Items())
+      checkpoint.groups[ReadZoneKey(zone, node)].Insert(member.Integer());
     for (const auto& [type, table] : node["memoryMap"].Members()) {
       checkpoint.given_to_pods[{ReadZoneKey(zone, node), type}] = table.Require("reserved").Unsigned();
     }

@@ -47,6 +47,14 @@ KubeletConfig Decode(JsonView settings) {
   config.static_cpu_manager = OneOf(settings["cpuManagerPolicy"], {"none", "static"}) == "static";
   config.static_memory_manager = OneOf(settings["memoryManagerPolicy"], {"None", "Static"}) == "Static";
   config.strict_cpu_reservation = settings["cpuManagerPolicyOptions"]["strict-cpu-reservation"].Boolean();
+  config.full_pcpus_only = settings["cpuManagerPolicyOptions"]["full-pcpus-only"].Boolean();
+  for (const char* options : {"cpuManagerPolicyOptions", "topologyManagerPolicyOptions"}) {
+    for (const auto& [name, value] : settings[options].Members()) {
+      const bool is_known =
+          name == "strict-cpu-reservation" || name == "full-pcpus-only" || name == "max-allowable-numa-nodes";
+      if (!is_known && ToLower(value.Text("false")) != "false") config.other_options.push_back(name);
+    }
+  }
   config.cpu_cfs_quota = settings["cpuCFSQuota"].Boolean(config.cpu_cfs_quota);
   return config;
 }
@@ -113,6 +121,19 @@ KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const Kub
 KubeletConfig ParseConfigz(std::string_view body) {
   const JsonDocument document = JsonDocument::Parse(body);
   return Decode(document.root().Require("kubeletconfig"));
+}
+
+std::string EncodeKubeletConfig(const KubeletConfig& config) {
+  std::string others;
+  for (const std::string& name : config.other_options) others += fmt::format(", {}: true", QuoteJson(name));
+  return fmt::format(
+      "kind: KubeletConfiguration\ntopologyManagerPolicy: {}\ntopologyManagerScope: {}\n"
+      "topologyManagerPolicyOptions: {{max-allowable-numa-nodes: {}}}\ncpuManagerPolicy: {}\n"
+      "cpuManagerPolicyOptions: {{strict-cpu-reservation: {}, full-pcpus-only: {}{}}}\nmemoryManagerPolicy: "
+      "{}\ncpuCFSQuota: {}\n",
+      config.topology_policy, config.topology_scope, config.max_numa_nodes,
+      config.static_cpu_manager ? "static" : "none", config.strict_cpu_reservation, config.full_pcpus_only, others,
+      config.static_memory_manager ? "Static" : "None", config.cpu_cfs_quota);
 }
 
 }  // namespace nodeledger

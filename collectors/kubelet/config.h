@@ -24,4 +24,7 @@ KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const Kub
 // The reply of /configz, which has the effective values.
 KubeletConfig ParseConfigz(std::string_view body);
 
+// A configuration file that reads back as `config`, and has nothing else in it.
+std::string EncodeKubeletConfig(const KubeletConfig& config);
+
 }  // namespace nodeledger

@@ -20,9 +20,10 @@ class PodResourcesClient {
   // Retries briefly when rate-limited. Throws std::runtime_error, naming the cause and the cure.
   PodResources Read(const std::stop_token& stop);
 
- private:
+  // One reply as it came, without its frame.
   std::string Call(const std::string& method, const std::stop_token& stop);
 
+ private:
   std::string socket_;
   kube::HttpClient http_;
 };

@@ -13,6 +13,8 @@ struct Kind {
 inline constexpr Kind kPods{"", "Pod", "/api/v1/pods"};
 inline constexpr Kind kNodes{"", "Node", "/api/v1/nodes"};
 inline constexpr Kind kNamespaces{"", "Namespace", "/api/v1/namespaces"};
+inline constexpr Kind kLimitRanges{"", "LimitRange", "/api/v1/limitranges"};
+inline constexpr Kind kRuntimeClasses{"node.k8s.io", "RuntimeClass", "/apis/node.k8s.io/v1/runtimeclasses"};
 inline constexpr Kind kResourceQuotas{"", "ResourceQuota", "/api/v1/resourcequotas"};
 inline constexpr Kind kKoordinatorQuotas{"scheduling.sigs.k8s.io", "ElasticQuota",
                                          "/apis/scheduling.sigs.k8s.io/v1alpha1/elasticquotas"};

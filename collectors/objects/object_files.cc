@@ -43,8 +43,8 @@ ObjectType TypeOf(JsonView object, JsonView list) {
 // One reading of one file, which takes either the kinds that shape pods or all the others.
 class FileReader {
  public:
-  FileReader(const File& file, bool shaping_pass, ObjectSet& objects)
-      : file_(file), shaping_pass_(shaping_pass), objects_(objects) {}
+  FileReader(const File& file, bool shaping_pass, const OnObject& on_object, const OnInvalid& on_invalid)
+      : file_(file), shaping_pass_(shaping_pass), on_object_(on_object), on_invalid_(on_invalid) {}
 
   void Read() const {
     const std::vector<std::string_view> values = SplitJsonValues(file_.text);
@@ -74,15 +74,16 @@ class FileReader {
       const bool is_object = object["metadata"] || object["spec"];
       if (!is_object) return;
       const ObjectType type = TypeOf(object, list);
-      if (ObjectSet::ShapesPods(type) == shaping_pass_) objects_.Add(type, object, file_.name);
+      if (ObjectSet::ShapesPods(type) == shaping_pass_) on_object_(type, object, file_.name);
     } catch (const FieldError& error) {
-      if (!shaping_pass_) objects_.AddInvalid("File/" + file_.name, file_.name, error.what());
+      on_invalid_(file_.name, error.what());
     }
   }
 
   const File& file_;
   bool shaping_pass_;
-  ObjectSet& objects_;
+  const OnObject& on_object_;
+  const OnInvalid& on_invalid_;
 };
 
 // Saves parsing most files twice. Text with NUL bytes is UTF-16, in which the words cannot be searched for.
@@ -94,18 +95,26 @@ bool MayShapePods(const File& file) {
 
 }  // namespace
 
-ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name) {
+void VisitObjectFiles(const std::vector<std::string>& paths, const OnObject& on_object, const OnInvalid& on_invalid) {
   const std::vector<File> files = ReadFiles(paths);
-  ObjectSet objects(node_name);
   for (const bool shaping_pass : {true, false}) {
     for (const File& file : files) {
       try {
-        if (!shaping_pass || MayShapePods(file)) FileReader(file, shaping_pass, objects).Read();
+        if (!shaping_pass || MayShapePods(file)) FileReader(file, shaping_pass, on_object, on_invalid).Read();
       } catch (const SyntaxError& error) {
         throw std::runtime_error(file.name + ": " + error.what());
       }
     }
   }
+}
+
+ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name,
+                               const ObjectTap& tap) {
+  ObjectSet objects(node_name, tap);
+  VisitObjectFiles(paths, std::bind_front(&ObjectSet::Add, &objects),
+                   [&objects](const std::string& origin, const std::string& problem) {
+                     objects.AddInvalid("File/" + origin, origin, problem);
+                   });
   return std::move(objects).Take();
 }
 

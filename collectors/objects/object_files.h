@@ -10,6 +10,13 @@ namespace nodeledger {
 // Reads objects from YAML or JSON: documents, or lists of them. A path is a file, a folder (its *.yaml, *.yml and
 // *.json at any depth) or "-" for standard input. Throws std::runtime_error, naming the file, if one cannot be read or
 // is neither format.
-ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name);
+ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name,
+                               const ObjectTap& tap = {});
+
+// The same reading, object by object: first those that shape pods, then the rest. A FieldError, even one of
+// `on_object`, goes to `on_invalid`. `origin` names the file.
+using OnObject = std::function<void(const ObjectType& type, JsonView object, const std::string& origin)>;
+using OnInvalid = std::function<void(const std::string& origin, const std::string& problem)>;
+void VisitObjectFiles(const std::vector<std::string>& paths, const OnObject& on_object, const OnInvalid& on_invalid);
 
 }  // namespace nodeledger

@@ -1,5 +1,6 @@
 #include "collectors/objects/object_lister.h"
 
+#include <algorithm>
 #include <array>
 
 #include "collectors/objects/kinds.h"
@@ -53,8 +54,9 @@ kube::Collection NodeNamed(const std::string& node_name) {
   return {kNodes.path, kube::FieldEquals("metadata.name", node_name)};
 }
 
-ClusterObjects ListClusterObjects(kube::ApiClient& client, const std::string& node_name) {
-  ObjectSet set(node_name);
+ClusterObjects ListClusterObjects(kube::ApiClient& client, const ListScope& scope, const ObjectTap& tap) {
+  const std::string& node_name = scope.node_name;
+  ObjectSet set(node_name, tap);
   Lister lister(client, set);
   std::string quota_errors;
   const auto list_for_quotas = [&](const Kind& kind) {
@@ -62,8 +64,10 @@ ClusterObjects ListClusterObjects(kube::ApiClient& client, const std::string& no
     if (!error.empty()) quota_errors += (quota_errors.empty() ? "" : "; ") + error;
     return error.empty();
   };
-  for (const Kind& kind : {kResourceQuotas, kKoordinatorQuotas, kPluginQuotas, kTenants, kGpuClasses})
-    list_for_quotas(kind);
+  if (scope.admission_defaults) std::ranges::for_each(std::array{kRuntimeClasses, kLimitRanges}, list_for_quotas);
+  if (scope.quotas)
+    std::ranges::for_each(std::array{kResourceQuotas, kKoordinatorQuotas, kPluginQuotas, kTenants, kGpuClasses},
+                          list_for_quotas);
   if (set.HasQuotas()) list_for_quotas(kNamespaces);
   const bool has_all_nodes = set.HasKoordinatorQuotas() && list_for_quotas(kNodes);
   const bool has_all_pods = set.HasQuotas() && list_for_quotas(kPods);

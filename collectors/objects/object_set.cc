@@ -11,10 +11,6 @@
 namespace nodeledger {
 namespace {
 
-bool Is(const ObjectType& type, std::string_view group, std::string_view kind) {
-  return type.kind == kind && type.group == group;
-}
-
 template <typename Map>
 auto TakeValues(Map& map) {
   std::vector<typename Map::mapped_type> values;
@@ -26,15 +22,13 @@ auto TakeValues(Map& map) {
 }  // namespace
 
 bool ObjectSet::ShapesPods(const ObjectType& type) {
-  return Is(type, "node.k8s.io", "RuntimeClass") || Is(type, "", "LimitRange");
+  return type.Is("node.k8s.io", "RuntimeClass") || type.Is("", "LimitRange");
 }
 
 void ObjectSet::Add(const ObjectType& type, JsonView object, const std::string& origin) {
-  try {
-    Decode(type, object, origin);
-  } catch (const std::runtime_error& error) {
-    AddInvalid(SubjectOf(type.kind, object), origin, error.what());
-  }
+  const Result<bool> counts = Attempt([&] { return Decode(type, object, origin); });
+  const Result<bool> tapped = tap_ && (!counts || *counts) ? Attempt([&] { return tap_(type, object), true; }) : true;
+  if (!counts || !tapped) AddInvalid(SubjectOf(type.kind, object), origin, counts ? tapped.error() : counts.error());
 }
 
 void ObjectSet::AddInvalid(const std::string& subject, const std::string& origin, const std::string& problem) {
@@ -51,35 +45,38 @@ void ObjectSet::Keep(Named<Object>& kept, Object object, const char* kind, const
   kept[name] = std::move(object);
 }
 
-void ObjectSet::Decode(const ObjectType& type, JsonView object, const std::string& origin) {
-  if (Is(type, "", "Pod")) {
+bool ObjectSet::Decode(const ObjectType& type, JsonView object, const std::string& origin) {
+  if (type.Is("", "Pod")) {
     AddPod(object, origin);
-  } else if (Is(type, "", "Node")) {
+  } else if (type.Is("", "Node")) {
     nodes_[ReadName(object).name] = DecodeNode(object);
-  } else if (Is(type, "", "Namespace")) {
+  } else if (type.Is("", "Namespace")) {
     rest_.namespaces[ReadName(object).name] = DecodeNamespace(object);
-  } else if (Is(type, "", "LimitRange")) {
+  } else if (type.Is("", "LimitRange")) {
     AddLimitRange(object, defaults_);
-  } else if (Is(type, "node.k8s.io", "RuntimeClass")) {
+  } else if (type.Is("node.k8s.io", "RuntimeClass")) {
     AddRuntimeClass(object, defaults_);
-  } else if (Is(type, "", "ResourceQuota")) {
+  } else if (type.Is("", "ResourceQuota")) {
     Keep(resource_quotas_, DecodeResourceQuota(object), "ResourceQuota", origin);
-  } else if (Is(type, "scheduling.x-k8s.io", "ElasticQuota")) {
+  } else if (type.Is("scheduling.x-k8s.io", "ElasticQuota")) {
     Keep(plugin_quotas_, DecodePluginQuota(object), "ElasticQuota", origin);
-  } else if (Is(type, "scheduling.sigs.k8s.io", "ElasticQuota")) {
+  } else if (type.Is("scheduling.sigs.k8s.io", "ElasticQuota")) {
     const auto on_ignored = [&](const std::string& problem) {
       AddInvalid(SubjectOf(type.kind, object), origin, problem);
     };
     Keep(koordinator_quotas_, DecodeKoordinatorQuota(object, on_ignored), "ElasticQuota", origin);
-  } else if (Is(type, "apps.cozystack.io", "Tenant")) {
+  } else if (type.Is("apps.cozystack.io", "Tenant")) {
     Keep(tenants_, DecodeTenant(object), "Tenant", origin);
-  } else if (Is(type, "helm.toolkit.fluxcd.io", "HelmRelease")) {
+  } else if (type.Is("helm.toolkit.fluxcd.io", "HelmRelease")) {
     if (std::optional<Tenant> tenant = DecodeTenantRelease(object))
       Keep(tenants_, *std::move(tenant), "Tenant", origin);
-  } else if (Is(type, "gpu.cozystack.io", "GPUClass")) {
+  } else if (type.Is("gpu.cozystack.io", "GPUClass")) {
     GpuClass gpus = DecodeGpuClass(object);
     rest_.class_resources[gpus.name] = std::move(gpus.resource);
+  } else {
+    return false;
   }
+  return true;
 }
 
 void ObjectSet::AddPod(JsonView object, const std::string& origin) {
@@ -91,7 +88,7 @@ void ObjectSet::AddPod(JsonView object, const std::string& origin) {
   } else {
     AddInvalid(name.Subject(), origin, pod.defect);
   }
-  if (pod.node == node_name_) own_pods_[name] = std::make_shared<const Pod>(std::move(pod));
+  if (pod.node == node_name_ && !node_name_.empty()) own_pods_[name] = std::make_shared<const Pod>(std::move(pod));
 }
 
 bool ObjectSet::HasQuotas() const {
@@ -99,7 +96,8 @@ bool ObjectSet::HasQuotas() const {
 }
 
 ClusterObjects ObjectSet::Take() && {
-  ClusterObjects objects{.pods = TakeValues(own_pods_), .findings = std::move(findings_)};
+  ClusterObjects objects{
+      .pods = TakeValues(own_pods_), .findings = std::move(findings_), .defaults = std::move(defaults_)};
   // A pod can come in two lists.
   std::ranges::sort(objects.findings);
   objects.findings.erase(std::unique(objects.findings.begin(), objects.findings.end()), objects.findings.end());

@@ -17,6 +17,7 @@ struct ClusterObjects {
   Result<PodList> pods;  // this node's
   Result<QuotaInputs> quotas;
   Findings findings;
+  AdmissionDefaults defaults;
 };
 
 inline Failure NoSuchNode(const std::string& name) {
@@ -27,14 +28,19 @@ struct ObjectType {
   std::string group;  // empty for the core group
   std::string kind;
 
-  bool operator==(const ObjectType&) const = default;
+  [[nodiscard]] bool Is(std::string_view of_group, std::string_view of_kind) const {
+    return kind == of_kind && group == of_group;
+  }
 };
+
+// Is shown each object of a kind that bears on accounting. It may throw FieldError.
+using ObjectTap = std::function<void(const ObjectType&, JsonView)>;
 
 // Gathers objects of any kind, from files or from the API, and keeps only what accounting needs of each.
 // An invalid object becomes a finding and costs nothing else. One given twice counts once, as it was given last.
 class ObjectSet {
  public:
-  explicit ObjectSet(std::string node_name) : node_name_(std::move(node_name)) {}
+  ObjectSet(std::string node_name, ObjectTap tap) : node_name_(std::move(node_name)), tap_(std::move(tap)) {}
 
   // True for the kinds that change how pods read. They must be added before any pod.
   static bool ShapesPods(const ObjectType& type);
@@ -53,12 +59,14 @@ class ObjectSet {
   template <typename Object>
   using Named = std::map<PodName, Object>;
 
-  void Decode(const ObjectType& type, JsonView object, const std::string& origin);
+  // False for a kind that does not count.
+  bool Decode(const ObjectType& type, JsonView object, const std::string& origin);
   void AddPod(JsonView object, const std::string& origin);
   template <typename Object>
   void Keep(Named<Object>& kept, Object object, const char* kind, const std::string& origin);
 
   std::string node_name_;
+  ObjectTap tap_;
   AdmissionDefaults defaults_;
   std::map<std::string, Node> nodes_;
   Named<std::shared_ptr<const Pod>> own_pods_;

@@ -101,10 +101,17 @@ void Admit(const AdmissionDefaults& defaults, Pod& pod) {
   }
 }
 
-void ReadDetails(JsonView object, const AdmissionDefaults& defaults, Pod& pod) {
+std::string RefusalOf(JsonView status) {
+  const std::string reason = status["reason"].Text();
+  const bool is_refusal = reason.starts_with("OutOf") || reason == "TopologyAffinityError" ||
+                          reason == "UnexpectedAdmissionError" || reason == "SMTAlignmentError";
+  return is_refusal && status["phase"].Text() == "Failed" ? reason : "";
+}
+
+// `admission` is null for a pod that the server has admitted already.
+void ReadDetails(JsonView object, JsonView status, const AdmissionDefaults* admission, Pod& pod) {
   const JsonView metadata = object["metadata"];
   const JsonView spec = object["spec"];
-  const JsonView status = object["status"];
   if (!status["phase"].Text().empty()) {
     pod.phase = ReadEnum(status["phase"],
                          {Phase::kPending, Phase::kRunning, Phase::kSucceeded, Phase::kFailed, Phase::kUnknown});
@@ -115,6 +122,8 @@ void ReadDetails(JsonView object, const AdmissionDefaults& defaults, Pod& pod) {
   pod.priority_class = spec["priorityClassName"].Text();
   pod.quota_label = metadata["labels"]["quota.scheduling.koordinator.sh/name"].Text();
   pod.is_named_nodeledger = metadata["labels"]["app.kubernetes.io/name"].Text() == "nodeledger";
+  pod.has_resource_claims = !spec["resourceClaims"].Items().empty();
+  pod.refusal = RefusalOf(status);
   pod.has_deadline = spec["activeDeadlineSeconds"].Integer(-1) >= 0;
   pod.has_cross_namespace_affinity = HasCrossNamespaceAffinity(spec["affinity"]);
   pod.charged_until = ChargedUntil(metadata);
@@ -124,8 +133,7 @@ void ReadDetails(JsonView object, const AdmissionDefaults& defaults, Pod& pod) {
   ReadResize(status, pod);
 
   DefaultRequests(pod);
-  // A stored pod was admitted under the classes and ranges of its day, not under today's.
-  if (!metadata["resourceVersion"]) Admit(defaults, pod);
+  if (admission != nullptr) Admit(*admission, pod);
   if (!has_qos) pod.qos = QosOfSpec(pod);
   ChargeOf(pod);  // so that a sum out of range shows here, and nowhere later
 }
@@ -141,13 +149,26 @@ Pod DecodePod(JsonView object, const AdmissionDefaults& defaults) {
       .static_uid = annotations["kubernetes.io/config.mirror"].Text(annotations["kubernetes.io/config.hash"].Text()),
       .node = object["spec"]["nodeName"].Text()};
   try {
-    ReadDetails(object, defaults, pod);
+    // A stored pod was admitted under the classes and ranges of its day, not under today's.
+    ReadDetails(object, object["status"], metadata["resourceVersion"] ? nullptr : &defaults, pod);
   } catch (const std::runtime_error& error) {
     pod.defect = error.what();
     pod.containers.clear();
     pod.pod_level = {};
     pod.overhead = {};
   }
+  return pod;
+}
+
+Pod DecodeNewPod(const PodName& name, JsonView object, const AdmissionDefaults& defaults) {
+  if (object.Require("spec")["containers"].Items().empty()) object["spec"].Fail("containers is missing");
+  Pod pod{.name = name};
+  try {
+    ReadDetails(object, JsonView::Absent(), &defaults, pod);
+  } catch (const QuantityOverflow& error) {
+    object["spec"].Fail(error.what());
+  }
+  pod.charged_until.reset();
   return pod;
 }
 

@@ -15,6 +15,9 @@ struct AdmissionDefaults {
 // if the pod cannot be identified; any other fault becomes its `defect`.
 Pod DecodePod(JsonView object, const AdmissionDefaults& defaults = {});
 
+// One more pod like this Pod or pod template, whatever status and identity it has. Throws FieldError.
+Pod DecodeNewPod(const PodName& name, JsonView object, const AdmissionDefaults& defaults);
+
 // Throws FieldError.
 Node DecodeNode(JsonView object);
 

@@ -19,11 +19,7 @@ constexpr std::size_t kLeastRoutineWrites = 100;
 // Figures that have moved too little to be worth a write are refreshed after this many intervals.
 constexpr int kRefreshIntervals = 20;
 
-std::string CollectionOf(const std::string& ns) {
-  return std::string("/apis/") + kOwnApiVersion + "/namespaces/" + kube::UrlEncode(ns) + "/quotausages";
-}
-
-std::string PathOf(const PodName& name) { return CollectionOf(name.ns) + '/' + kube::UrlEncode(name.name); }
+std::string PathOf(const PodName& name) { return QuotaUsagesPathIn(name.ns) + '/' + kube::UrlEncode(name.name); }
 
 // Of all in the status that is exact, as opposed to measured.
 std::size_t DigestOf(const QuotaUsageContent& content) {
@@ -92,7 +88,7 @@ void QuotaUsageKeeper::Write(Record& record, const std::string& name, const Quot
   const Conditions before = record.stored ? record.stored->conditions : Conditions();
   const JsonDocument reply =
       record.stored ? api_.JsonPatch(PathOf({quota.ns, name}), QuotaUsagePatch(record.stored->version, content))
-                    : api_.Create(CollectionOf(quota.ns), QuotaUsageJson(name, content));
+                    : api_.Create(QuotaUsagesPathIn(quota.ns), QuotaUsageJson(name, content));
   StoredQuotaUsage stored = DecodeQuotaUsage(reply.root());
   // Only after the write, which no second leader can also have made from the same version.
   for (const Signal signal : Transitions(before, content.conditions)) {

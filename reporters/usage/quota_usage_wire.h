@@ -8,6 +8,10 @@ namespace nodeledger {
 
 inline constexpr const char* kQuotaUsagesPath = "/apis/nodeledger.io/v1alpha1/quotausages";
 
+inline std::string QuotaUsagesPathIn(const std::string& ns) {
+  return "/apis/nodeledger.io/v1alpha1/namespaces/" + kube::UrlEncode(ns) + "/quotausages";
+}
+
 // What must outlast a leader, from a QuotaUsage as the API server has it.
 struct StoredQuotaUsage {
   PodName name;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TOP, amount, binary, codes, triples
+from harness import TOP, amount, binary, codes, expand, triples
 from harness.host import cpu_mask, write
 
 # Other projects' files, which are not ours to ship.
@@ -21,11 +21,6 @@ needs_machines = pytest.mark.skipif(not NAMES, reason="NODELEDGER_MACHINES names
 def dump_of(name, folder):
     subprocess.run(["tar", "xjf", MACHINES / f"{name}.tar.bz2", "--strip-components=1", "-C", folder], check=True)
     return binary.dump("--root", folder)
-
-
-def expand(cpus):
-    ranges = [[int(end) for end in part.split("-")] for part in cpus.split(",") if part]
-    return [cpu for ends in ranges for cpu in range(ends[0], ends[-1] + 1)]
 
 
 @needs_machines

@@ -1,11 +1,10 @@
 """What `--dump` would publish for one state of the kubelet. The machine is that of harness/node.py."""
 
 import json
-import os
 
 import pytest
 
-from harness import GI, MI, TOP, attributes, binary, codes, named, triples
+from harness import GI, MI, attributes, binary, codes, named, triples
 from harness.host import write
 from harness.objects import container, manifest, pod
 
@@ -21,11 +20,7 @@ def holding(cpus=(1, 2), memory=GI, zones=(0,)):
 
 
 def test_the_recorded_node_matches_its_golden_dump(recording):
-    golden = TOP / "tests/golden/mixed-node.json"
-    printed = binary.run("--dump", "--sample=0s", *recording).stdout
-    if os.environ.get("UPDATE_GOLDEN"):
-        golden.write_text(printed)
-    assert printed == golden.read_text()
+    binary.matches_golden("mixed-node.json", binary.run("--dump", "--sample=0s", *recording).stdout)
 
 
 def test_the_recorded_node_counts_what_podresources_hides(recording):

@@ -39,6 +39,11 @@ def amount(quantity):
     return Fraction(number) * Fraction(1000) ** (["n", "u", "m", "", *"kMGTPE"].index(suffix) - 3)
 
 
+def expand(cpus):
+    ranges = [[int(end) for end in part.split("-")] for part in cpus.split(",") if part]
+    return [cpu for ends in ranges for cpu in range(ends[0], ends[-1] + 1)]
+
+
 def triples(topology, resource="cpu"):
     """capacity/allocatable/available for each zone of a NodeResourceTopology; None where it is not listed."""
     listed = [{r["name"]: r for r in zone.get("resources", [])}.get(resource) for zone in topology["zones"]]

@@ -26,6 +26,14 @@ def dump(*arguments, **options):
     return json.loads(result.stdout)
 
 
+def matches_golden(name, printed):
+    """With UPDATE_GOLDEN set, it makes that so."""
+    golden = TOP / "tests/golden" / name
+    if os.environ.get("UPDATE_GOLDEN"):
+        golden.write_text(printed)
+    assert printed == golden.read_text()
+
+
 class Daemon:
     def __init__(self, log_file, *arguments, env=None):
         self.log_file = log_file

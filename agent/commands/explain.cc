@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "agent/commands/commands.h"
+#include "agent/commands/observer.h"
+#include "agent/commands/output.h"
+#include "collectors/objects/fields.h"
+#include "collectors/objects/node_usage_decoder.h"
+#include "reporters/text/explanation.h"
+#include "reporters/topology/wire.h"
+#include "reporters/usage/node_usage_wire.h"
+
+namespace nodeledger {
+namespace {
+
+PodName NameOf(const Options& options) {
+  const std::size_t slash = options.argument.find('/');
+  if (slash != std::string::npos) return {options.argument.substr(0, slash), options.argument.substr(slash + 1)};
+  return {options.ns.empty() ? "default" : options.ns, options.argument};
+}
+
+std::optional<Managers> PublishedManagers(kube::ApiClient& api, const std::string& node) {
+  const Result<std::optional<StoredTopology>> stored = Attempt([&] { return FetchTopology(api, node); });
+  if (!stored || !*stored) return std::nullopt;
+  const std::map<std::string, std::string> attributes((*stored)->object.attributes.begin(),
+                                                      (*stored)->object.attributes.end());
+  if (!attributes.contains("cpuManagerPolicy") || !attributes.contains("memoryManagerPolicy")) return std::nullopt;
+  return Managers{attributes.at("cpuManagerPolicy") == "static", attributes.at("memoryManagerPolicy") == "Static"};
+}
+
+// Each object that is missing or forbidden leaves its facts unknown.
+void AddPublished(kube::ApiClient& api, PodFacts& facts) {
+  facts.managers = PublishedManagers(api, facts.pod.node);
+  const Result<NodeUsage> usage = Attempt([&] {
+    const JsonDocument object = api.Get(NodeUsagePath(facts.pod.node));
+    return DecodeNodeUsage(object.root());
+  });
+  const PodReading* reading = usage && usage->report ? usage->report->Find(facts.pod.uid) : nullptr;
+  if (reading == nullptr) return;
+  facts.use = reading->use;
+  if (reading->enforcement) facts.enforcement = *reading->enforcement;
+}
+
+std::string Explain(Observer& observer, const PodName& name) {
+  std::optional<Pod> pod;
+  kube::ApiClient* api = observer.options().objects.empty() ? observer.api() : nullptr;
+  if (api != nullptr) {
+    const JsonDocument object =
+        api->Get("/api/v1/namespaces/" + kube::UrlEncode(name.ns) + "/pods/" + kube::UrlEncode(name.name));
+    pod = DecodePod(object.root());
+  }
+  AdmissionDefaults defaults;
+  const auto tap = [&](const ObjectType& type, JsonView object) {
+    if (type.Is("node.k8s.io", "RuntimeClass")) AddRuntimeClass(object, defaults);
+    if (type.Is("", "LimitRange")) AddLimitRange(object, defaults);
+    if (!pod && type.Is("", "Pod") && ReadName(object) == name) pod = DecodePod(object, defaults);
+  };
+  const Ledger ledger =
+      observer.Reckon(observer.Take({.host = !pod || pod->node == observer.options().node_name, .tap = tap}));
+  if (!pod)
+    throw std::runtime_error("there is no " + name.Subject() +
+                             (ledger.snapshot->pods ? "" : " to be seen: " + ledger.snapshot->pods.error()));
+  if (!pod->defect.empty()) throw std::runtime_error(name.Subject() + ": " + pod->defect);
+
+  PodFacts facts{*pod, ledger};
+  const auto entry = std::ranges::find_if(
+      ledger.pods, [&name](const PodEntry& each) { return each.pod != nullptr && each.name == name; });
+  if (entry != ledger.pods.end()) {
+    facts.entry = &*entry;
+    facts.use = entry->measured.use;
+    facts.enforcement = entry->enforcement;
+    if (ledger.managers) facts.managers = *ledger.managers;
+  }
+  if (!facts.managers && api != nullptr && !pod->node.empty()) AddPublished(*api, facts);
+  return ExplainPod(facts, StyleFor(observer.options()));
+}
+
+}  // namespace
+
+ExitCode RunExplain(const Options& options) {
+  Observer observer(options);
+  Show(options, [&] { return Explain(observer, NameOf(options)); });
+  return kExitSuccess;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,26 @@
+#include "agent/commands/commands.h"
+#include "agent/commands/observer.h"
+#include "agent/commands/output.h"
+#include "collectors/objects/workload_file.h"
+#include "reporters/text/fit_view.h"
+
+namespace nodeledger {
+
+ExitCode RunFit(const Options& options) {
+  Observer observer(options);
+  const Ledger ledger = observer.Reckon(observer.Take({.rates = false, .admission_defaults = true}));
+  ExitCode code = kExitSuccess;
+  std::string text;
+  JsonOutput verdicts = JsonOutput::Array();
+  for (const auto& [subject, pod] : ReadWorkloads(options.argument, options.ns, observer.admission_defaults())) {
+    const Fit fit = FitPod(ledger, pod);
+    text += RenderFit(subject, fit, ledger, StyleFor(options));
+    verdicts.Append(FitJson(subject, fit, ledger));
+    if (fit.verdict == Fit::Verdict::kRefused) code = kExitFindings;
+    if (fit.verdict == Fit::Verdict::kUnknown && code == kExitSuccess) code = kExitFailure;
+  }
+  Print(Structured(options, "verdicts", [&] { return std::move(verdicts); }).value_or(text));
+  return code;
+}
+
+}  // namespace nodeledger

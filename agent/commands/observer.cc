@@ -1,0 +1,117 @@
+#include "agent/commands/observer.h"
+
+#include <thread>
+
+#include "agent/connect.h"
+#include "cgroups/cap_store.h"
+#include "cgroups/cpu_max.h"
+#include "collectors/capture/manifest.h"
+#include "collectors/objects/fields.h"
+#include "collectors/objects/object_files.h"
+#include "collectors/objects/object_lister.h"
+#include "support/files.h"
+
+namespace nodeledger {
+
+Observer::Observer(Options options) : options_(std::move(options)) {
+  if (options_.from.empty()) {
+    cluster_ = FindCluster(options_);
+  } else {
+    OpenCapture();
+  }
+  if (cluster_) client_.emplace(**cluster_, std::stop_token(), kube::Patience{.with_overload = true});
+  const UsageSettings settings = UsageSettingsFor(options_, cluster_);
+  host_.emplace(options_.kubelet, settings.kubelet);
+  usage_.emplace(host_->cgroups(), settings);
+}
+
+void Observer::OpenCapture() {
+  const std::string folder = capture_.emplace(options_.from).folder();
+  if (!IsFolder(folder + "/root/sys"))
+    throw std::runtime_error(options_.from + " is not a capture: it has no root/sys");
+  options_.kubelet = {
+      .root = folder + "/root", .socket = folder + "/podresources", .state_dir = folder + "/root/var/lib/kubelet"};
+  options_.usage = {.use_bpf = false};
+  options_.sample = {};
+  options_.state_dir = folder + "/root/var/lib/nodeledger";
+  // More objects can be laid over the capture's, to try a change of quotas.
+  options_.objects.insert(options_.objects.begin(), folder + "/objects.json");
+  try {
+    if (const std::optional<std::string> text = TryReadFile(JoinPath(folder, kManifestFile))) {
+      options_.node_name = NodeOfManifest(manifest_.emplace(JsonDocument::Parse(*text)).root());
+      return;
+    }
+    // A recording of the lab has no manifest, and one Node.
+    const auto on_object = [this](const ObjectType& type, JsonView object, const std::string& /*origin*/) {
+      if (type.Is("", "Node") && !options_.is_node_named) options_.node_name = ReadName(object).name;
+    };
+    VisitObjectFiles({options_.objects.front()}, on_object,
+                     [](const std::string& /*origin*/, const std::string& /*problem*/) {});
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(options_.from + ": " + error.what());
+  }
+}
+
+ClusterObjects Observer::ReadObjects(const Needs& needs) {
+  const std::string node_name = needs.host ? options_.node_name : "";
+  if (!options_.objects.empty()) return ReadObjectFiles(options_.objects, node_name, needs.tap);
+  if (!client_) return {Failure{cluster_.error()}, Failure{cluster_.error()}, Failure{cluster_.error()}};
+  return ListClusterObjects(*client_, {node_name, needs.quotas, needs.admission_defaults}, needs.tap);
+}
+
+UsageWindow Observer::MeasureUsage(const Snapshot& snapshot, Duration window) {
+  if (window == Duration()) return {.later = usage_->Pass(snapshot.pods, {})};
+  // The sampler must know the shared pool before it starts.
+  usage_->Follow(Reckon({.topology = snapshot.topology,
+                         .pods = snapshot.pods,
+                         .kubelet = snapshot.kubelet,
+                         .pods_with_cgroups = snapshot.pods_with_cgroups}));
+  auto earlier = usage_->Pass({}, {});
+  std::this_thread::sleep_for(window);
+  return {std::move(earlier), usage_->Pass(snapshot.pods, {})};
+}
+
+// What the agent of this node has saved, less any cap that is no longer in force.
+NodeEnforcement Observer::ReadEnforcement() {
+  try {
+    cgroups::StoredCaps stored = cgroups::CapStore(options_.state_dir).Load();
+    for (const auto& [uid, cap] : stored.saved) {
+      const std::optional<CpuState> now = cgroups::ReadCpuState(host_->cgroups().CpuMount(), cap.path);
+      if (!now || !cap.IsInForce(*now)) stored.states.erase(uid);
+    }
+    return {.pods = std::move(stored.states)};
+  } catch (const std::runtime_error& error) {
+    return {.problem = error.what()};
+  }
+}
+
+Snapshot Observer::Take(const Needs& needs) {
+  ClusterObjects objects = ReadObjects(needs);
+  defaults_ = std::move(objects.defaults);
+  Snapshot snapshot{.node_name = options_.node_name,
+                    .wall_time = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()),
+                    .node = std::move(objects.node),
+                    .pods = std::move(objects.pods),
+                    .findings = std::move(objects.findings)};
+  if (needs.quotas) snapshot.quotas = std::move(objects.quotas);
+  const JsonView manifest = manifest_ ? manifest_->root() : JsonView::Absent();
+  // The collector looks for names elsewhere only if it knows that the pods are unknown.
+  if (const JsonView error = manifest["errors"]["pods"]) snapshot.pods = Failure{error.Text()};
+  if (needs.host) {
+    host_->Collect(snapshot, {});
+    snapshot.usage = Attempt([&] { return MeasureUsage(snapshot, needs.rates ? options_.sample : Duration()); });
+    snapshot.enforcement = ReadEnforcement();
+  }
+  try {
+    if (manifest) ApplyManifest(manifest, snapshot);
+  } catch (const FieldError& error) {
+    throw std::runtime_error(options_.from + ": " + kManifestFile + ": " + error.what());
+  }
+  return snapshot;
+}
+
+Ledger Observer::Reckon(Snapshot snapshot) const {
+  return BuildLedger(std::make_shared<Snapshot>(std::move(snapshot)), {.scheduler_view = options_.scheduler_view});
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "accounting/ledger.h"
+#include "agent/options.h"
+#include "collectors/host_collector.h"
+#include "collectors/objects/object_set.h"
+#include "kube/api_client.h"
+#include "support/tar.h"
+
+namespace nodeledger {
+
+// Where one-shot commands get their Snapshots: this host and the API server, files, or a capture. Construct it before
+// any thread exists. Throws std::runtime_error on a bad named file.
+class Observer {
+ public:
+  struct Needs {
+    bool host = true;
+    bool rates = true;
+    bool quotas = true;
+    bool admission_defaults = false;
+    ObjectTap tap;  // sees each object that is read
+  };
+
+  explicit Observer(Options options);
+
+  Snapshot Take(const Needs& needs);
+  Ledger Reckon(Snapshot snapshot) const;
+
+  // Null unless there is a live cluster.
+  kube::ApiClient* api() { return client_ ? &*client_ : nullptr; }
+  // With a capture's paths and node name, if there is one.
+  [[nodiscard]] const Options& options() const { return options_; }
+  // As of the last Take.
+  [[nodiscard]] const AdmissionDefaults& admission_defaults() const { return defaults_; }
+
+ private:
+  void OpenCapture();
+  ClusterObjects ReadObjects(const Needs& needs);
+  UsageWindow MeasureUsage(const Snapshot& snapshot, Duration window);
+  NodeEnforcement ReadEnforcement();
+
+  Options options_;
+  std::optional<UnpackedArchive> capture_;
+  std::optional<JsonDocument> manifest_;
+  Result<std::unique_ptr<kube::Cluster>> cluster_ = Failure{"a capture stands in for the API server"};
+  std::optional<kube::ApiClient> client_;
+  std::optional<HostCollector> host_;
+  std::optional<UsageCollector> usage_;
+  AdmissionDefaults defaults_;
+};
+
+}  // namespace nodeledger

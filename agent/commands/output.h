@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "agent/options.h"
+#include "reporters/json_output.h"
+#include "reporters/text/table.h"
+
+namespace nodeledger {
+
+// Throws std::system_error if standard output does not take it all.
+void Print(const std::string& text);
+
+// One line on standard error.
+void Warn(const std::string& text);
+
+// Colour only on a terminal, and never under NO_COLOR.
+TextStyle StyleFor(const Options& options);
+
+// For -o json and -o yaml: a document with this one member. Empty for the other formats.
+std::optional<std::string> Structured(const Options& options, const char* name,
+                                      const std::function<JsonOutput()>& make);
+
+// Prints the answer once or, with --watch, again whenever it changes.
+void Show(const Options& options, const std::function<std::string()>& answer);
+
+}  // namespace nodeledger

@@ -1,0 +1,98 @@
+#include "agent/commands/commands.h"
+#include "agent/commands/observer.h"
+#include "agent/commands/output.h"
+#include "reporters/dump.h"
+#include "reporters/text/pods_view.h"
+#include "reporters/text/quotas_view.h"
+#include "reporters/text/zones_view.h"
+#include "reporters/topology/wire.h"
+#include "reporters/usage/quota_usage_wire.h"
+
+namespace nodeledger {
+namespace {
+
+void WarnOfFailed(const Ledger& ledger, std::initializer_list<const char*> sources) {
+  for (const char* source : sources) {
+    if (const std::string error = ledger.ErrorOf(source); !error.empty()) Warn(std::string(source) + ": " + error);
+  }
+}
+
+std::string PublishedZones(Observer& observer) {
+  const Options& options = observer.options();
+  if (observer.api() == nullptr) throw std::runtime_error("--node needs a cluster; pass --kubeconfig");
+  const std::optional<StoredTopology> stored = FetchTopology(*observer.api(), options.published_node);
+  if (!stored) throw std::runtime_error("there is no NodeResourceTopology named \"" + options.published_node + '"');
+  return Structured(options, "nodeResourceTopology", [&] { return TopologyJson(stored->object); })
+      .value_or(DrawPublishedZones(stored->object, StyleFor(options)));
+}
+
+// Empty where there is no aggregator, or no right to see its objects.
+QuotaLines PublishedQuotas(kube::ApiClient& api, const std::string& ns) {
+  const Result<QuotaLines> published = Attempt([&] {
+    QuotaLines lines;
+    const auto add = [&lines](JsonView object) {
+      if (const Result<QuotaLine> line = Attempt([object] { return LineOfQuotaUsage(object); }))
+        lines[line->id] = *line;
+    };
+    api.List({ns.empty() ? kQuotaUsagesPath : QuotaUsagesPathIn(ns)}, "", {[] {}, add});
+    return lines;
+  });
+  return published ? *published : QuotaLines();
+}
+
+QuotaLines FindQuotas(Observer& observer) {
+  const Options& options = observer.options();
+  QuotaLines lines;
+  if (observer.api() != nullptr && options.objects.empty()) lines = PublishedQuotas(*observer.api(), options.ns);
+  if (!lines.empty()) return lines;
+  const Ledger ledger = observer.Reckon(observer.Take({}));
+  if (ledger.quotas.entries.empty() && !ledger.ErrorOf("quotas").empty())
+    throw std::runtime_error(ledger.ErrorOf("quotas"));
+  WarnOfFailed(ledger, {"quotas"});
+  for (const Finding& finding : ledger.findings) {
+    if (finding.code == "invalid-object") Warn(finding.subject + " is left out: " + finding.message);
+  }
+  lines = LinesOf(ledger);
+  KeepNamespace(lines, options.ns);
+  return lines;
+}
+
+}  // namespace
+
+ExitCode RunZones(const Options& options) {
+  Observer observer(options);
+  Show(options, [&] {
+    if (!options.published_node.empty()) return PublishedZones(observer);
+    const Ledger ledger = observer.Reckon(observer.Take({.quotas = false}));
+    if (!ledger.snapshot->topology) throw std::runtime_error(ledger.snapshot->topology.error());
+    if (!ledger.managers) Warn(ledger.managers.error() + "; for another node, pass --node");
+    return Structured(options, "zones", [&] { return ZonesJson(ledger); })
+        .value_or(DrawZones(ledger, StyleFor(options)));
+  });
+  return kExitSuccess;
+}
+
+ExitCode RunPods(const Options& options) {
+  Observer observer(options);
+  Show(options, [&] {
+    const Ledger ledger = observer.Reckon(observer.Take({.quotas = !options.output.empty()}));
+    WarnOfFailed(ledger, {"pods", "podresources", "cgroups"});
+    const std::string table = TabulatePods(ledger, options.ns, StyleFor(options));
+    if (table.empty()) Warn("no pods found on " + ledger.snapshot->node_name);
+    return Structured(options, "pods", [&] { return PodsJson(ledger, options.ns); }).value_or(table);
+  });
+  return kExitSuccess;
+}
+
+ExitCode RunQuotas(const Options& options) {
+  Observer observer(options);
+  Show(options, [&] {
+    const QuotaLines lines = FindQuotas(observer);
+    if (lines.empty()) Warn("no quotas found");
+    return Structured(options, "quotas", [&] { return QuotaLinesJson(lines); })
+        .value_or(DrawQuotas(lines, StyleFor(options)));
+  });
+  return kExitSuccess;
+}
+
+}  // namespace nodeledger

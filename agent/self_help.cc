@@ -1,0 +1,99 @@
+#include "agent/self_help.h"
+
+#include <fmt/format.h>
+
+#include <CLI/App.hpp>
+#include <set>
+
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+const auto kAll = [](const auto* /*item*/) { return true; };
+
+std::vector<const CLI::App*> CommandsOf(const CLI::App& app) {
+  return app.get_subcommands([](const CLI::App* command) { return !command->get_group().empty(); });
+}
+
+std::string Roff(std::string_view text) {
+  std::string escaped = "\\&";
+  for (const char c : text) {
+    if (c == '-' || c == '\\') escaped += '\\';
+    escaped += c;
+    if (c == '\n') escaped += "\\&";
+  }
+  return escaped + '\n';
+}
+
+std::string ToUpper(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return text;
+}
+
+std::string Synopsis(const CLI::Option& option) {
+  return std::string(
+      Trim(option.get_name(option.get_positional(), !option.get_positional()) + ' ' + option.get_option_text()));
+}
+
+}  // namespace
+
+std::string CompletionScript(const CLI::App& app, const std::string& shell) {
+  std::vector<std::string> commands;
+  std::set<std::string> flags;
+  std::set<std::string> with_value;
+  std::vector<const CLI::App*> owners = CommandsOf(app);
+  commands.reserve(owners.size());
+  for (const CLI::App* command : owners) commands.push_back(command->get_name());
+  owners.push_back(&app);
+  for (const CLI::App* owner : owners) {
+    for (const CLI::Option* option : owner->get_options(kAll)) {
+      std::vector<std::string> names;
+      for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+      flags.insert(names.begin(), names.end());
+      for (const std::string& name : option->get_snames()) names.push_back('-' + name);
+      if (option->get_expected_min() > 0) with_value.insert(names.begin(), names.end());
+    }
+  }
+  return fmt::format(R"({}_nodeledger() {{
+  local word=${{COMP_WORDS[COMP_CWORD]}} choices=
+  case ${{COMP_WORDS[COMP_CWORD - 1]}} in
+    -o | --output) choices="json yaml wide" ;;
+    --enforce) choices="cpu inherited" ;;
+    completion) choices="bash zsh" ;;
+    capture | {}) ;;
+    *) [[ $word == -* ]] && choices="{}" || choices="{}" ;;
+  esac
+  COMPREPLY=($(compgen -W "$choices" -- "$word"))
+}}
+complete -o default -F _nodeledger nodeledger
+)",
+                     shell == "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "",
+                     fmt::join(with_value, " | "), fmt::join(flags, " "), fmt::join(commands, " "));
+}
+
+std::string ManPage(const CLI::App& app) {
+  std::string page = ".TH NODELEDGER 1 \"\" \"nodeledger " NODELEDGER_VERSION
+                     "\"\n.SH NAME\nnodeledger \\- ledger of a Kubernetes node\n"
+                     ".SH SYNOPSIS\n.B nodeledger\n[COMMAND] [OPTIONS]\n.SH DESCRIPTION\n" +
+                     Roff(app.get_description()) + ".SH COMMANDS\n";
+  for (const CLI::App* command : CommandsOf(app)) {
+    std::string synopsis = command->get_name();
+    for (const CLI::Option* option : command->get_options(kAll)) {
+      if (option != command->get_help_ptr())
+        synopsis += option->get_required() ? ' ' + Synopsis(*option) : " [" + Synopsis(*option) + ']';
+    }
+    page += ".TP\n.B " + Roff(synopsis) + Roff(command->get_description());
+  }
+  for (const std::string& group : app.get_groups()) {
+    page += ".SH " + ToUpper(group) + '\n';
+    for (const CLI::Option* option :
+         app.get_options([&group](const CLI::Option* each) { return each->get_group() == group; })) {
+      page += ".TP\n.B " + Roff(Synopsis(*option)) + Roff(option->get_description());
+    }
+  }
+  const std::string footer = app.get_footer();
+  return page + ".SH EXAMPLES\n.nf\n" + Roff(footer.substr(footer.find('\n') + 1)) + ".fi\n";
+}
+
+}  // namespace nodeledger

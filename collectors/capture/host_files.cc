@@ -1,0 +1,94 @@
+#include "collectors/capture/host_files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include "cgroups/pod_tree.h"
+#include "cgroups/sample_reader.h"
+#include "collectors/capture/redaction.h"
+#include "collectors/kubelet/checkpoints.h"
+#include "collectors/kubelet/config.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+// In a pattern, a name that ends in * stands for all that start with it.
+void CopyMatching(const std::string& from, const std::string& to, std::string_view pattern, ArchiveFiles& files) {
+  if (pattern.empty()) {
+    if (std::optional<std::string> text = TryReadFile(from)) files[to] = *std::move(text);
+    return;
+  }
+  std::string_view name = TakeUntil(pattern, '/');
+  if (!RemoveSuffix(name, "*")) return CopyMatching(JoinPath(from, name), JoinPath(to, name), pattern, files);
+  for (const FolderEntry& entry : ListFolder(from)) {
+    if (entry.name.starts_with(name))
+      CopyMatching(JoinPath(from, entry.name), JoinPath(to, entry.name), pattern, files);
+  }
+}
+
+void CaptureHardware(const std::string& root, ArchiveFiles& files) {
+  for (const char* pattern :
+       {"cpu/online", "cpu/isolated", "cpu/nohz_full", "cpu/cpu*/online", "cpu/cpu*/topology/*", "node/online",
+        "node/node*/cpumap", "node/node*/distance", "node/node*/meminfo", "node/node*/hugepages/*/nr_hugepages"}) {
+    CopyMatching(root, "root", JoinPath("sys/devices/system", pattern), files);
+  }
+  CopyMatching(root, "root", "proc/meminfo", files);
+  files["root/sys/"];
+}
+
+void CaptureCgroups(const std::string& root, const CgroupPass& pass, ArchiveFiles& files) {
+  const cgroups::Mounts mounts = cgroups::FindMounts(root);
+  const bool is_unified = mounts[cgroups::kCpuController].is_v2;
+  std::set<std::string> patterns;  // the cgroups, with crun's level below a container
+  for (const auto& [uid, pod] : pass.pods) {
+    patterns.insert(pod.total.path);
+    if (pod.overhead) patterns.insert(pod.overhead->path);
+    for (const auto& [id, child] : pod.children) patterns.insert({child.path, child.path + "/container"});
+  }
+  std::set<std::string> seen;
+  for (const cgroups::Mount& mount : mounts) {
+    if (mount.path.empty() || !seen.insert(mount.path).second) continue;
+    const std::string to =
+        JoinPath("root/sys/fs/cgroup", is_unified ? "" : mount.path.substr(mount.path.rfind('/') + 1));
+    CopyMatching(mount.path, to, "cgroup.controllers", files);
+    for (const std::string& kubelet_root : cgroups::FindKubeletRoots(OpenFolder(AT_FDCWD, mount.path).get())) {
+      files[JoinPath(to, kubelet_root) + '/'];
+      CopyMatching(mount.path, to, kubelet_root + "/hugetlb.*", files);  // these show the page sizes
+    }
+    for (const std::string& path : patterns) {
+      for (const FolderEntry& entry : ListFolder(JoinPath(mount.path, path))) {
+        if (cgroups::IsSampledFile(entry.name)) CopyMatching(mount.path, to, JoinPath(path, entry.name), files);
+      }
+    }
+  }
+}
+
+void CaptureKubelet(const KubeletPaths& paths, const KubeletState& kubelet, ArchiveFiles& files) {
+  const std::string to = "root/var/lib/kubelet";
+  const Result<ArchiveFiles> replies = Attempt([&] {
+    PodResourcesClient client(paths.socket);
+    return ArchiveFiles{{"podresources/GetAllocatableResources.pb", client.Call("GetAllocatableResources", {})},
+                        {"podresources/List.pb", client.Call("List", {})}};
+  });
+  if (replies) files.insert(replies->begin(), replies->end());
+  for (const char* name : {kCpuCheckpointFile, kMemoryCheckpointFile}) CopyMatching(paths.state_dir, to, name, files);
+  const std::string devices = JoinPath(kDeviceFolder, kDeviceCheckpointFile);
+  if (const std::optional<std::string> text = TryReadFile(JoinPath(paths.state_dir, devices))) {
+    const Result<JsonDocument> checkpoint = Attempt([&] { return JsonDocument::Parse(*text); });
+    files[JoinPath(to, devices)] = checkpoint ? RedactDeviceCheckpoint(checkpoint->root()) : "";
+  }
+  if (kubelet.config) files[to + "/config.yaml"] = EncodeKubeletConfig(*kubelet.config);
+}
+
+}  // namespace
+
+void CaptureHost(const KubeletPaths& paths, const Snapshot& snapshot, ArchiveFiles& files) {
+  CaptureKubelet(paths, snapshot.kubelet, files);
+  CaptureHardware(paths.root, files);
+  if (snapshot.usage) CaptureCgroups(paths.root, *snapshot.usage->later, files);
+  for (const auto& [uid, name] : snapshot.logged_names)
+    files[fmt::format("root/var/log/pods/{}_{}_{}/", name.ns, name.name, uid)];
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "accounting/snapshot.h"
+#include "cgroups/mounts.h"
+#include "collectors/kubelet/kubelet_reader.h"
+#include "support/tar.h"
+
+namespace nodeledger {
+
+// Adds the host's part of a capture under root/ and podresources/, in the places where they are read by default.
+// The snapshot says which cgroups there are, and has the kubelet's effective configuration.
+void CaptureHost(const KubeletPaths& paths, const Snapshot& snapshot, ArchiveFiles& files);
+
+}  // namespace nodeledger

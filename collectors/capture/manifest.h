@@ -1,0 +1,21 @@
+#pragma once
+
+// capture.json: what a capture's copied files cannot tell. docs/commands.md gives the format.
+
+#include "accounting/snapshot.h"
+#include "support/json.h"
+
+namespace nodeledger {
+
+inline constexpr const char* kManifestFile = "capture.json";
+
+std::string EncodeManifest(const Snapshot& snapshot);
+
+// Throws FieldError for a version that is newer than this program.
+std::string NodeOfManifest(JsonView manifest);
+
+// Gives a snapshot that was read from the files its time, its rates, its caps and the failures that its sources had.
+// Throws FieldError.
+void ApplyManifest(JsonView manifest, Snapshot& snapshot);
+
+}  // namespace nodeledger

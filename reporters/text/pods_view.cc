@@ -1,0 +1,54 @@
+#include "reporters/text/pods_view.h"
+
+#include <fmt/format.h>
+
+namespace nodeledger {
+namespace {
+
+Row RowOf(const PodEntry& pod, const Ledger& ledger, bool is_wide) {
+  const auto requested = [&pod](const char* name) {
+    return AmountOrDash(pod.effective ? pod.effective->requests.Find(name) : std::nullopt, name);
+  };
+  const bool is_pinned = pod.exclusive_cpus && !pod.exclusive_cpus->empty();
+  const std::string unpinned = pod.exclusive_cpus ? "shared" : "-";
+  const std::optional<Cap>& cap = pod.enforcement.cap;
+  Row row = {pod.name ? pod.name->ns : "-",
+             pod.name ? pod.name->name : pod.kubelet_uid,
+             pod.qos ? std::string(ToString(*pod.qos)) : "-",
+             is_pinned ? Cell(pod.exclusive_cpus->ToString(), Colour::kCyan) : Cell(unpinned),
+             requested(kCpu),
+             AmountOrDash(pod.measured.use.cpu, kCpu),
+             cap ? Cell(Readable(cap->cpu, kCpu) + (pod.enforcement.is_dry_run ? " (dry run)" : ""), Colour::kYellow)
+                 : Cell("-"),
+             requested(kMemory),
+             AmountOrDash(pod.measured.use.memory, kMemory)};
+  if (!is_wide) return row;
+  std::vector<std::string> zones;
+  for (const auto& [zone, use] : UseByZone(pod, ledger.zones).zones) {
+    if (use.cpu) zones.push_back(fmt::format("{}:{}", zone, Readable(*use.cpu, kCpu)));
+  }
+  const auto joined = [](const std::vector<std::string>& parts) {
+    return parts.empty() ? "-" : fmt::format("{}", fmt::join(parts, ","));
+  };
+  row.insert(row.end(), {pod.pod == nullptr ? "-" : std::string(ToString(pod.pod->phase)),
+                         pod.measured.throttled ? fmt::format("{:.0f}%", *pod.measured.throttled * 100) : "-",
+                         joined(zones), joined(pod.quotas)});
+  return row;
+}
+
+}  // namespace
+
+std::string TabulatePods(const Ledger& ledger, const std::string& ns, const TextStyle& style) {
+  std::vector<Row> rows = {{"NAMESPACE", "NAME", "QOS", "CPUS", "CPU-REQ", "CPU-USED", "CAP", "MEM-REQ", "MEM-USED"}};
+  if (style.is_wide) rows[0].insert(rows[0].end(), {"PHASE", "THROTTLED", "CPU-BY-ZONE", "QUOTAS"});
+  for (const PodEntry& pod : ledger.pods) {
+    if (pod.IsIn(ns)) rows.push_back(RowOf(pod, ledger, style.is_wide));
+  }
+  if (rows.size() == 1) return "";
+  for (Row& row : rows) {
+    if (!ns.empty()) row.erase(row.begin());
+  }
+  return RenderTable(rows, style);
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,140 @@
+#include "reporters/text/quotas_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+// Deeper levels are not indented any further.
+constexpr std::size_t kLongestIndent = 60;
+
+std::optional<std::int64_t> PercentOf(const QuotaLine::Figures& figures) {
+  return Load{.ceiling = figures.ceiling, .used = figures.used}.Percent();
+}
+
+QuotaLine::Figures ReadFigures(JsonView load) {
+  const auto amount = [&load](const char* name) {
+    const Result<Quantity> parsed = Quantity::Parse(load[name].Text());
+    return parsed && *parsed < Quantity::Units(INT64_MAX) ? std::optional(*parsed) : std::nullopt;
+  };
+  return {amount("ceiling"), amount("requested"), amount("used"), load["boundBy"].Text()};
+}
+
+void AddFigures(Row& row, const QuotaLine::Figures& figures, const char* resource) {
+  const std::optional<std::int64_t> percent = PercentOf(figures);
+  const Colour high = percent > 105 ? Colour::kRed : Colour::kYellow;
+  row.insert(row.end(), {AmountOrDash(figures.ceiling, resource), AmountOrDash(figures.requested, resource),
+                         Cell(AmountOrDash(figures.used, resource) + (percent ? fmt::format(" ({}%)", *percent) : ""),
+                              percent > 90 ? high : Colour::kPlain)});
+}
+
+Row RowOf(const QuotaLine& line, const std::string& label, bool is_wide) {
+  Row row = {label};
+  AddFigures(row, line.cpu, kCpu);
+  AddFigures(row, line.memory, kMemory);
+  row.emplace_back(line.measured_on.empty() ? "-" : line.measured_on);
+  if (is_wide)
+    row.insert(row.end(), {line.state.empty() ? "-" : line.state,
+                           line.cpu.bound_by.empty() ? line.memory.bound_by : line.cpu.bound_by});
+  return row;
+}
+
+}  // namespace
+
+QuotaLines LinesOf(const Ledger& ledger) {
+  QuotaLines lines;
+  const std::vector<Use> requested = ledger.quotas.Requested();
+  for (std::size_t i = 0; i < ledger.quota_use.size(); ++i) {
+    const QuotaEntry& entry = ledger.quotas.entries[i];
+    const auto figures = [&](const char* resource, std::optional<Quantity> Use::*figure) {
+      const QuotaResource* key = CeilingOf(entry, resource);
+      return QuotaLine::Figures{key == nullptr ? std::nullopt : key->ceiling, requested[i].*figure,
+                                ledger.quota_use[i].use.*figure, key == nullptr ? "" : key->ceiling_source->id};
+    };
+    lines[entry.source->id] = {entry.source->id, entry.parent == nullptr ? "" : entry.parent->id,
+                               figures(kCpu, &Use::cpu), figures(kMemory, &Use::memory),
+                               ledger.snapshot->usage ? ledger.snapshot->node_name : ""};
+  }
+  return lines;
+}
+
+QuotaLine LineOfQuotaUsage(JsonView object) {
+  const JsonView status = object.Require("status");
+  const std::int64_t stale = status["nodes"]["stale"].Integer();
+  return {status.Require("quota").Text(),
+          status["parent"].Text(),
+          ReadFigures(status["runtime"][kCpu]),
+          ReadFigures(status["runtime"][kMemory]),
+          stale == 0 ? "all nodes" : fmt::format("all but {} stale", stale),
+          status["summary"]["state"].Text()};
+}
+
+void KeepNamespace(QuotaLines& lines, const std::string& ns) {
+  std::erase_if(lines, [&ns](const auto& line) {
+    std::string_view id = line.first;
+    TakeUntil(id, '/');
+    return !ns.empty() && TakeUntil(id, '/') != ns;
+  });
+}
+
+std::string DrawQuotas(const QuotaLines& lines, const TextStyle& style) {
+  if (lines.empty()) return "";
+  std::map<std::string, std::vector<const QuotaLine*>> children;
+  for (const auto& [id, line] : lines) children[lines.contains(line.parent) ? line.parent : ""].push_back(&line);
+
+  struct Pending {
+    const QuotaLine* line;
+    std::string lead;    // before its own name
+    std::string indent;  // before its children's leads
+  };
+  std::vector<Pending> stack;
+  const auto push_children = [&](const std::string& id, const std::string& indent) {
+    const std::vector<const QuotaLine*> own = std::exchange(children[id], {});
+    for (auto child = own.rbegin(); child != own.rend(); ++child) {
+      const bool is_last = child == own.rbegin();
+      const std::string deeper = indent.size() < kLongestIndent ? indent + (is_last ? "   " : "|  ") : indent;
+      stack.push_back(id.empty() ? Pending{*child} : Pending{*child, indent + (is_last ? "`- " : "|- "), deeper});
+    }
+  };
+  std::vector<Row> rows = {
+      {"QUOTA", "CPU-CEILING", "REQUESTED", "USED", "MEM-CEILING", "REQUESTED", "USED", "MEASURED-ON"}};
+  if (style.is_wide) rows[0].insert(rows[0].end(), {"STATE", "BOUND-BY"});
+  for (push_children("", ""); !stack.empty();) {
+    const Pending next = std::move(stack.back());
+    stack.pop_back();
+    const std::string& id = next.line->id;
+    rows.push_back(
+        RowOf(*next.line, next.lead + (next.lead.empty() ? id : id.substr(id.find('/') + 1)), style.is_wide));
+    push_children(id, next.indent);
+  }
+  return RenderTable(rows, style);
+}
+
+JsonOutput QuotaLinesJson(const QuotaLines& lines) {
+  using Json = JsonOutput;
+  const auto figures_json = [](const QuotaLine::Figures& figures, const std::optional<Quantity>& used) {
+    return Json::Object()
+        .Set("ceiling", figures.ceiling)
+        .Set("boundBy", Json::TextOrNull(figures.bound_by))
+        .Set("requested", figures.requested)
+        .Set("used", used)
+        .Set("percent", PercentOf(figures));
+  };
+  return ArrayOf(lines, [&](const auto& entry) {
+    const QuotaLine& line = entry.second;
+    return Json::Object()
+        .Set("id", line.id)
+        .Set("parent", Json::TextOrNull(line.parent))
+        .Set(kCpu, figures_json(line.cpu, Millicores(line.cpu.used)))
+        .Set(kMemory, figures_json(line.memory, line.memory.used))
+        .Set("measuredOn", Json::TextOrNull(line.measured_on))
+        .Set("state", Json::TextOrNull(line.state));
+  });
+}
+
+}  // namespace nodeledger

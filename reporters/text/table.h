@@ -1,0 +1,37 @@
+#pragma once
+
+// Text for people. Whatever comes from outside is made Printable here, so no name can send escape codes.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/quantity.h"
+
+namespace nodeledger {
+
+enum class Colour { kPlain, kBold, kFaint, kRed, kYellow, kGreen, kCyan };
+
+struct TextStyle {
+  bool has_colour = false;
+  bool is_wide = false;
+
+  [[nodiscard]] std::string Paint(const std::string& text, Colour colour = Colour::kPlain) const;
+};
+
+struct Cell {
+  Cell(std::string content, Colour shade = Colour::kPlain) : text(std::move(content)), colour(shade) {}
+  Cell(const char* content) : text(content) {}
+
+  std::string text;
+  Colour colour = Colour::kPlain;
+};
+using Row = std::vector<Cell>;
+
+// Columns are aligned as kubectl does it. An empty cell of the last column adds no space.
+std::string RenderTable(const std::vector<Row>& rows, const TextStyle& style, const std::string& indent = "");
+
+// An amount in readable units, or a dash.
+std::string AmountOrDash(const std::optional<Quantity>& amount, std::string_view resource);
+
+}  // namespace nodeledger

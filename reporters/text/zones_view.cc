@@ -1,0 +1,121 @@
+#include "reporters/text/zones_view.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "accounting/apportion.h"
+
+namespace nodeledger {
+namespace {
+
+constexpr int kBarWidth = 20;
+constexpr int kCoresPerLine = 16;
+
+Row BarRow(const std::string& name, Quantity capacity, const std::optional<Quantity>& allocatable,
+           const std::optional<Quantity>& available) {
+  if (!allocatable || !available)
+    return {name, '[' + std::string(kBarWidth, '?') + ']', Readable(capacity, name) + " in all"};
+  const Quantity taken = Remainder(*allocatable, std::max(*available, Quantity()));
+  // Rounded so that a bar is empty or full only if the zone is.
+  auto filled = static_cast<int>(
+      taken.IsZero() ? 0 : std::max<Int128>(1, Proportion(kBarWidth, taken.nanos(), allocatable->nanos())));
+  if (allocatable->IsZero()) filled = kBarWidth;
+  const std::string bar = '[' + std::string(filled, '#') + std::string(kBarWidth - filled, '.') + ']';
+  return {name, Cell(bar, available->IsZero() ? Colour::kRed : Colour::kGreen),
+          fmt::format("{} of {} available, {} in all", Readable(*available, name), Readable(*allocatable, name),
+                      Readable(capacity, name))};
+}
+
+struct Owner {
+  CpuSet cpus;
+  Cell mark;
+  std::string who;
+};
+
+std::vector<Owner> OwnersIn(const Ledger& ledger, const Zone& zone) {
+  if (!ledger.managers) return {{zone.cpus, "?", "unknown"}};
+  std::vector<Owner> owners;
+  CpuSet rest = zone.cpus;
+  const auto add = [&](const CpuSet& cpus, Cell mark, std::string who) {
+    if (rest.Intersects(cpus)) owners.push_back({cpus & rest, std::move(mark), std::move(who)});
+    rest = rest - cpus;
+  };
+  if (ledger.managers->cpu)
+    add(zone.cpus - ledger.snapshot->kubelet.pod_resources->allocatable.cpus, {"R", Colour::kFaint}, "reserved");
+  int pinned = 0;
+  for (const PodEntry& pod : ledger.pods) {
+    const CpuSet own = pod.exclusive_cpus.value_or(CpuSet()) - pod.unlisted_cpus;
+    if (rest.Intersects(own))
+      add(own, {std::string(1, static_cast<char>('a' + pinned++ % 26)), Colour::kCyan}, pod.Label());
+    add(pod.unlisted_cpus, {"!", Colour::kYellow}, pod.Label() + ", held but unlisted");
+  }
+  add(ledger.held.cpus, {"!", Colour::kYellow}, "held for no pod");
+  add(zone.cpus, {".", Colour::kGreen}, "shared");
+  return owners;
+}
+
+std::string DrawCores(const Ledger& ledger, const Zone& zone, const std::vector<Owner>& owners,
+                      const TextStyle& style) {
+  std::vector<CpuSet> cores = ledger.snapshot->topology->cores;
+  std::ranges::sort(cores);
+  std::string text;
+  int drawn = 0;
+  for (const CpuSet& core : cores) {
+    if (!core.Intersects(zone.cpus)) continue;
+    text += drawn++ % kCoresPerLine == 0 ? std::string(text.empty() ? "" : "\n") + "  [" : " [";
+    for (const int cpu : core& zone.cpus) {
+      const Cell& mark =
+          std::ranges::find_if(owners, [cpu](const Owner& owner) { return owner.cpus.Contains(cpu); })->mark;
+      text += style.Paint(mark.text, mark.colour);
+    }
+    text += ']';
+  }
+  return text.empty() ? "" : text + '\n';
+}
+
+std::string DrawZone(const Ledger& ledger, const Zone& zone, const TextStyle& style) {
+  std::string title =
+      fmt::format("Zone {}: {}", zone.id, zone.cpus.empty() ? "no CPUs" : "CPUs " + zone.cpus.ToString());
+  if (style.is_wide) {
+    for (const auto& [other, distance] : zone.distances) title += fmt::format(", {} to zone {}", distance, other);
+  }
+  const std::vector<Owner> owners = OwnersIn(ledger, zone);
+  std::vector<Row> legend;
+  legend.reserve(owners.size());
+  for (const Owner& owner : owners) legend.push_back({owner.mark, owner.cpus.ToString(), owner.who});
+  std::vector<Row> bars;
+  for (const auto& [name, resource] : zone.resources) {
+    if (!resource.capacity.IsZero() || style.is_wide)
+      bars.push_back(BarRow(name, resource.capacity, resource.allocatable, resource.available));
+  }
+  if (const SharedPool& pool = zone.shared_pool; pool.cpus && !pool.cpus->empty()) {
+    bars.push_back({"shared pool", "CPUs " + pool.cpus->ToString(),
+                    AmountOrDash(pool.requested, kCpu) + " requested, " + AmountOrDash(pool.used, kCpu) + " used"});
+  }
+  return style.Paint(title, Colour::kBold) + '\n' + DrawCores(ledger, zone, owners, style) +
+         RenderTable(legend, style, "    ") + RenderTable(bars, style, "  ");
+}
+
+}  // namespace
+
+std::string DrawZones(const Ledger& ledger, const TextStyle& style) {
+  std::vector<std::string> zones;
+  zones.reserve(ledger.zones.size());
+  for (const Zone& zone : ledger.zones) zones.push_back(DrawZone(ledger, zone, style));
+  return fmt::format("{}", fmt::join(zones, "\n"));
+}
+
+std::string DrawPublishedZones(const TopologyObject& topology, const TextStyle& style) {
+  std::vector<std::string> zones;
+  for (const TopologyObject::Zone& zone : topology.zones) {
+    std::vector<Row> bars;
+    for (const auto& [name, capacity, allocatable, available] : zone.resources)
+      bars.push_back(BarRow(name, capacity, allocatable, available));
+    if (!bars.empty())
+      zones.push_back(style.Paint(zone.name + ", as published", Colour::kBold) + '\n' + RenderTable(bars, style, "  "));
+  }
+  return fmt::format("{}", fmt::join(zones, "\n"));
+}
+
+}  // namespace nodeledger
