@@ -51,6 +51,7 @@ JsonOutput::~JsonOutput() = default;
 
 JsonOutput JsonOutput::Whole(std::int64_t value) { return JsonOutput(std::make_unique<Json>(value)); }
 JsonOutput JsonOutput::Object() { return JsonOutput(std::make_unique<Json>(Json::value_t::object)); }
+JsonOutput JsonOutput::Parse(std::string_view text) { return JsonOutput(std::make_unique<Json>(Json::parse(text))); }
 JsonOutput JsonOutput::Array() { return JsonOutput(std::make_unique<Json>(Json::value_t::array)); }
 
 JsonOutput& JsonOutput::Set(const std::string& key, JsonOutput value) & {

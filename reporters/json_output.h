@@ -37,6 +37,8 @@ class JsonOutput {
 
   static JsonOutput Object();
   static JsonOutput Array();
+  // `text` must be JSON.
+  static JsonOutput Parse(std::string_view text);
 
   // Null for empty text.
   static JsonOutput TextOrNull(const std::string& text) { return text.empty() ? JsonOutput() : JsonOutput(text); }

@@ -84,6 +84,7 @@ void ApplyCounters(JsonView counters, CgroupPass& pass) {
 std::shared_ptr<const CgroupPass> ApplyPass(JsonView recorded, CgroupPass pass) {
   if (!recorded) return nullptr;
   ApplyCounters(recorded["counters"], pass);
+  pass.taken = Instant();  // what the counters' times are measured from
   pass.sampler_wanted = recorded["samplerWanted"].Boolean();
   pass.ticks = std::map<std::string, ZoneTicks>();
   for (const auto& [uid, zones] : recorded["ticks"].Members()) {

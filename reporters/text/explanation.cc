@@ -117,7 +117,7 @@ std::string ExplainPod(const PodFacts& facts, const TextStyle& style) {
   section("Holds", HoldingRows(facts));
   section("Is charged", ChargeRows(pod));
   section("To quotas", QuotaRows(facts));
-  section("Uses", UseRows(facts));
+  section(facts.entry == nullptr ? "Uses, as last reported" : "Uses", UseRows(facts));
   Rows findings;
   for (const Finding& finding : facts.ledger.findings) {
     if (finding.subject == pod.name.Subject() && finding.code != "unlisted-cpus")

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "reporters/quota_json.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -33,14 +34,23 @@ void AddFigures(Row& row, const QuotaLine::Figures& figures, const char* resourc
                               percent > 90 ? high : Colour::kPlain)});
 }
 
+std::string AvailableByKey(const QuotaLine& line) {
+  const JsonDocument resources = JsonDocument::Parse(line.resources);
+  std::vector<std::string> parts;
+  for (const auto& [key, figures] : resources.root().Members())
+    parts.push_back(key + '=' + figures["available"].Text("?"));
+  return fmt::format("{}", fmt::join(parts, ","));
+}
+
 Row RowOf(const QuotaLine& line, const std::string& label, bool is_wide) {
+  const std::string& bound_by = line.cpu.bound_by.empty() ? line.memory.bound_by : line.cpu.bound_by;
   Row row = {label};
   AddFigures(row, line.cpu, kCpu);
   AddFigures(row, line.memory, kMemory);
   row.emplace_back(line.measured_on.empty() ? "-" : line.measured_on);
   if (is_wide)
-    row.insert(row.end(), {line.state.empty() ? "-" : line.state,
-                           line.cpu.bound_by.empty() ? line.memory.bound_by : line.cpu.bound_by});
+    row.insert(row.end(),
+               {line.state.empty() ? "-" : line.state, bound_by.empty() ? "-" : bound_by, AvailableByKey(line)});
   return row;
 }
 
@@ -56,9 +66,13 @@ QuotaLines LinesOf(const Ledger& ledger) {
       return QuotaLine::Figures{key == nullptr ? std::nullopt : key->ceiling, requested[i].*figure,
                                 ledger.quota_use[i].use.*figure, key == nullptr ? "" : key->ceiling_source->id};
     };
-    lines[entry.source->id] = {entry.source->id, entry.parent == nullptr ? "" : entry.parent->id,
-                               figures(kCpu, &Use::cpu), figures(kMemory, &Use::memory),
-                               ledger.snapshot->usage ? ledger.snapshot->node_name : ""};
+    lines[entry.source->id] = {entry.source->id,
+                               entry.parent == nullptr ? "" : entry.parent->id,
+                               figures(kCpu, &Use::cpu),
+                               figures(kMemory, &Use::memory),
+                               ledger.snapshot->usage ? ledger.snapshot->node_name : "",
+                               "",
+                               QuotaResourcesJson(entry).Compact()};
   }
   return lines;
 }
@@ -71,7 +85,8 @@ QuotaLine LineOfQuotaUsage(JsonView object) {
           ReadFigures(status["runtime"][kCpu]),
           ReadFigures(status["runtime"][kMemory]),
           stale == 0 ? "all nodes" : fmt::format("all but {} stale", stale),
-          status["summary"]["state"].Text()};
+          status["summary"]["state"].Text(),
+          status["resources"].Serialize()};
 }
 
 void KeepNamespace(QuotaLines& lines, const std::string& ns) {
@@ -103,7 +118,7 @@ std::string DrawQuotas(const QuotaLines& lines, const TextStyle& style) {
   };
   std::vector<Row> rows = {
       {"QUOTA", "CPU-CEILING", "REQUESTED", "USED", "MEM-CEILING", "REQUESTED", "USED", "MEASURED-ON"}};
-  if (style.is_wide) rows[0].insert(rows[0].end(), {"STATE", "BOUND-BY"});
+  if (style.is_wide) rows[0].insert(rows[0].end(), {"STATE", "BOUND-BY", "AVAILABLE"});
   for (push_children("", ""); !stack.empty();) {
     const Pending next = std::move(stack.back());
     stack.pop_back();
@@ -130,6 +145,7 @@ JsonOutput QuotaLinesJson(const QuotaLines& lines) {
     return Json::Object()
         .Set("id", line.id)
         .Set("parent", Json::TextOrNull(line.parent))
+        .Set("resources", Json::Parse(line.resources))
         .Set(kCpu, figures_json(line.cpu, Millicores(line.cpu.used)))
         .Set(kMemory, figures_json(line.memory, line.memory.used))
         .Set("measuredOn", Json::TextOrNull(line.measured_on))

@@ -23,6 +23,7 @@ struct QuotaLine {
   Figures memory;
   std::string measured_on;  // whose pods `used` covers
   std::string state;        // only a published one has a state
+  std::string resources;    // the dump's, as JSON
 };
 
 // By id.
