@@ -21,6 +21,15 @@ constexpr std::size_t kBytesPerValue = 64;
   throw SyntaxError("line " + std::to_string(mark.line + 1) + ": " + problem);
 }
 
+// A carriage return by itself ends a line in YAML, but yaml-cpp reads on, so one comment would swallow the file.
+std::string WithoutBareReturns(std::string text) {
+  const bool is_utf16 = text.find('\0') != std::string::npos;
+  for (std::size_t i = 0; i < text.size() && !is_utf16; ++i) {
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+  }
+  return text;
+}
+
 class DocumentBuilder : public YAML::EventHandler {
  public:
   [[nodiscard]] const YAML::Mark& start() const { return start_; }
@@ -140,7 +149,7 @@ class DocumentBuilder : public YAML::EventHandler {
 }  // namespace
 
 void ParseYamlDocuments(const std::string& text, const std::function<void(JsonDocument)>& on_document) {
-  std::istringstream stream(text);
+  std::istringstream stream(WithoutBareReturns(text));
   try {
     YAML::Parser parser(stream);
     for (int previous_start = -1;;) {

@@ -70,8 +70,8 @@ class Planter {
     const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod.uid);
     const PodEnforcement* state = reading == nullptr ? nullptr : reading->enforcement.get();
     const Quantity use = reading == nullptr ? Quantity() : reading->use.cpu.value_or(Quantity());
-    const bool is_cappable = node.is_fresh && node.report->enforcement != EnforcementMode::kOff &&
-                             (state == nullptr || state->spared.empty());
+    const bool enforces = node.report != nullptr && node.report->enforcement != EnforcementMode::kOff;
+    const bool is_cappable = node.is_fresh && enforces && (state == nullptr || state->spared.empty());
     const Quantity request = pod.charge.requests.OrZero(kCpu);
     const Quantity demand = is_cappable && state != nullptr ? state->demand.value_or(use) : use;
     forest_.wants.push_back({.branch = branch,

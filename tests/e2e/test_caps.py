@@ -117,6 +117,14 @@ def test_nothing_that_a_tenant_writes_spares_a_pod(space, quota, aggregator, bus
     eventually(lambda: caps(node), near(125, 125, 125, 125))
 
 
+def test_nodeledgers_own_pods_are_spared(api, aggregator, busy_node):
+    api.add_namespace("nodeledger")
+    api.create(resource_quota("nodeledger", "own", {"cpu": "500m"}, annotations={ENFORCE: "cpu"}))
+    own = worker("nodeledger", "agent", labels={"app.kubernetes.io/name": "nodeledger"})
+    node = busy_node([(own, 0.3), (worker("nodeledger", "other"), 2)], ON)
+    eventually(lambda: caps(node), near(None, 200))
+
+
 def test_a_real_static_pod_is_spared(space, quota, aggregator, busy_node):
     def prepare(node):
         node.busy[0] = node.busy[0].rename(node.busy[0].with_name("pod36b6d6be"))

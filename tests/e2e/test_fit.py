@@ -131,12 +131,13 @@ CLEAN = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: default}\nspe
     [
         "# a note\n---\n---\n" + CLEAN + "---\n# nothing\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        "# a note\r" + CLEAN.replace("\n", "\r"),
         CLEAN.replace("500m", "0.5").replace("1Gi", "1073741824").replace(", namespace: default", ""),
         CLEAN.replace("limits: ", "limits: &all ") + "      requests: *all\n",
         "apiVersion: v1\nkind: Service\nmetadata: {name: s}\nspec: {}\n---\n" + CLEAN,
         yaml.safe_dump({"apiVersion": "v1", "kind": "List", "items": [yaml.safe_load(CLEAN) | {"status": {"phase": "Failed"}}]}),
     ],
-    ids=["comments", "bom and crlf", "bare numbers", "anchors", "other kinds", "list"],
+    ids=["comments", "bom and crlf", "cr", "bare numbers", "anchors", "other kinds", "list"],
 )
 def test_input_as_people_save_it_gives_the_same_answer(fit, text):
     assert fit(text=text) == fit(text=CLEAN)
