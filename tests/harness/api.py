@@ -98,9 +98,9 @@ class Api:
         ours = [event for event in items if event["source"].get("component") == "nodeledger"]
         return [event["reason"] for event in sorted(ours, key=lambda event: int(event["metadata"]["resourceVersion"]))]
 
-    def token_of(self, namespace, account):
+    def token_of(self, namespace, account, **spec):
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
-        return self.must("POST", path, {"spec": {"expirationSeconds": 36000}})["status"]["token"]
+        return self.must("POST", path, {"spec": {"expirationSeconds": 36000} | spec})["status"]["token"]
 
     def write_kubeconfig(self, file, cluster=None, namespace="default", **user):
         config = {
