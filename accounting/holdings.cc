@@ -20,6 +20,9 @@ bool KubeletReleasesStaleHoldings(const KubeletState& kubelet, const std::vector
   return !any_running;
 }
 
+// The API server makes UUIDs; a static pod has a hash, without dashes.
+bool IsFromApi(const std::string& uid) { return std::ranges::count(uid, '-') == 4; }
+
 class Judge {
  public:
   Judge(const Snapshot& snapshot, const std::vector<Holder>& holders, Duration absence_grace)
@@ -51,7 +54,9 @@ class Judge {
       return may_release_ && !may_run_again ? Verdict::kReleased : Verdict::kHeldForNow;
     }
     if (holder.is_listed) return snapshot_.pods ? Verdict::kHeldForNow : Verdict::kHeld;
-    const bool deleted = trace.was_cached && snapshot_.pods;
+    // A deleted pod's cgroup lingers, but the kubelet has let go of it. Static pods are in no list of the API's.
+    const bool is_off_fresh_list = snapshot_.pods_are_fresh && IsFromApi(holder.uid) && !has_unidentified_;
+    const bool deleted = (trace.was_cached || is_off_fresh_list) && snapshot_.pods;
     const bool long_absent = trace.absent_since && snapshot_.taken - *trace.absent_since >= absence_grace_;
     return may_release_ && (deleted || long_absent) ? Verdict::kReleased : Verdict::kHeldForNow;
   }

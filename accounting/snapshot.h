@@ -39,7 +39,8 @@ struct Snapshot {
 
   Result<Topology> topology;
   Result<Node> node;
-  Result<PodList> pods;  // read before the kubelet was asked
+  Result<PodList> pods;         // read before the kubelet was asked
+  bool pods_are_fresh = false;  // just listed by the API server, not taken from a cache or a file
   KubeletState kubelet;
   Result<std::set<std::string>> pods_with_cgroups;  // kubelet UIDs
   std::map<std::string, PodName> logged_names;      // by kubelet UID; stands in for `pods` where that failed

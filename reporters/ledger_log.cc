@@ -34,7 +34,8 @@ void LedgerLog::ReportHoldings(const Ledger& ledger) {
   }
   for (const auto& [subject, held] : holdings_) {
     const auto earlier = before.extract(subject);
-    if (!earlier || earlier.mapped() != held) Log(LogLevel::kInfo, subject + " holds " + Describe(held));
+    if (!earlier || (earlier.mapped() != held && Describe(earlier.mapped()) != Describe(held)))
+      Log(LogLevel::kInfo, subject + " holds " + Describe(held));
   }
   for (const auto& [subject, held] : before) Log(LogLevel::kInfo, subject + " no longer holds " + Describe(held));
 }

@@ -8,6 +8,7 @@
 
 #include "accounting/admission/hints.h"
 #include "accounting/ledger.h"
+#include "accounting/pod_cost.h"
 
 namespace nodeledger {
 
@@ -27,7 +28,12 @@ class ResourceManager {
   // The part of a container's resources that it hands out.
   [[nodiscard]] virtual ResourceList Asked(const Container& container) const = 0;
 
-  // `asked` is that of one container, or the aggregate of a pod's. It is not empty.
+  // What it aligns in the pod scope.
+  [[nodiscard]] virtual ResourceList AskedByPod(const Pod& pod) const {
+    return AggregateContainers(pod, [this](const Container& container) { return Asked(container); });
+  }
+
+  // `asked` is that of one container, or of a pod. It is not empty.
   [[nodiscard]] virtual std::vector<HintList> Hints(const ResourceList& asked) const = 0;
   virtual std::optional<Shortage> Allocate(const ResourceList& asked, Container::Role role, const Hint& hint,
                                            Allocation& into) = 0;

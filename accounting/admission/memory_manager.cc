@@ -31,6 +31,18 @@ class MemoryManager final : public ResourceManager {
     return asked;
   }
 
+  // The kubelet overlooks a type of memory that only init containers or sidecars ask for.
+  ResourceList AskedByPod(const Pod& pod) const override {
+    ResourceList asked;
+    for (const auto& need : ResourceManager::AskedByPod(pod)) {
+      const auto asks = [&need](const Container& c) {
+        return c.role == Container::Role::kApp && c.spec.requests.Find(need.name);
+      };
+      if (std::ranges::any_of(pod.containers, asks)) asked[need.name] = need.amount;
+    }
+    return asked;
+  }
+
   // With no place for it, the kubelet says that it has no preference, and fails only when it allocates.
   std::vector<HintList> Hints(const ResourceList& asked) const override {
     const std::vector<Hint> hints = Places(asked);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "accounting/admission/managers.h"
-#include "accounting/pod_cost.h"
 
 namespace nodeledger {
 namespace {
@@ -68,8 +67,7 @@ class Admission {
   [[nodiscard]] Asks AskedBy(const Container* container) const {
     Asks asks;
     for (const auto& manager : managers_) {
-      const auto asked = [&manager](const Container& each) { return manager->Asked(each); };
-      asks.push_back(container == nullptr ? AggregateContainers(pod_, asked) : asked(*container));
+      asks.push_back(container == nullptr ? manager->AskedByPod(pod_) : manager->Asked(*container));
     }
     return asks;
   }

@@ -13,11 +13,11 @@ constexpr int kThrottledAbovePercent = 5;
 // A counter that fell has started again from zero.
 Quantity Rise(Quantity before, Quantity after) { return after >= before ? after - before : after; }
 
-Consumption ConsumedSince(const NodeReport* previous, const PodReading& reading) {
-  if (previous == nullptr) return {};
-  const PodReading* before = previous->Find(reading.uid);
-  if (before == nullptr) return reading.consumed;
-  return {Rise(before->consumed.cpu, reading.consumed.cpu), Rise(before->consumed.memory, reading.consumed.memory)};
+Consumption ConsumedSince(const NodeReport* previous, const PodReading* reading) {
+  if (previous == nullptr || reading == nullptr) return {};
+  const PodReading* before = previous->Find(reading->uid);
+  if (before == nullptr) return reading->consumed;
+  return {Rise(before->consumed.cpu, reading->consumed.cpu), Rise(before->consumed.memory, reading->consumed.memory)};
 }
 
 // Requests come from anyone who can create a pod, so their sum can be out of range. It then stops rising.
@@ -41,10 +41,31 @@ class Leaders {
   std::vector<Consumer> ranked_;
 };
 
+struct PodOnNode {
+  const ClusterPod& pod;
+  const PodReading* reading;  // may be null
+  const void* node;           // only tells nodes apart
+  bool is_fresh;
+  bool is_charged;
+  Consumption consumed;
+};
+
 // One quota while its pods are being added, node by node.
 class Summation {
  public:
   explicit Summation(QuotaUse& use) : use_(&use) {}
+
+  // All the pods of one node come in a row.
+  void AddPod(const PodOnNode& from, bool may_name) {
+    const PodCharge& charge = from.pod.charge;
+    use_->consumed += from.consumed;
+    if (from.is_charged) AddRequests(charge);
+    // Init containers run while their pod is Pending.
+    const PodReading* reading = from.reading;
+    const bool is_measured = reading != nullptr && (reading->use.cpu || reading->use.memory) && !HasEnded(charge.phase);
+    if (is_measured || charge.phase == Phase::kRunning) AddNode(from.node, from.is_fresh);
+    if (is_measured) AddReading(from.pod, *reading, from.is_fresh, may_name);
+  }
 
   void AddRequests(const PodCharge& pod) {
     AddTo(use_->cpu.requested, pod.requests.OrZero(kCpu));
@@ -151,19 +172,15 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
     const NodeTracker::Standing node = nodes.Of(std::string(name));
     for (const ClusterPod* pod : pods) {
       const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod->uid);
-      const Consumption consumed = reading == nullptr ? Consumption() : ConsumedSince(node.previous, *reading);
-      // Init containers run while their pod is Pending.
-      const bool is_measured =
-          reading != nullptr && (reading->use.cpu || reading->use.memory) && !HasEnded(pod->charge.phase);
+      const PodOnNode from{*pod,
+                           reading,
+                           &pods,
+                           node.is_fresh,
+                           pod->charge.IsCharged(cluster.wall_time),
+                           ConsumedSince(node.previous, reading)};
       ledger.QuotasOf(pod->charge, quotas);
-      for (const std::size_t quota : quotas) {
-        uses[quota].consumed += consumed;
-        if (pod->charge.IsCharged(cluster.wall_time)) sums[quota].AddRequests(pod->charge);
-        if (is_measured || pod->charge.phase == Phase::kRunning) sums[quota].AddNode(&pods, node.is_fresh);
-        if (is_measured)
-          sums[quota].AddReading(*pod, *reading, node.is_fresh,
-                                 ledger.entries[quota].source->ns == pod->charge.name.ns);
-      }
+      for (const std::size_t quota : quotas)
+        sums[quota].AddPod(from, ledger.entries[quota].source->ns == pod->charge.name.ns);
     }
   }
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i].Finish(ledger.entries[i]);

@@ -93,6 +93,7 @@ Snapshot Observer::Take(const Needs& needs) {
                     .node = std::move(objects.node),
                     .pods = std::move(objects.pods),
                     .findings = std::move(objects.findings)};
+  snapshot.pods_are_fresh = client_ && options_.objects.empty();
   if (needs.quotas) snapshot.quotas = std::move(objects.quotas);
   const JsonView manifest = manifest_ ? manifest_->root() : JsonView::Absent();
   // The collector looks for names elsewhere only if it knows that the pods are unknown.

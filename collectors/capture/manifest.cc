@@ -128,6 +128,7 @@ std::string EncodeManifest(const Snapshot& snapshot) {
                                       Member("node", QuoteJson(snapshot.node_name)),
                                       Member("time", QuoteJson(FormatTime(snapshot.wall_time))),
                                       Member("errors", Object(errors)),
+                                      Member("podsAreFresh", snapshot.pods_are_fresh ? "true" : "false"),
                                       Member("kubeletUnchangedFor", Number(snapshot.kubelet.unchanged_for.count())),
                                       Member("caps", cgroups::EncodeCaps({.states = snapshot.enforcement.pods}))};
   if (snapshot.quotas && *snapshot.quotas) {
@@ -152,6 +153,7 @@ std::string NodeOfManifest(JsonView manifest) {
 
 void ApplyManifest(JsonView manifest, Snapshot& snapshot) {
   snapshot.wall_time = ParseTime(manifest["time"].Text()).value_or(snapshot.wall_time);
+  snapshot.pods_are_fresh = manifest["podsAreFresh"].Boolean();
   snapshot.kubelet.unchanged_for = ReadNanos(manifest["kubeletUnchangedFor"]);
   snapshot.enforcement.pods = cgroups::DecodeCaps(manifest.Require("caps")).states;
   if (snapshot.usage && manifest["later"]) {

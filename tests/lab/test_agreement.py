@@ -145,6 +145,7 @@ def test_fit_and_available_agree_with_the_kubelet(lab, usual_settings, policy, s
             fit["refusedBy"] = refused_by
         found = list(disagreements(fit, published, refused_by, Checkpoints(lab), live, uid))
         problems += [f"{item['metadata']['name']}: {problem}; fit said {fit}" for problem in found]
+        print(*found, sep="\n", end=f" {item['metadata']['name']}\n" * bool(found), flush=True)
         if found or os.environ.get("KEEP_CASES"):
             case = SHARE / "cases" / item["metadata"]["name"]
             case.parent.mkdir(exist_ok=True)
