@@ -42,11 +42,11 @@ class Leaders {
 };
 
 struct PodOnNode {
-  const ClusterPod& pod;
-  const PodReading* reading;  // may be null
-  const void* node;           // only tells nodes apart
-  bool is_fresh;
-  bool is_charged;
+  const ClusterPod* pod = nullptr;
+  const PodReading* reading = nullptr;  // may stay null
+  const void* node = nullptr;           // only tells nodes apart
+  bool is_fresh = false;
+  bool is_charged = false;
   Consumption consumed;
 };
 
@@ -57,14 +57,14 @@ class Summation {
 
   // All the pods of one node come in a row.
   void AddPod(const PodOnNode& from, bool may_name) {
-    const PodCharge& charge = from.pod.charge;
+    const PodCharge& charge = from.pod->charge;
     use_->consumed += from.consumed;
     if (from.is_charged) AddRequests(charge);
     // Init containers run while their pod is Pending.
     const PodReading* reading = from.reading;
     const bool is_measured = reading != nullptr && (reading->use.cpu || reading->use.memory) && !HasEnded(charge.phase);
     if (is_measured || charge.phase == Phase::kRunning) AddNode(from.node, from.is_fresh);
-    if (is_measured) AddReading(from.pod, *reading, from.is_fresh, may_name);
+    if (is_measured) AddReading(*from.pod, *reading, from.is_fresh, may_name);
   }
 
   void AddRequests(const PodCharge& pod) {
@@ -172,7 +172,7 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
     const NodeTracker::Standing node = nodes.Of(std::string(name));
     for (const ClusterPod* pod : pods) {
       const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod->uid);
-      const PodOnNode from{*pod,
+      const PodOnNode from{pod,
                            reading,
                            &pods,
                            node.is_fresh,

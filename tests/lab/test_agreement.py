@@ -69,7 +69,7 @@ def usual_settings(lab):
 
 
 class Checkpoints:
-    """What the kubelet holds, by its own files. It has just cleaned them, since it does so at each admission."""
+    """What the kubelet holds, by its own files. A manager drops ended pods only when an admission reaches it."""
 
     def __init__(self, lab):
         files = f"{STATE}/cpu_manager_state {STATE}/memory_manager_state {STATE}/device-plugins/kubelet_internal_checkpoint"
@@ -82,14 +82,15 @@ class Checkpoints:
     def blocks_of(self, uid):
         return self.memory.get("entries", {}).get(uid, {})
 
-    def available(self, live, new):
-        """By resource and zone, as it was before the pod `new`. Memory that spans zones can only be told in sum."""
+    def available(self, live):
+        """By resource and zone, with only the `live` pods. Memory that spans zones can only be told in sum."""
         taken = {cpu for uid in live for cpus in self.cpus_of(uid).values() for cpu in expand(cpus)}
         held = {id for entry in self.devices if entry["PodUID"] in live for ids in entry["DeviceIDs"].values() for id in ids}
         figures = {"cpu": [len({2, 3} - taken), len({4, 5, 6, 7} - taken)], NIC: [len({"d0"} - held), len({"d1", "d2"} - held)]}
         for kind in ("memory", "hugepages-2Mi"):
             free = [self.memory["machineState"][zone]["memoryMap"][kind]["free"] for zone in "01"]
-            blocks = [block for held in self.blocks_of(new).values() for block in held if block["type"] == kind]
+            others = [uid for uid in self.memory.get("entries", {}) if uid not in live]
+            blocks = [b for uid in others for held in self.blocks_of(uid).values() for b in held if b["type"] == kind]
             for block in blocks:
                 free[block["numaAffinity"][0]] += block["size"]
             figures[kind] = [sum(free)] if any(len(block["numaAffinity"]) > 1 for block in blocks) else free
@@ -112,7 +113,7 @@ def disagreements(fit, published, refused_by, kubelet, live, uid):
         actual = expand(kubelet.cpus_of(uid).get(placed["name"], "")), blocks[0]["numaAffinity"]
         if actual != (expand(placed["cpus"]), expand(placed["memoryZones"])):
             yield f"{placed['name']} was given {actual}"
-    for resource, actual in kubelet.available(live, uid).items():
+    for resource, actual in kubelet.available(live).items():
         ours = [amount(zone.split("/")[2]) for zone in published[resource]]
         if (ours if len(actual) > 1 else [sum(ours)]) != actual:
             yield f"{resource} available was {actual}, not {published[resource]}"
