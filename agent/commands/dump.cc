@@ -3,7 +3,6 @@
 #include "agent/commands/commands.h"
 #include "agent/commands/observer.h"
 #include "agent/commands/output.h"
-#include "reporters/dump.h"
 #include "reporters/topology/wire.h"
 
 namespace nodeledger {

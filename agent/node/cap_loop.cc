@@ -52,7 +52,7 @@ void CapLoop::Receive() {
 }
 
 cgroups::Mount CapLoop::Prepare() {
-  const cgroups::Mount mount = cgroups_.CpuMount();
+  cgroups::Mount mount = cgroups_.CpuMount();
   if (!mount.is_v2)
     throw std::runtime_error(
         "this node has cgroup v1, where a lower pod quota stops containers from starting, so nothing is capped");

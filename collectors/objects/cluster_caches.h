@@ -13,7 +13,7 @@ class ClusterCaches {
  public:
   struct Feed {
     kube::Collection collection;
-    kube::Store* store;
+    kube::Store* store = nullptr;
   };
 
   struct Health {

@@ -40,10 +40,10 @@ class QuotaUsageKeeper {
   };
 
   struct Due {
-    bool is_routine;
+    bool is_routine = false;
     Instant since;
-    std::size_t quota;
-    Record* record;
+    std::size_t quota = 0;
+    Record* record = nullptr;
   };
 
   void Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched, const ClusterSnapshot& cluster);

@@ -154,7 +154,7 @@ def test_fit_and_available_agree_with_the_kubelet(lab, usual_settings, policy, s
             case.with_suffix(".json").write_text(json.dumps({"pod": item, "refusedBy": refused_by}) + "\n")
         if refused_by:
             if TALLY["managers"] == 1 and refused_by == "managers":
-                wait(lambda: lab.events("default", item["metadata"]["name"]), ["AdmissionExplained"])
+                wait(lambda: lab.get(f"/api/v1/events?fieldSelector=involvedObject.uid={uid},reason=AdmissionExplained")["items"])
             forget(lab, item, holds=False)
         else:
             live[uid] = item
