@@ -9,7 +9,7 @@ from harness import GI
 def write(path, text):
     """By rename, as the kubelet does, so that no reader sees half of it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(".draft")
+    draft = path.with_name(f".{path.name}.draft")
     draft.write_bytes(text if isinstance(text, bytes) else str(text).encode())
     draft.rename(path)
 
