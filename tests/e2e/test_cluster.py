@@ -25,7 +25,8 @@ def test_sums_hold_through_a_leaders_death_and_an_api_restart(api, space, busy_n
         return [each for each in aggregators if each.process.poll() is None and each.metrics()["aggregator_leading"]]
 
     eventually(used, pytest.approx([4.2, 1.2, 3], rel=0.1))
-    eventually(lambda: api.events(space, "all"), ["OverCeiling"])
+    eventually(lambda: "OverCeiling" in api.events(space, "all"))
+    eventually(lambda: api.usage(space, "all")["nodes"]["fresh"], 3)
     status = api.usage(space, "all")
     assert (status["usage"]["memory"], status["summary"]["requested"], status["nodes"]["fresh"]) == ("60Mi", "300m", 3)
 

@@ -41,9 +41,10 @@ def summary(api, space, name, *fields):
 
 
 def test_kubectl_shows_use_beside_requests_and_each_transition_is_one_event(api, space, aggregator):
-    quota = api.create(resource_quota(space, "team", {"requests.cpu": "500m"}))
     a, b = run(api, space, "a"), run(api, space, "b")
     report(api, space, (a, {"cpu": "400m", "throttledPercent": 80}), (b, {"cpu": "600m"}))
+    # Only now, or the wait for the first report could count as stale.
+    quota = api.create(resource_quota(space, "team", {"requests.cpu": "500m"}))
     eventually(lambda: api.events(space, "team"), ["OverCeiling"])
 
     table = subprocess.check_output(["kubectl", "--kubeconfig", api.kubeconfig, "--cache-dir", api.folder, "get", "quotausage", "-n", space], text=True)
@@ -141,8 +142,8 @@ def test_a_silent_node_is_stale_and_never_zero_whatever_its_clock_says(api, spac
 
 def test_a_new_leader_does_not_revive_a_silent_node(api, space, launch):
     first = launch()
-    api.create(resource_quota(space, "team", {"cpu": "9"}))
     report(api, space, (run(api, space, "a"), {"cpu": "1"}), heartbeat=1)
+    api.create(resource_quota(space, "team", {"cpu": "9"}))
     eventually(lambda: api.events(space, "team"), ["Stale"])
     throughout(lambda: api.events(space, "team"), ["Stale"], 2)
     first.stop()
