@@ -31,6 +31,8 @@ foreach(layer accounting support kube cgroups collectors reporters agent)
   add_subdirectory(${layer})
 endforeach()
 
+include(cmake/Packaging.cmake)
+
 if(NODELEDGER_TESTS)
   enable_testing()
   add_subdirectory(tests)

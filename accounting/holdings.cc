@@ -168,14 +168,16 @@ CpuSet OwnerlessCpus(const KubeletState& kubelet, const std::vector<Holding>& ho
 
 }  // namespace
 
-Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace) {
+Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace,
+                           const PodFilter& filter) {
   std::vector<Holder> holders = IdentifyHolders(snapshot);
   const Judge judge(snapshot, holders, absence_grace);
   Holdings holdings;
   for (Holder& holder : holders) {
     const HoldingHistory::Trace trace = judge.Follow(holder, history);
     if (!holder.checkpointed.empty()) holdings.history.pods.emplace(holder.uid, trace);
-    const Verdict verdict = judge.Decide(holder, trace);
+    const Verdict verdict =
+        holder.name && filter.Excludes(*holder.name) ? Verdict::kReleased : judge.Decide(holder, trace);
     PodAllocation held = verdict == Verdict::kReleased ? PodAllocation() : Union(holder);
     holdings.unsettled = holdings.unsettled || (verdict == Verdict::kHeldForNow && !held.empty());
     for (const auto& [name, allocation] : held) {

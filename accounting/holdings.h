@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "accounting/holders.h"
+#include "accounting/pod_filter.h"
 
 namespace nodeledger {
 
@@ -46,7 +47,8 @@ struct Holdings : Taken {
 };
 
 // Whatever either kubelet source holds is held, until its pod has ended, is known to be deleted, or has been in
-// neither the pod cache, podresources nor the cgroup tree for `absence_grace`.
-Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace);
+// neither the pod cache, podresources nor the cgroup tree for `absence_grace`. What `filter` excludes holds nothing.
+Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace,
+                           const PodFilter& filter = {});
 
 }  // namespace nodeledger

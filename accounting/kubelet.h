@@ -105,12 +105,19 @@ struct DeviceCheckpoint {
   AllocationsByUid pods;
 };
 
+// Of podresources, since we started.
+struct FailedCalls {
+  std::uint64_t list = 0;
+  std::uint64_t allocatable = 0;
+};
+
 struct KubeletState {
   Result<KubeletConfig> config;
   Result<PodResources> pod_resources;
   Result<CpuCheckpoint> cpu_checkpoint;
   Result<MemoryCheckpoint> memory_checkpoint;
   Result<DeviceCheckpoint> device_checkpoint;
+  FailedCalls failed_calls;
   bool just_restarted = false;
   Duration unchanged_for{};  // since its socket or any checkpoint was last replaced
 };

@@ -53,6 +53,16 @@ void AddZones(Ledger& ledger, const Holdings& holdings) {
   if (snapshot.usage && snapshot.usage->earlier) SumSharedUse(ledger.pods, ledger.zones);
 }
 
+void Filter(Ledger& ledger, const LedgerSettings& settings, const History& earlier) {
+  const Snapshot& snapshot = *ledger.snapshot;
+  std::erase_if(ledger.pods_seen_by_scheduler,
+                [&settings](const PodName& pod) { return settings.pod_filter.Excludes(pod); });
+  std::vector<Zone>& zones = ledger.filtered_zones.emplace(
+      ComputeZones(snapshot, ledger.managers,
+                   ReconcileHoldings(snapshot, earlier.holdings, settings.absence_grace, settings.pod_filter)));
+  for (std::size_t i = 0; i < zones.size(); ++i) zones[i].shared_pool = ledger.zones[i].shared_pool;
+}
+
 void AddLastingFindings(Ledger& ledger, const History& earlier, Duration persistence) {
   const Instant now = ledger.snapshot->taken;
   for (Finding& finding : CheckPods(*ledger.snapshot, ledger.pods)) {
@@ -123,6 +133,7 @@ Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSetting
   ledger.pods = ComputePods(now, ledger.managers, holdings);
   ledger.pods_seen_by_scheduler = PodsSeenByScheduler(now, settings.scheduler_view);
   if (now.topology) AddZones(ledger, holdings);
+  if (now.topology && !settings.pod_filter.empty()) Filter(ledger, settings, history);
 
   ledger.history.overhead_peaks = history.overhead_peaks;
   ledger.runtime_classes = SummariseRuntimeClasses(ledger.pods, ledger.history.overhead_peaks);

@@ -21,6 +21,7 @@ struct LedgerSettings {
   Duration persistence{};    // how long a pod's finding must last before it is reported
   SchedulerView scheduler_view;
   SparingRules sparing;
+  PodFilter pod_filter;
 };
 
 // What one Ledger hands to the next. One-shot commands start from an empty one.
@@ -48,6 +49,7 @@ struct Ledger {
   Result<Managers> managers;
   Taken held;
   std::vector<Zone> zones;
+  std::optional<std::vector<Zone>> filtered_zones;  // without the pods that a PodFilter excludes
   std::vector<PodEntry> pods;
   std::vector<RuntimeClassEntry> runtime_classes;
   QuotaLedger quotas;

@@ -15,13 +15,15 @@ bool IsExtendedResource(std::string_view resource) {
 
 Quantity StepOf(std::string_view resource) { return resource == kCpu ? Quantity::Millis(1) : Quantity::Units(1); }
 
+Quantity NearestMilli(Quantity amount) {
+  return Quantity::Millis(1) * ((amount.nanos() + Quantity::kNanosPerMilli / 2) / Quantity::kNanosPerMilli);
+}
+
 std::string Readable(Quantity amount, std::string_view name) {
   const bool is_bytes =
       name.ends_with(kMemory) || name.ends_with("storage") || name.find("hugepages-") != std::string_view::npos;
   if (amount.IsNegative() || amount > Quantity::Units(INT64_MAX)) return amount.ToString();
-  if (!is_bytes)
-    return (Quantity::Millis(1) * ((amount.nanos() + Quantity::kNanosPerMilli / 2) / Quantity::kNanosPerMilli))
-        .ToString();
+  if (!is_bytes) return NearestMilli(amount).ToString();
   constexpr std::array<const char*, 7> kUnits = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
   Int128 tenths = amount.nanos() / Quantity::kNanosPerUnit * 10;
   std::size_t unit = 0;

@@ -61,4 +61,7 @@ class ResourceList {
   std::vector<Entry> entries_;  // a handful each, and there is one list per container of the cluster
 };
 
+// For an amount that is not negative.
+Quantity NearestMilli(Quantity amount);
+
 }  // namespace nodeledger

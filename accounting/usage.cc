@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "accounting/resource_list.h"
+
 namespace nodeledger {
 namespace {
 
@@ -14,7 +16,7 @@ std::optional<T> Rise(const std::optional<T>& earlier, const std::optional<T>& l
 
 std::optional<Quantity> Millicores(std::optional<Quantity> rate) {
   if (!rate) return std::nullopt;
-  return Quantity::Millis(1) * ((rate->nanos() + Quantity::kNanosPerMilli / 2) / Quantity::kNanosPerMilli);
+  return NearestMilli(*rate);
 }
 
 CgroupWindow::CgroupWindow(const CgroupSample* earlier, const CgroupSample& later)

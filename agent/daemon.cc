@@ -6,8 +6,9 @@
 #include <thread>
 
 #include "agent/cluster/aggregator.h"
-#include "agent/http_server.h"
 #include "agent/node/scan_loop.h"
+#include "agent/service_manager.h"
+#include "agent/serving/http_server.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -49,6 +50,18 @@ sigset_t BlockStopSignals() {
   return signals;
 }
 
+// Empty once all is published; else why not, after a fair wait or a signal.
+std::string AwaitReadiness(const Roles& roles, const sigset_t& stop_signals) {
+  constexpr timespec kPause{.tv_nsec = 20'000'000};
+  const Instant deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  while (true) {
+    std::string problem = FirstProblem(roles, &Role::WhyNotReady);
+    if (problem.empty() || std::chrono::steady_clock::now() > deadline ||
+        sigtimedwait(&stop_signals, nullptr, &kPause) > 0)
+      return problem;
+  }
+}
+
 }  // namespace
 
 ExitCode RunDaemon(const Options& options) {
@@ -63,15 +76,32 @@ ExitCode RunDaemon(const Options& options) {
   if (!is_agent || options.aggregate) roles.push_back(std::make_unique<Aggregator>(options));
   std::optional<HttpServer> server;
   if (!options.listen.empty())
-    server.emplace(options.listen, [&roles](std::string_view path) { return Route(path, roles); });
+    server.emplace(options.listen, options.tls, [&roles](std::string_view path) { return Route(path, roles); });
   Log(LogLevel::kInfo, "nodeledger " NODELEDGER_VERSION +
                            (is_agent ? " on node " + options.node_name : " aggregating") +
                            (server ? ", listening on " + server->address() : ""));
 
+  const ServiceManager systemd;
+  // The first role's loop feeds the watchdog, for as long as no other is stuck.
+  Heartbeat heartbeat{systemd.feeding_interval()};
+  if (heartbeat.interval) {
+    heartbeat.beat = [&] {
+      if (FirstProblem(roles, &Role::WhyUnhealthy).empty()) systemd.Tell("WATCHDOG=1");
+    };
+  }
+  systemd.Tell("READY=1");
   std::vector<std::jthread> threads;
-  for (const auto& role : roles) threads.emplace_back([&role](const std::stop_token& stop) { role->Run(stop); });
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  for (const auto& role : roles)
+    threads.emplace_back(
+        [&role, own = std::exchange(heartbeat, {})](const std::stop_token& stop) { role->Run(own, stop); });
+  if (options.oneshot) {
+    if (const std::string problem = AwaitReadiness(roles, stop_signals); !problem.empty())
+      throw std::runtime_error("--oneshot: " + problem);
+  } else {
+    int signal = 0;
+    sigwait(&stop_signals, &signal);
+  }
+  systemd.Tell("STOPPING=1");
   Log(LogLevel::kInfo, "stopping; what is published stays");
   for (std::jthread& thread : threads) thread.request_stop();
   return kExitSuccess;

@@ -5,7 +5,7 @@
 namespace nodeledger {
 
 // Runs the node agent, the aggregator or both, until SIGTERM or SIGINT. Throws std::runtime_error only at the start, on
-// a bad named file or address. Call it before any thread exists.
+// a bad named file or address, or if --oneshot cannot publish. Call it before any thread exists.
 ExitCode RunDaemon(const Options& options);
 
 }  // namespace nodeledger

@@ -14,7 +14,7 @@ ExitCode Run(const Options& options) {
       {Command::kAgent, RunDaemon}, {Command::kAggregate, RunDaemon}, {Command::kDump, RunDump},
       {Command::kCheck, RunCheck},  {Command::kRelease, RunRelease},  {Command::kZones, RunZones},
       {Command::kPods, RunPods},    {Command::kQuotas, RunQuotas},    {Command::kExplain, RunExplain},
-      {Command::kFit, RunFit},      {Command::kCapture, RunCapture}};
+      {Command::kFit, RunFit},      {Command::kCapture, RunCapture},  {Command::kWithdraw, RunWithdraw}};
   return commands.at(options.command)(options);
 }
 
@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
     return options ? nodeledger::Run(*options) : nodeledger::kExitSuccess;
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "nodeledger: %s\n", nodeledger::Printable(error.what()).c_str()));
-    return nodeledger::kExitFailure;
+    const auto* with_code = dynamic_cast<const nodeledger::ExitError*>(&error);
+    return with_code == nullptr ? nodeledger::kExitFailure : with_code->code();
   }
 }

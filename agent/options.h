@@ -6,11 +6,14 @@
 #include <vector>
 
 #include "accounting/enforcement/state.h"
+#include "accounting/pod_filter.h"
 #include "accounting/scheduler_view.h"
 #include "accounting/time.h"
+#include "agent/serving/tls_settings.h"
 #include "collectors/kubelet/kubelet_reader.h"
 #include "collectors/usage/usage_collector.h"
 #include "reporters/topology/object.h"
+#include "support/temporary_folder.h"
 
 namespace nodeledger {
 
@@ -20,8 +23,41 @@ enum ExitCode : int {
   kExitFailure = 2,   // a bad flag or named file, or no answer could be had
 };
 
+// What we do for the sake of the exporter whose name we were started under.
+struct PeerMode {
+  enum class Kind { kNone, kNfd, kRte };
+
+  Kind kind = Kind::kNone;
+  std::optional<PodName> gated_pod;  // ours, if it waits for that exporter's conditions
+  bool exposes_timing = false;
+};
+
+// For an error that another exporter ends with a code of its own.
+class ExitError : public std::runtime_error {
+ public:
+  ExitError(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  [[nodiscard]] int code() const { return code_; }
+
+ private:
+  int code_;
+};
+
 struct Options {
-  enum class Command { kAgent, kAggregate, kDump, kCheck, kRelease, kZones, kPods, kQuotas, kExplain, kFit, kCapture };
+  enum class Command {
+    kAgent,
+    kAggregate,
+    kDump,
+    kCheck,
+    kRelease,
+    kZones,
+    kPods,
+    kQuotas,
+    kExplain,
+    kFit,
+    kCapture,
+    kWithdraw,
+    kConfig
+  };
 
   Command command = Command::kAgent;
   std::string argument;        // the pod to explain, the file to fit, or the capture to write
@@ -29,27 +65,44 @@ struct Options {
   std::string ns;              // empty for all
   std::string published_node;  // of `zones --node`
   bool watch = false;
+  bool withdraw_all = false;
+
+  std::string config_file;  // empty if there is none
+  PeerMode peer;
 
   std::string from;
   std::string node_name;
   bool is_node_named = false;  // by the flag or the environment
+  std::string sysfs;
+  std::shared_ptr<TemporaryFolder> linked_root;  // the root that stands for --sysfs
   KubeletPaths kubelet;
+  bool use_checkpoints = true;
+  std::string kubelet_address;
+  std::uint16_t kubelet_port = 10250;
   UsageSettings usage;  // without credentials
   std::string kubeconfig;
   std::vector<std::string> objects;
 
   Duration sample = std::chrono::seconds(1);
   Duration interval = std::chrono::seconds(60);
+  Duration scan_gap{};
+  std::string notify_file;
   Duration usage_interval = std::chrono::seconds(10);
   std::string listen = "127.0.0.1:9846";
+  ServerTlsSettings tls;
   bool pod_metrics = true;
 
   bool publish = true;
   bool publish_topology = true;
   bool publish_usage = true;
+  bool publish_events = true;
   bool shadow = false;
+  bool oneshot = false;
+  bool hand_over = false;
   TopologySettings topology;
   SchedulerView scheduler_view;
+  PodFilter pod_filter;
+  std::string fingerprint_file;
 
   bool aggregate = false;  // inside the agent
   Duration report_interval = std::chrono::seconds(30);
@@ -60,9 +113,15 @@ struct Options {
   bool dry_run = false;
   std::string state_dir;
   SparingRules sparing;  // without our own namespace
+
+  [[nodiscard]] EnforcementMode CpuEnforcement() const {
+    if (!enforce_cpu) return EnforcementMode::kOff;
+    return dry_run ? EnforcementMode::kDryRun : EnforcementMode::kOn;
+  }
 };
 
-// With every default filled in. Empty if it printed the help or the version instead.
+// From the flags, the environment, the config file and the defaults, in that order. Empty if it printed the help, the
+// version or the settings instead.
 // Throws std::runtime_error, with one line that names the flag.
 std::optional<Options> ParseOptions(std::span<char*> arguments);
 

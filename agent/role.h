@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <string>
 
@@ -7,6 +8,12 @@
 #include "support/guarded.h"
 
 namespace nodeledger {
+
+// How a role's main loop shows that it still turns.
+struct Heartbeat {
+  std::optional<Duration> interval;  // the longest pause between beats, if there is a limit
+  std::function<void()> beat = [] {};
+};
 
 // One job of the daemon: the node agent or the aggregator. All but Run are thread-safe.
 class Role {
@@ -17,7 +24,7 @@ class Role {
   virtual ~Role() = default;
 
   // Returns only on a stop request. Whatever goes wrong is logged once and retried.
-  virtual void Run(const std::stop_token& stop) = 0;
+  virtual void Run(const Heartbeat& heartbeat, const std::stop_token& stop) = 0;
 
   // Both are empty if all is well.
   [[nodiscard]] virtual std::string WhyUnhealthy() const = 0;

@@ -1,6 +1,7 @@
 #include "collectors/host_collector.h"
 
 #include "support/text.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger {
 namespace {
@@ -23,7 +24,7 @@ void HostCollector::Collect(Snapshot& snapshot, const std::stop_token& stop) {
   snapshot.pods_with_cgroups = Attempt([this] { return cgroups_.ListUids(); });
   if (!snapshot.pods) snapshot.logged_names = NamesFromLogFolders(root_);
   snapshot.taken = std::chrono::steady_clock::now();
-  snapshot.wall_time = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  snapshot.wall_time = WallClockNow();
 }
 
 }  // namespace nodeledger

@@ -1,3 +1,5 @@
+# Rendered from deploy/chart by scripts/manifests. Change the chart, not this file.
+---
 # Lets an agent write only the objects of the node that its token is bound to. A pod's token is; for the systemd unit,
 # make one with `kubectl create token nodeledger -n nodeledger --bound-object-kind Node --bound-object-name NAME`.
 # Needs Kubernetes 1.30.
@@ -12,12 +14,12 @@ spec:
       - apiGroups: [topology.node.k8s.io, nodeledger.io]
         apiVersions: ["*"]
         resources: [noderesourcetopologies, nodeusages]
-        operations: [CREATE, UPDATE]
+        operations: [CREATE, UPDATE, DELETE]
   matchConditions:
     - name: is-the-agent
       expression: request.userInfo.username == "system:serviceaccount:nodeledger:nodeledger"
   validations:
-    - expression: object.metadata.name in request.userInfo.?extra["authentication.kubernetes.io/node-name"].orValue([])
+    - expression: request.name in request.userInfo.?extra["authentication.kubernetes.io/node-name"].orValue([])
       message: an agent may write only the objects of the node that its token is bound to
       reason: Forbidden
 ---

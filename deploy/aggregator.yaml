@@ -1,29 +1,53 @@
+# Rendered from deploy/chart by scripts/manifests. Change the chart, not this file.
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: nodeledger-aggregator
-  namespace: nodeledger
+  namespace: "nodeledger"
+  labels:
+    app.kubernetes.io/name: nodeledger
+    app.kubernetes.io/component: aggregator
 spec:
-  replicas: 2 # one leads, and the other only looks at the Lease
+  replicas: 2
   selector:
-    matchLabels: {app.kubernetes.io/name: nodeledger, app.kubernetes.io/component: aggregator}
+    matchLabels:
+      app.kubernetes.io/name: nodeledger
+      app.kubernetes.io/component: aggregator
   template:
     metadata:
-      labels: {app.kubernetes.io/name: nodeledger, app.kubernetes.io/component: aggregator}
+      labels:
+        app.kubernetes.io/name: nodeledger
+        app.kubernetes.io/component: aggregator
     spec:
       serviceAccountName: nodeledger-aggregator
-      nodeSelector: {kubernetes.io/os: linux}
+      enableServiceLinks: false
+      priorityClassName: "system-cluster-critical"
+      nodeSelector: {"kubernetes.io/os":"linux"}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: nodeledger
+              app.kubernetes.io/component: aggregator
       containers:
         - name: aggregator
-          image: localhost/nodeledger:dev # see scripts/image
+          image: "localhost/nodeledger:dev"
           imagePullPolicy: IfNotPresent
-          args: [aggregate, "--listen=:9846"]
+          args:
+            - aggregate
+            - --listen=:9846
           ports: [{name: http, containerPort: 9846}]
           livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 30, timeoutSeconds: 5}
           readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}
           resources:
-            requests: {cpu: 20m, memory: 64Mi}
-            limits: {memory: 512Mi}
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 64Mi
           securityContext:
             runAsNonRoot: true
             runAsUser: 65532

@@ -1,34 +1,54 @@
+# Rendered from deploy/chart by scripts/manifests. Change the chart, not this file.
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
   name: nodeledger
-  namespace: nodeledger
+  namespace: "nodeledger"
+  labels:
+    app.kubernetes.io/name: nodeledger
+    app.kubernetes.io/component: agent
 spec:
   selector:
-    matchLabels: {app.kubernetes.io/name: nodeledger, app.kubernetes.io/component: agent}
+    matchLabels:
+      app.kubernetes.io/name: nodeledger
+      app.kubernetes.io/component: agent
+  updateStrategy:
+    rollingUpdate: {maxUnavailable: "10%"}
   template:
     metadata:
-      labels: {app.kubernetes.io/name: nodeledger, app.kubernetes.io/component: agent}
+      labels:
+        app.kubernetes.io/name: nodeledger
+        app.kubernetes.io/component: agent
     spec:
       serviceAccountName: nodeledger
-      priorityClassName: system-node-critical
-      nodeSelector: {kubernetes.io/os: linux}
-      tolerations: [{operator: Exists}]
+      enableServiceLinks: false
+      priorityClassName: "system-node-critical"
+      nodeSelector: {"kubernetes.io/os":"linux"}
+      tolerations: [{"operator":"Exists"}]
       containers:
         - name: nodeledger
-          image: localhost/nodeledger:dev # see scripts/image
+          image: "localhost/nodeledger:dev"
           imagePullPolicy: IfNotPresent
-          # For CPU use per zone on cgroup v2, drop --no-bpf and add the capabilities BPF and PERFMON.
-          args: [--root=/host, "--listen=:9846", --no-bpf]
+          args:
+            - --root=/host
+            - --listen=:9846
+            - --kubelet-address=$(NODE_ADDRESS)
+            - --kubelet-port=10250
+            - --kubelet-insecure-tls
+            - --no-bpf
           env:
-            - name: NODE_NAME
-              valueFrom: {fieldRef: {fieldPath: spec.nodeName}}
+            - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+            - {name: NODE_ADDRESS, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
           ports: [{name: http, containerPort: 9846}]
           livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 30, timeoutSeconds: 5}
           readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}
           resources:
-            requests: {cpu: 10m, memory: 32Mi}
-            limits: {memory: 128Mi}
+            limits:
+              memory: 128Mi
+            requests:
+              cpu: 5m
+              memory: 24Mi
           securityContext:
             runAsUser: 0 # only root may use the kubelet's socket
             allowPrivilegeEscalation: false
@@ -36,11 +56,17 @@ spec:
             capabilities: {drop: [ALL]}
             seccompProfile: {type: RuntimeDefault}
           volumeMounts:
-            - {name: devices, mountPath: /host/sys/devices/system, readOnly: true}
-            - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true}
-            - {name: kubelet, mountPath: /host/var/lib/kubelet, readOnly: true}
+            - {name: devices, mountPath: /host/sys/devices/system, readOnly: true, recursiveReadOnly: IfPossible}
+            - {name: cgroups, mountPath: /host/sys/fs/cgroup, readOnly: true, recursiveReadOnly: IfPossible}
+            # Without propagation, the pod would pin other pods' volumes after the kubelet has unmounted them.
+            - {name: kubelet, mountPath: /host/var/lib/kubelet, readOnly: true, mountPropagation: HostToContainer}
+            - {name: nothing, mountPath: "/host/var/lib/kubelet/pods", readOnly: true}
+            - {name: nothing, mountPath: "/host/var/lib/kubelet/plugins", readOnly: true}
+            - {name: nothing, mountPath: "/host/var/lib/kubelet/pki", readOnly: true}
       volumes:
         - {name: devices, hostPath: {path: /sys/devices/system, type: Directory}}
         - {name: cgroups, hostPath: {path: /sys/fs/cgroup, type: Directory}}
-        # The folder, because the kubelet replaces its socket and checkpoints. It also holds every pod's secrets.
-        - {name: kubelet, hostPath: {path: /var/lib/kubelet, type: Directory}}
+        # A folder, because the kubelet replaces its socket and its checkpoints.
+        - {name: kubelet, hostPath: {path: "/var/lib/kubelet", type: Directory}}
+        # That folder also holds every pod's secrets. This covers them.
+        - {name: nothing, emptyDir: {}}

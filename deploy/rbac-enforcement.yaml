@@ -1,4 +1,6 @@
-# What --enforce needs beyond rbac.yaml. The agent can read its budget, but only the aggregator can write one.
+# Rendered from deploy/chart by scripts/manifests. Change the chart, not this file.
+---
+# What --enforce cpu needs on the agent. It can read its budget, but only the aggregator can write one.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,14 +9,6 @@ rules:
   - apiGroups: [nodeledger.io]
     resources: [nodeusages]
     verbs: [list, watch]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: nodeledger-enforcement
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-enforcement}
-subjects:
-  - {kind: ServiceAccount, name: nodeledger, namespace: nodeledger}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -36,7 +30,15 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
+  name: nodeledger-enforcement
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-enforcement}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger, namespace: "nodeledger"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
   name: nodeledger-aggregator-enforcement
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-aggregator-enforcement}
 subjects:
-  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: nodeledger}
+  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: "nodeledger"}

@@ -1,22 +1,4 @@
-# All that the node agent asks of the API server.
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  name: nodeledger
-rules:
-  - apiGroups: [""]
-    resources: [nodes, pods]
-    verbs: [list, watch]
-  - apiGroups: [topology.node.k8s.io]
-    resources: [noderesourcetopologies]
-    verbs: [get, list, watch, create, patch]
-  - apiGroups: [nodeledger.io]
-    resources: [nodeusages]
-    verbs: [create, patch]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [create]
----
+# Rendered from deploy/chart by scripts/manifests. Change the chart, not this file.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -29,17 +11,37 @@ apiVersion: v1
 kind: ServiceAccount
 metadata:
   name: nodeledger
-  namespace: nodeledger
+  namespace: "nodeledger"
 ---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: nodeledger-aggregator
+  namespace: "nodeledger"
+---
+# All that the node agent asks of the API server and of its kubelet.
 apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
+kind: ClusterRole
 metadata:
   name: nodeledger
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger}
-subjects:
-  - {kind: ServiceAccount, name: nodeledger, namespace: nodeledger}
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [nodes/stats, nodes/configz]
+    verbs: [get]
+  - apiGroups: [topology.node.k8s.io]
+    resources: [noderesourcetopologies]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 ---
-# All that the aggregator asks. For --aggregate, bind this role and the next to the agent's account too.
+# All that the aggregator asks. For --aggregate, bind this role and the Role of its name to the agent's account too.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -60,42 +62,14 @@ rules:
   - apiGroups: [nodeledger.io]
     resources: [quotausages]
     verbs: [list, watch, create, patch, delete]
+  # To clear up once --enforce inherited is switched off.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    resourceNames: [nodeledger-inherited]
+    verbs: [delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: nodeledger-aggregator
-  namespace: nodeledger
-rules:
-  - apiGroups: [coordination.k8s.io]
-    resources: [leases]
-    verbs: [get, create, patch]
----
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  name: nodeledger-aggregator
-  namespace: nodeledger
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  name: nodeledger-aggregator
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-aggregator}
-subjects:
-  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: nodeledger}
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: nodeledger-aggregator
-  namespace: nodeledger
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: nodeledger-aggregator}
-subjects:
-  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: nodeledger}
 ---
 # Whoever may view a namespace may view its QuotaUsages.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -108,3 +82,38 @@ rules:
   - apiGroups: [nodeledger.io]
     resources: [quotausages]
     verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodeledger
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger, namespace: "nodeledger"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: nodeledger-aggregator
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: nodeledger-aggregator}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: "nodeledger"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodeledger-aggregator
+  namespace: "nodeledger"
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodeledger-aggregator
+  namespace: "nodeledger"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: nodeledger-aggregator}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: "nodeledger"}

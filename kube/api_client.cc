@@ -104,7 +104,10 @@ std::string ApiClient::Send(const HttpRequest& request) {
   bool refreshed = false;
   for (int retries = 0;; ++retries) {
     HttpResponse response = Exchange(request);
-    if (response.status / 100 == 2) return std::move(response.body);
+    if (response.status / 100 == 2) {
+      last_reply_size_ = response.body.size();
+      return std::move(response.body);
+    }
     if (response.status == kUnauthorized && !std::exchange(refreshed, true)) {
       cluster_.credentials().Invalidate();
       continue;
@@ -122,11 +125,12 @@ JsonDocument ApiClient::Get(const std::string& path) {
 
 JsonDocument ApiClient::Write(const char* method, const std::string& path, const char* content_type,
                               const std::string& body) {
-  const HttpRequest request{.method = method,
-                            .url = path + "?fieldManager=" + kFieldManager,
-                            .headers = {std::string("Content-Type: ") + content_type},
-                            .body = body,
-                            .timeout = patience_.timeout};
+  const HttpRequest request{
+      .method = method,
+      .url = path + (path.find('?') == std::string::npos ? '?' : '&') + "fieldManager=" + kFieldManager,
+      .headers = {std::string("Content-Type: ") + content_type},
+      .body = body,
+      .timeout = patience_.timeout};
   return Decoding([&] { return JsonDocument::Parse(Send(request)); });
 }
 
@@ -146,12 +150,24 @@ JsonDocument ApiClient::JsonPatch(const std::string& path, const std::string& pa
   return Write("PATCH", path, "application/json-patch+json", patch);
 }
 
-void ApiClient::Delete(const std::string& path, const std::string& uid) {
+JsonDocument ApiClient::GetByPatch(const std::string& path) { return MergePatch(path + "?dryRun=All", "{}"); }
+
+bool ApiClient::DeleteOn(const std::string& path, const std::string& preconditions) {
   try {
-    Write("DELETE", path, "application/json", R"({"preconditions":{"uid":)" + QuoteJson(uid) + "}}");
+    Write("DELETE", path, "application/json", R"({"preconditions":{)" + preconditions + "}}");
+    return true;
   } catch (const ApiError& error) {
     if (error.status() != kNotFound && error.status() != kConflict) throw;
+    return false;
   }
+}
+
+void ApiClient::Delete(const std::string& path, const std::string& uid) {
+  DeleteOn(path, R"("uid":)" + QuoteJson(uid));
+}
+
+bool ApiClient::DeleteIfThere(const std::string& path, const std::string& version) {
+  return DeleteOn(path, version.empty() ? "" : R"("resourceVersion":)" + QuoteJson(version));
 }
 
 std::string ApiClient::List(const Collection& collection, std::string version, const ListHandler& handler) {

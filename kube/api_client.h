@@ -55,21 +55,31 @@ class ApiClient final : public Writer {
   JsonDocument JsonPatch(const std::string& path, const std::string& patch) override;
   void Delete(const std::string& path, const std::string& uid) override;
 
+  // With a `version`, only while the object has it. False if there is no such object, or it has changed.
+  bool DeleteIfThere(const std::string& path, const std::string& version = "");
+  // Get for a role that may only patch: an empty patch, as a dry run.
+  JsonDocument GetByPatch(const std::string& path);
+
   // Lists page by page, no older than `version`: "0" takes any, and "" the newest. Returns the list's version.
   std::string List(const Collection& collection, std::string version, const ListHandler& handler);
 
   // Returns when the server ends the watch, or after a long silence. An ERROR event is thrown, with its own status.
   void Watch(const Collection& collection, const std::string& version, const WatchHandler& handler);
 
+  // In bytes, of the last request that succeeded.
+  [[nodiscard]] std::size_t last_reply_size() const { return last_reply_size_; }
+
  private:
   HttpResponse Exchange(HttpRequest request);
   std::string Send(const HttpRequest& request);
+  bool DeleteOn(const std::string& path, const std::string& preconditions);
   JsonDocument Write(const char* method, const std::string& path, const char* content_type, const std::string& body);
 
   Cluster& cluster_;
   std::stop_token stop_;
   Patience patience_;
   HttpClient http_;
+  std::size_t last_reply_size_ = 0;
 };
 
 }  // namespace nodeledger::kube

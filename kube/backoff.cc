@@ -9,7 +9,10 @@ using namespace std::chrono_literals;
 Backoff::Clock::duration Backoff::After(const ApiError& error, Clock::time_point now) {
   const bool afresh = !last_failure_ || now - *last_failure_ > 2min;
   last_failure_ = now;
-  step_ = afresh ? 400ms : std::min<Clock::duration>(2 * step_, error.IsOverload() ? 30s : 5s);
+  if (afresh) first_failure_ = now;
+  Clock::duration cap = error.IsOverload() ? 30s : 5s;
+  if (error.status() == kForbidden) cap = std::clamp<Clock::duration>((now - first_failure_) / 10, 5s, 50s);
+  step_ = afresh ? 400ms : std::min(2 * step_, cap);
   const Clock::duration jitter(std::uniform_int_distribution<Clock::rep>(0, step_.count())(random_));
   return std::max<Clock::duration>(step_ + jitter, error.retry_after());
 }

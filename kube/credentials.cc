@@ -8,6 +8,7 @@
 #include "support/json.h"
 #include "support/subprocess.h"
 #include "support/text.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger::kube {
 namespace {
@@ -47,7 +48,7 @@ void Credentials::ReadFiles() {
 }
 
 void Credentials::RunPlugin(const ExecPlugin& plugin, const std::stop_token& stop) {
-  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  const auto now = WallClockNow();
   if (from_plugin_ && (!plugin_expiry_ || now < *plugin_expiry_)) return;
   auto environment = plugin.environment;
   environment["KUBERNETES_EXEC_INFO"] = ExecInfo(plugin, config_, from_files_.value().tls.authority);

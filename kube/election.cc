@@ -8,6 +8,7 @@
 #include "kube/metadata.h"
 #include "support/sleep.h"
 #include "support/text.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger::kube {
 namespace {
@@ -25,7 +26,7 @@ class Lease {
   Lease(Cluster& cluster, const Candidate& candidate)
       : client_(cluster, {}, {.timeout = kRetry}),
         candidate_(candidate),
-        collection_("/apis/coordination.k8s.io/v1/namespaces/" + UrlEncode(candidate.lease_namespace) + "/leases"),
+        collection_(LeasesIn(candidate.lease_namespace)),
         path_(collection_ + '/' + UrlEncode(candidate.lease_name)) {}
 
   // Takes or renews it unless another holds it. Throws ApiError.
@@ -69,7 +70,7 @@ class Lease {
     if (std::exchange(version_, version) != version) expires_ = Clock::now() + duration;
     holder_ = spec["holderIdentity"].Text();
     transitions_ = spec["leaseTransitions"].Integer();
-    written_ = LastWritten(lease).value_or(std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+    written_ = LastWritten(lease).value_or(WallClockNow());
   }
 
   void Write(const std::string& holder, std::chrono::seconds duration) {
@@ -123,6 +124,10 @@ void Campaign(Cluster& cluster, const Candidate& candidate, const std::stop_toke
   } catch (const std::runtime_error& error) {
     candidate.on_look(lease.holder(), error.what());  // it will expire instead
   }
+}
+
+std::string LeasesIn(const std::string& ns) {
+  return "/apis/coordination.k8s.io/v1/namespaces/" + UrlEncode(ns) + "/leases";
 }
 
 }  // namespace nodeledger::kube

@@ -38,4 +38,7 @@ struct Candidate {
 // candidate last saw it change, on that candidate's own clock.
 void Campaign(Cluster& cluster, const Candidate& candidate, const std::stop_token& stop);
 
+// The path of the collection.
+std::string LeasesIn(const std::string& ns);
+
 }  // namespace nodeledger::kube

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "kube/http.h"
+#include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/yaml.h"
@@ -12,11 +13,6 @@ namespace nodeledger::kube {
 namespace {
 
 constexpr const char* kServiceAccount = "/var/run/secrets/kubernetes.io/serviceaccount";
-
-std::string Variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets variables once threads run
-  return value == nullptr ? "" : value;
-}
 
 struct File {
   std::string path;

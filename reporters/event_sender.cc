@@ -12,9 +12,8 @@ EventSender::EventSender(kube::Cluster& cluster)
     : thread_([this, &cluster](const std::stop_token& stop) { Run(cluster, stop); }) {}
 
 void EventSender::Send(Event event) {
-  const std::lock_guard lock(mutex_);
-  inbox_.push_back(std::move(event));
-  news_.notify_one();
+  inbox_.With([&event](std::vector<Event>& inbox) { inbox.push_back(std::move(event)); });
+  news_.Ring();
 }
 
 void EventSender::Run(kube::Cluster& cluster, const std::stop_token& stop) {
@@ -22,12 +21,9 @@ void EventSender::Run(kube::Cluster& cluster, const std::stop_token& stop) {
   kube::Backoff backoff;
   ProblemLog log("Events");
   EventQueue queue;
-  for (bool is_behind = false; !stop.stop_requested();) {
-    {
-      std::unique_lock lock(mutex_);
-      if (!news_.wait(lock, stop, [&] { return is_behind || !inbox_.empty(); })) return;
-      for (Event& event : std::exchange(inbox_, {})) queue.Push(std::move(event));
-    }
+  for (bool is_behind = false; is_behind || news_.Wait(stop);) {
+    for (Event& event : inbox_.With([](std::vector<Event>& inbox) { return std::exchange(inbox, {}); }))
+      queue.Push(std::move(event));
     try {
       queue.Deliver(client);
       log.Report("");

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <condition_variable>
 #include <thread>
 
 #include "kube/cluster.h"
 #include "reporters/events.h"
+#include "support/doorbell.h"
+#include "support/guarded.h"
 
 namespace nodeledger {
 
@@ -18,9 +19,8 @@ class EventSender {
  private:
   void Run(kube::Cluster& cluster, const std::stop_token& stop);
 
-  std::mutex mutex_;  // guards inbox_
-  std::vector<Event> inbox_;
-  std::condition_variable_any news_;
+  Guarded<std::vector<Event>> inbox_;
+  Doorbell news_;
   std::jthread thread_;
 };
 

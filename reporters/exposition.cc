@@ -16,6 +16,12 @@ struct Exposition::Family {
   std::vector<prometheus::MetricFamily> batch;  // of one
   std::vector<std::string> texts;
 
+  void Add(prometheus::ClientMetric sample, const Labels& labels) {
+    for (const auto& [label, text] : labels) sample.label.push_back({label, text});
+    batch.front().metric.push_back(std::move(sample));
+    if (batch.front().metric.size() == kBatch) Flush();
+  }
+
   void Flush() {
     std::ostringstream stream;
     prometheus::TextSerializer().Serialize(stream, batch);
@@ -35,17 +41,32 @@ Labels With(Labels labels, const char* name, const std::string& value) {
 Exposition::Exposition() = default;
 Exposition::~Exposition() = default;
 
-void Exposition::Add(const std::string& name, const std::string& help, const Labels& labels, Value value) {
-  if (!value.number) return;
+Exposition::Family& Exposition::FamilyOf(const std::string& name, const std::string& help, bool is_histogram) {
+  using Type = prometheus::MetricType;
   std::unique_ptr<Family>& family = families_[name];
-  if (!family) {
-    const auto type = name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
-    family = std::make_unique<Family>(Family{{{"nodeledger_" + name, help, type, {}}}});
+  if (family) return *family;
+  const Type plain = name.ends_with("_total") ? Type::Counter : Type::Gauge;
+  family = std::make_unique<Family>(Family{{{name, help, is_histogram ? Type::Histogram : plain, {}}}});
+  return *family;
+}
+
+void Exposition::AddUnprefixed(const std::string& name, const std::string& help, const Labels& labels, Value value) {
+  if (value.number) FamilyOf(name, help, false).Add({.counter = {*value.number}, .gauge = {*value.number}}, labels);
+}
+
+void Exposition::AddUnprefixed(const std::string& name, const std::string& help, const Labels& labels,
+                               const RatioHistogram& histogram) {
+  prometheus::ClientMetric sample{.histogram = {.sample_sum = histogram.sum}};
+  for (const std::uint64_t count : histogram.counts) {
+    const double bound = static_cast<double>(sample.histogram.bucket.size() + 1) / RatioHistogram::kTenths;
+    sample.histogram.sample_count += count;
+    sample.histogram.bucket.push_back({sample.histogram.sample_count, bound > 1 ? HUGE_VAL : bound});
   }
-  std::vector<prometheus::ClientMetric>& samples = family->batch.front().metric;
-  samples.push_back({.counter = {*value.number}, .gauge = {*value.number}});
-  for (const auto& [label, text] : labels) samples.back().label.push_back({label, text});
-  if (samples.size() == Family::kBatch) family->Flush();
+  FamilyOf(name, help, true).Add(std::move(sample), labels);
+}
+
+void Exposition::Add(const std::string& name, const std::string& help, const Labels& labels, Value value) {
+  if (value.number) AddUnprefixed("nodeledger_" + name, help, labels, value);
 }
 
 void Exposition::Add(const std::string& prefix, const std::string& what, const Labels& labels, const Use& use) {

@@ -6,6 +6,7 @@
 
 #include "accounting/time.h"
 #include "accounting/usage.h"
+#include "reporters/ratio_histogram.h"
 #include "reporters/write_status.h"
 
 namespace nodeledger {
@@ -42,10 +43,17 @@ class Exposition {
   // A pair of families, <prefix>_cpu_cores and <prefix>_memory_bytes.
   void Add(const std::string& prefix, const std::string& what, const Labels& labels, const Use& use);
 
+  // For another program's metrics, by their whole names.
+  void AddUnprefixed(const std::string& name, const std::string& help, const Labels& labels, Value value);
+  void AddUnprefixed(const std::string& name, const std::string& help, const Labels& labels,
+                     const RatioHistogram& histogram);
+
   std::string Render() &&;
 
  private:
   struct Family;
+
+  Family& FamilyOf(const std::string& name, const std::string& help, bool is_histogram);
 
   std::map<std::string, std::unique_ptr<Family>> families_;
 };

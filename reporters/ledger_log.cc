@@ -13,11 +13,9 @@ std::string Describe(const PodAllocation& held) {
   for (const auto& [where, amount] : memory) {
     parts.push_back(fmt::format("{} of {} in zone {}", amount.ToString(), where.second, where.first.ToString()));
   }
-  std::map<std::string, std::set<std::string>> devices;
-  for (const auto& [name, allocation] : held) {
-    for (const auto& [device, zones] : allocation.devices) devices[device.resource].insert(device.id);
-  }
-  for (const auto& [resource, ids] : devices) parts.push_back(fmt::format("{} of {}", ids.size(), resource));
+  std::map<std::string, int> devices;
+  for (const auto& [device, zones] : DevicesOf(held)) ++devices[device.resource];
+  for (const auto& [resource, count] : devices) parts.push_back(fmt::format("{} of {}", count, resource));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

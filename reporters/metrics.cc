@@ -12,8 +12,8 @@ namespace {
 Use CpuAndMemory(const ResourceList& amounts) { return {amounts.Find(kCpu), amounts.Find(kMemory)}; }
 
 void AddAgent(const AgentFigures& agent, Exposition& out) {
-  out.Add("scans_total", "Scans of the kubelet and the host.", {}, agent.scans);
-  out.Add("scan_duration_seconds", "How long the last scan took.", {}, agent.last_scan);
+  out.Add("scans_total", "Scans of the kubelet and the host.", {}, agent.scanning.count);
+  out.Add("scan_duration_seconds", "How long the last scan took.", {}, agent.scanning.last_took);
   if (agent.last_usage_pass != Duration()) {
     out.Add("usage_pass_duration_seconds", "How long the last pass over the cgroups took.", {}, agent.last_usage_pass);
   }

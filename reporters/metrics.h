@@ -6,14 +6,27 @@
 
 #include "accounting/ledger.h"
 #include "reporters/exposition.h"
-#include "reporters/topology/keeper.h"
+#include "reporters/topology/publish_status.h"
 
 namespace nodeledger {
 
+struct ScanFigures {
+  struct Scan {
+    Duration took{};
+    Duration since_previous{};
+  };
+
+  WallTime started;
+  std::uint64_t count = 0;
+  std::uint64_t failures = 0;
+  FailedCalls failed_calls;
+  Duration last_took{};
+  std::map<Trigger, Scan> last_by_trigger;
+};
+
 // What the agent knows about itself.
 struct AgentFigures {
-  std::uint64_t scans = 0;
-  Duration last_scan{};
+  ScanFigures scanning;
   Duration last_usage_pass{};
   std::optional<PublishStatus> publishing;
   std::optional<WriteStatus> reporting;

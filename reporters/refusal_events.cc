@@ -14,7 +14,7 @@ std::vector<Event> RefusalEvents::Observe(const Ledger& ledger) {
   for (const auto& pod : *snapshot.pods) {
     if (pod->refusal.empty() || !pod->defect.empty()) continue;
     known_->insert(pod->uid);
-    if (!before || before->contains(pod->uid) || !allowance_.Permits(snapshot.taken)) continue;
+    if (!before || before->contains(pod->uid) || !allowance_.Permits(snapshot.taken, Change::kLarge)) continue;
     allowance_.Spend(snapshot.taken);
     events.push_back({pod->name.ns,
                       {"v1", "Pod", pod->name.name, pod->uid},

@@ -15,7 +15,7 @@ class RefusalEvents {
 
  private:
   std::optional<std::set<std::string>> known_;  // UIDs; empty until pods have been seen
-  WriteAllowance allowance_{std::chrono::minutes(1), 5};
+  WriteAllowance allowance_{std::chrono::minutes(1)};
 };
 
 }  // namespace nodeledger

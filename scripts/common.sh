@@ -4,6 +4,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/nodeledger
 kubernetes_version=1.34.3
+helm_version=4.2.0
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
@@ -44,18 +45,23 @@ build_product() {
   build OFF nodeledger
 }
 
-# Puts kube-apiserver on PATH: from KUBEBUILDER_ASSETS, else from PATH, else from conda-forge. Fails if it cannot.
-find_kubernetes() {
-  local prefix=$cache/kubernetes-$kubernetes_version
-  [[ -z ${KUBEBUILDER_ASSETS:-} ]] || PATH=$KUBEBUILDER_ASSETS:$PATH
-  ! command -v kube-apiserver >/dev/null || return 0
-  if [[ ! -x $prefix/bin/kube-apiserver ]]; then
+# Puts a program on PATH, from conda-forge unless it is there. Fails if it cannot.
+find_program() { # program folder package...
+  local prefix=$cache/$2
+  ! command -v "$1" >/dev/null || return 0
+  if [[ ! -x $prefix/bin/$1 ]]; then
     command -v micromamba >/dev/null || return 1
-    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge \
-      "kubernetes-server=$kubernetes_version" "kubernetes-client=$kubernetes_version" >&2 || return 1
+    micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "${@:3}" >&2 || return 1
   fi
   PATH=$PATH:$prefix/bin
 }
+
+find_kubernetes() {
+  [[ -z ${KUBEBUILDER_ASSETS:-} ]] || PATH=$KUBEBUILDER_ASSETS:$PATH
+  find_program kube-apiserver "kubernetes-$kubernetes_version" "kubernetes-"{server,client}"=$kubernetes_version"
+}
+
+find_helm() { find_program helm "helm-$helm_version" "kubernetes-helm=$helm_version"; }
 
 # Debian's interpreter, which is the one that sees Debian's packages.
 run_pytest() { /usr/bin/python3 -m pytest -p no:cacheprovider "$@"; }

@@ -19,6 +19,13 @@ class Guarded {
     std::swap(value_, value);
   }
 
+  // Runs `change` on the value, under the lock, and returns what that does.
+  template <typename Change>
+  auto With(const Change& change) {
+    const std::lock_guard lock(mutex_);
+    return change(value_);
+  }
+
  private:
   mutable std::mutex mutex_;
   T value_{};

@@ -157,9 +157,7 @@ std::uint64_t JsonView::Unsigned() const {
 
 bool JsonView::Boolean(bool if_absent) const {
   if (value_ == nullptr) return if_absent;
-  const std::string word = ToLower(Text());
-  if (word == "true" || word == "yes" || word == "on") return true;
-  if (word == "false" || word == "no" || word == "off") return false;
+  if (const std::optional<bool> truth = ParseBoolean(Text())) return *truth;
   Fail('"' + Text() + "\" is neither true nor false");
 }
 

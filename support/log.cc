@@ -7,12 +7,13 @@
 #include <ctime>
 
 #include "support/text.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger {
 
 void Log(LogLevel level, std::string_view message) {
   constexpr std::array<std::string_view, 3> kNames = {"error", "warning", "info"};
-  const std::string time = FormatTime(std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()));
+  const std::string time = FormatTime(WallClockNow());
   const std::string line =
       fmt::format("{} {}: {}\n", time, kNames.at(static_cast<std::size_t>(level)), Printable(message));
   static_cast<void>(std::fputs(line.c_str(), stderr));

@@ -158,21 +158,12 @@ void WriteArchive(const std::string& path, const ArchiveFiles& files) {
   if (gzclose(file.release()) != Z_OK) ThrowErrno("cannot write " + path);
 }
 
-UnpackedArchive::UnpackedArchive(const std::string& path) : folder_(nullptr, Remove) {
-  std::string folder = fs::temp_directory_path() / "nodeledger-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) ThrowErrno("cannot create " + folder);
-  folder_.reset(std::make_unique<std::string>(folder).release());
+UnpackedArchive::UnpackedArchive(const std::string& path) {
   try {
-    Unpacker(path, folder).Run();
+    Unpacker(path, folder()).Run();
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(path + ": " + error.what());
   }
-}
-
-void UnpackedArchive::Remove(const std::string* folder) {
-  const std::unique_ptr<const std::string> owned(folder);
-  std::error_code ignored;
-  fs::remove_all(*folder, ignored);
 }
 
 }  // namespace nodeledger

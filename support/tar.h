@@ -4,8 +4,9 @@
 
 #include <functional>
 #include <map>
-#include <memory>
 #include <string>
+
+#include "support/temporary_folder.h"
 
 namespace nodeledger {
 
@@ -25,12 +26,10 @@ class UnpackedArchive {
   // Throws std::runtime_error, naming the file.
   explicit UnpackedArchive(const std::string& path);
 
-  [[nodiscard]] const std::string& folder() const { return *folder_; }
+  [[nodiscard]] const std::string& folder() const { return folder_.path(); }
 
  private:
-  static void Remove(const std::string* folder);
-
-  std::unique_ptr<const std::string, void (*)(const std::string*)> folder_;
+  TemporaryFolder folder_;
 };
 
 }  // namespace nodeledger

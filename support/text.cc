@@ -114,4 +114,17 @@ std::string EncodeBase64(const std::string& bytes) {
   return YAML::EncodeBase64(raw.data(), raw.size());
 }
 
+std::string ToUpper(std::string_view text) {
+  std::string upper(text);
+  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return upper;
+}
+
+std::optional<bool> ParseBoolean(std::string_view text) {
+  const std::string word = ToLower(text);
+  if (word == "true" || word == "yes" || word == "on" || word == "1") return true;
+  if (word == "false" || word == "no" || word == "off" || word == "0") return false;
+  return std::nullopt;
+}
+
 }  // namespace nodeledger

@@ -26,6 +26,10 @@ bool RemovePrefix(std::string_view& text, std::string_view prefix);
 bool RemoveSuffix(std::string_view& text, std::string_view suffix);
 
 std::string ToLower(std::string_view text);
+std::string ToUpper(std::string_view text);
+
+// true, yes, on or 1, and their opposites, in any case.
+std::optional<bool> ParseBoolean(std::string_view text);
 
 // Empty unless all of `text` is one decimal number that fits.
 template <typename Number>

@@ -7,8 +7,6 @@
 namespace nodeledger {
 namespace {
 
-constexpr int kBurst = 5;
-constexpr int kReserve = 3;
 // Nodes report a shift one after another, and following each would use up the burst before the last has spoken.
 constexpr int kGapsPerInterval = 5;
 
@@ -33,14 +31,13 @@ Change ChangeOf(const Budget& before, const Budget& after) {
 
 }  // namespace
 
-BudgetPacer::BudgetPacer(Duration interval) : interval_(interval), allowance_(interval, kBurst) {}
+BudgetPacer::BudgetPacer(Duration interval) : interval_(interval), allowance_(interval) {}
 
 bool BudgetPacer::IsDue(const Budget& wanted, Instant now) const {
   if (wanted.pods.empty() || written_.pods.empty()) return wanted.pods.empty() != written_.pods.empty();
   if (IsRenewal(now)) return true;
   if (now - written_at_ < interval_ / kGapsPerInterval) return false;
-  const Change change = ChangeOf(written_, wanted);
-  return change != Change::kNoise && allowance_.Permits(now, change == Change::kLarge ? 0 : kReserve);
+  return allowance_.Permits(now, ChangeOf(written_, wanted));
 }
 
 void BudgetPacer::NoteWritten(Budget budget, Instant when) {

@@ -7,9 +7,6 @@
 namespace nodeledger {
 namespace {
 
-constexpr int kBurst = 5;
-// Small changes leave this many writes, so that a noisy node can still report a large one at once.
-constexpr int kReserve = 3;
 constexpr int kThrottlingPoints = 20;
 
 Change EnforcementChange(const PodReading& before, const PodReading& after) {
@@ -31,14 +28,13 @@ Change ChangeOf(const PodReading* before, const PodReading& after) {
 
 }  // namespace
 
-ReportPacer::ReportPacer(Duration interval, unsigned seed)
-    : interval_(interval), allowance_(interval, kBurst), random_(seed) {}
+ReportPacer::ReportPacer(Duration interval, unsigned seed) : interval_(interval), allowance_(interval), random_(seed) {}
 
 bool ReportPacer::IsDue(const NodeReport& report, Instant now) const {
   if (now >= heartbeat_at_) return true;
   Change change = report.enforcement == written_.enforcement ? Change::kNoise : Change::kLarge;
   for (const PodReading& pod : report.pods) change = std::max(change, ChangeOf(written_.Find(pod.uid), pod));
-  return change != Change::kNoise && allowance_.Permits(now, change == Change::kLarge ? 0 : kReserve);
+  return allowance_.Permits(now, change);
 }
 
 void ReportPacer::NoteWritten(NodeReport report, Instant now) {

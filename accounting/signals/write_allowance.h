@@ -2,24 +2,28 @@
 
 #include <algorithm>
 
+#include "accounting/signals/change.h"
 #include "accounting/time.h"
 
 namespace nodeledger {
 
-// One write for each `interval` on average, of which up to `burst` can be saved up. It starts full.
+// One write for each `interval` on average, of which a few can be saved up. It starts full.
 class WriteAllowance {
  public:
-  WriteAllowance(Duration interval, int burst) : interval_(interval), burst_(burst) {}
+  explicit WriteAllowance(Duration interval) : interval_(interval) {}
 
-  // Whether a write now would still leave `reserve` more.
-  [[nodiscard]] bool Permits(Instant now, int reserve = 0) const {
-    return full_at_ <= now + (burst_ - 1 - reserve) * interval_;
+  [[nodiscard]] bool Permits(Instant now, Change change) const {
+    const int reserve = change == Change::kLarge ? 0 : kReserve;
+    return change != Change::kNoise && full_at_ <= now + (kBurst - 1 - reserve) * interval_;
   }
   void Spend(Instant now) { full_at_ = std::max(full_at_, now) + interval_; }
 
  private:
+  static constexpr int kBurst = 5;
+  // Small changes leave this many writes, so that a noisy node can still report a large one at once.
+  static constexpr int kReserve = 3;
+
   Duration interval_;
-  int burst_;
   Instant full_at_;
 };
 

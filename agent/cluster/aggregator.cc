@@ -16,7 +16,6 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr const char* kLeaseName = "nodeledger";
 // After this, fresher figures matter more than the writes that are left.
 constexpr Duration kLongestWriting = 5s;
 
@@ -35,13 +34,14 @@ Aggregator::Aggregator(const Options& options) : options_(options) {
   lease_problem_.Set("starting");
 }
 
-void Aggregator::Run(const std::stop_token& stop) {
+void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   ProblemLog log("the Lease");
   std::string last_holder;
   kube::Candidate candidate{kube::OwnNamespace(cluster_->credentials().config()), kLeaseName,
                             fmt::format("{}_{:08x}", options_.node_name, std::random_device()())};
   candidate.lead = [this](const std::stop_token& term, kube::ServerClock clock) { Lead(term, clock); };
   candidate.on_look = [&](const std::string& holder, const std::string& problem) {
+    heartbeat.beat();
     log.Report(problem);
     lease_problem_.Set(problem);
     if (std::exchange(last_holder, holder) == holder || holder.empty() || holder == candidate.identity) return;

@@ -6,13 +6,15 @@
 
 namespace nodeledger {
 
+inline constexpr const char* kLeaseName = "nodeledger";
+
 // The cluster role. Any number may run; only the one that holds the Lease watches the cluster and writes.
 class Aggregator final : public Role {
  public:
   // Throws std::runtime_error if no API server is configured. `options` must outlive it.
   explicit Aggregator(const Options& options);
 
-  void Run(const std::stop_token& stop) override;
+  void Run(const Heartbeat& heartbeat, const std::stop_token& stop) override;
   [[nodiscard]] std::string WhyUnhealthy() const override { return stall_.WhyStalled("a round of the aggregator"); }
   // One that waits its turn is ready.
   std::string WhyNotReady() override;

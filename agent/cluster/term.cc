@@ -11,11 +11,6 @@ namespace nodeledger {
 
 namespace {
 
-EnforcementMode CpuMode(const Options& options) {
-  if (!options.enforce_cpu) return EnforcementMode::kOff;
-  return options.dry_run ? EnforcementMode::kDryRun : EnforcementMode::kOn;
-}
-
 bool AsksForBudgets(const std::shared_ptr<const NodeUsage>& usage) {
   return usage->report && usage->report->enforcement != EnforcementMode::kOff;
 }
@@ -28,7 +23,7 @@ Term::Term(const Options& options, kube::Writer& api, AggregatorTotals& totals)
       totals_(totals),
       caches_(options.enforce_inherited && options.dry_run),
       keeper_(api, {options.report_interval, options.signal_hold}),
-      budgets_(api, CpuMode(options), options.report_interval) {}
+      budgets_(api, options.CpuEnforcement(), options.report_interval) {}
 
 std::vector<ClusterCaches::Feed> Term::Feeds() {
   std::vector<ClusterCaches::Feed> feeds = caches_.Feeds();

@@ -26,4 +26,7 @@ ExitCode RunCapture(const Options& options);
 // The one that changes the node: it undoes the saved caps that are still in force.
 ExitCode RunRelease(const Options& options);
 
+// The one that changes the cluster: it deletes what we published.
+ExitCode RunWithdraw(const Options& options);
+
 }  // namespace nodeledger

@@ -50,8 +50,7 @@ std::string Explain(Observer& observer, const PodName& name) {
   }
   AdmissionDefaults defaults;
   const auto tap = [&](const ObjectType& type, JsonView object) {
-    if (type.Is("node.k8s.io", "RuntimeClass")) AddRuntimeClass(object, defaults);
-    if (type.Is("", "LimitRange")) AddLimitRange(object, defaults);
+    AddAdmissionDefaults(type, object, defaults);
     if (!pod && type.Is("", "Pod") && ReadName(object) == name) pod = DecodePod(object, defaults);
   };
   const Ledger ledger =

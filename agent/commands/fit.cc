@@ -19,7 +19,7 @@ ExitCode RunFit(const Options& options) {
     if (fit.verdict == Fit::Verdict::kRefused) code = kExitFindings;
     if (fit.verdict == Fit::Verdict::kUnknown && code == kExitSuccess) code = kExitFailure;
   }
-  Print(Structured(options, "verdicts", [&] { return std::move(verdicts); }).value_or(text));
+  Print(IsStructured(options) ? Structured(options, "verdicts", std::move(verdicts)) : text);
   return code;
 }
 

@@ -10,6 +10,7 @@
 #include "collectors/objects/object_files.h"
 #include "collectors/objects/object_lister.h"
 #include "support/files.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger {
 
@@ -89,7 +90,7 @@ Snapshot Observer::Take(const Needs& needs) {
   ClusterObjects objects = ReadObjects(needs);
   defaults_ = std::move(objects.defaults);
   Snapshot snapshot{.node_name = options_.node_name,
-                    .wall_time = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()),
+                    .wall_time = WallClockNow(),
                     .node = std::move(objects.node),
                     .pods = std::move(objects.pods),
                     .findings = std::move(objects.findings)};
@@ -112,7 +113,8 @@ Snapshot Observer::Take(const Needs& needs) {
 }
 
 Ledger Observer::Reckon(Snapshot snapshot) const {
-  return BuildLedger(std::make_shared<Snapshot>(std::move(snapshot)), {.scheduler_view = options_.scheduler_view});
+  return BuildLedger(std::make_shared<Snapshot>(std::move(snapshot)),
+                     {.scheduler_view = options_.scheduler_view, .pod_filter = options_.pod_filter});
 }
 
 }  // namespace nodeledger

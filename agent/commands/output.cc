@@ -5,6 +5,7 @@
 #include <set>
 #include <thread>
 
+#include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -12,11 +13,6 @@ namespace nodeledger {
 namespace {
 
 constexpr std::chrono::seconds kWatchPause(2);
-
-std::string_view Variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): commands have one thread
-  return value == nullptr ? "" : value;
-}
 
 bool IsTerminal() { return isatty(STDOUT_FILENO) == 1 && Variable("TERM") != "dumb"; }
 
@@ -36,10 +32,8 @@ TextStyle StyleFor(const Options& options) {
   return {IsTerminal() && Variable("NO_COLOR").empty(), options.output == "wide"};
 }
 
-std::optional<std::string> Structured(const Options& options, const char* name,
-                                      const std::function<JsonOutput()>& make) {
-  if (options.output != "json" && options.output != "yaml") return std::nullopt;
-  const JsonOutput document = JsonOutput::Object().Set(name, make());
+std::string Structured(const Options& options, const char* name, JsonOutput value) {
+  const JsonOutput document = JsonOutput::Object().Set(name, std::move(value));
   return options.output == "json" ? document.Indented() + '\n' : document.Yaml();
 }
 

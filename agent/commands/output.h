@@ -17,9 +17,10 @@ void Warn(const std::string& text);
 // Colour only on a terminal, and never under NO_COLOR.
 TextStyle StyleFor(const Options& options);
 
-// For -o json and -o yaml: a document with this one member. Empty for the other formats.
-std::optional<std::string> Structured(const Options& options, const char* name,
-                                      const std::function<JsonOutput()>& make);
+inline bool IsStructured(const Options& options) { return options.output == "json" || options.output == "yaml"; }
+
+// For -o json and -o yaml: a document with this one member.
+std::string Structured(const Options& options, const char* name, JsonOutput value);
 
 // Prints the answer once or, with --watch, again whenever it changes.
 void Show(const Options& options, const std::function<std::string()>& answer);

@@ -22,8 +22,8 @@ std::string PublishedZones(Observer& observer) {
   if (observer.api() == nullptr) throw std::runtime_error("--node needs a cluster; pass --kubeconfig");
   const std::optional<StoredTopology> stored = FetchTopology(*observer.api(), options.published_node);
   if (!stored) throw std::runtime_error("there is no NodeResourceTopology named \"" + options.published_node + '"');
-  return Structured(options, "nodeResourceTopology", [&] { return TopologyJson(stored->object); })
-      .value_or(DrawPublishedZones(stored->object, StyleFor(options)));
+  return IsStructured(options) ? Structured(options, "nodeResourceTopology", TopologyJson(stored->object))
+                               : DrawPublishedZones(stored->object, StyleFor(options));
 }
 
 // Empty where there is no aggregator, or no right to see its objects.
@@ -66,8 +66,8 @@ ExitCode RunZones(const Options& options) {
     const Ledger ledger = observer.Reckon(observer.Take({.quotas = false}));
     if (!ledger.snapshot->topology) throw std::runtime_error(ledger.snapshot->topology.error());
     if (!ledger.managers) Warn(ledger.managers.error() + "; for another node, pass --node");
-    return Structured(options, "zones", [&] { return ZonesJson(ledger); })
-        .value_or(DrawZones(ledger, StyleFor(options)));
+    return IsStructured(options) ? Structured(options, "zones", ZonesJson(ledger))
+                                 : DrawZones(ledger, StyleFor(options));
   });
   return kExitSuccess;
 }
@@ -77,9 +77,10 @@ ExitCode RunPods(const Options& options) {
   Show(options, [&] {
     const Ledger ledger = observer.Reckon(observer.Take({.quotas = !options.output.empty()}));
     WarnOfFailed(ledger, {"pods", "podresources", "cgroups"});
-    const std::string table = TabulatePods(ledger, options.ns, StyleFor(options));
+    if (IsStructured(options)) return Structured(options, "pods", PodsJson(ledger, options.ns));
+    std::string table = TabulatePods(ledger, options.ns, StyleFor(options));
     if (table.empty()) Warn("no pods found on " + ledger.snapshot->node_name);
-    return Structured(options, "pods", [&] { return PodsJson(ledger, options.ns); }).value_or(table);
+    return table;
   });
   return kExitSuccess;
 }
@@ -89,8 +90,8 @@ ExitCode RunQuotas(const Options& options) {
   Show(options, [&] {
     const QuotaLines lines = FindQuotas(observer);
     if (lines.empty()) Warn("no quotas found");
-    return Structured(options, "quotas", [&] { return QuotaLinesJson(lines); })
-        .value_or(DrawQuotas(lines, StyleFor(options)));
+    return IsStructured(options) ? Structured(options, "quotas", QuotaLinesJson(lines))
+                                 : DrawQuotas(lines, StyleFor(options));
   });
   return kExitSuccess;
 }

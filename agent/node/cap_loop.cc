@@ -9,6 +9,7 @@
 #include "reporters/enforcement/cap_text.h"
 #include "reporters/usage/node_usage_wire.h"
 #include "support/sleep.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger {
 namespace {
@@ -35,20 +36,17 @@ CapLoop::CapLoop(const Options& options, kube::Cluster& cluster, cgroups::PodCgr
       store_(options.state_dir),
       enforcer_(SparingRulesFor(options, cluster), options.dry_run),
       budget_(cluster, {kNodeUsagesPath, kube::FieldEquals("metadata.name", options.node_name)}, DecodeBudget,
-              [this] {
-                const std::lock_guard lock(mutex_);
-                has_news_ = true;
-                news_.notify_one();
-              }),
+              [this] { news_.Ring(); }),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 // A budget that was there before we were may be of any age, so only its renewal counts.
-void CapLoop::Receive() {
+std::string CapLoop::Receive() {
   const auto watch = budget_.Read();
-  if (!watch.health.has_listed) return;
-  const IssuedBudget now = watch.objects.empty() ? IssuedBudget() : *watch.objects.front();
-  if (std::exchange(serial_, now.serial).value_or(now.serial) != now.serial) received_ = {now, Clock::now()};
-  if (watch.health.error && watch.health.error->IsRefusal()) throw std::runtime_error(watch.health.error->what());
+  if (watch.health.has_listed) {
+    const IssuedBudget now = watch.objects.empty() ? IssuedBudget() : *watch.objects.front();
+    if (std::exchange(serial_, now.serial).value_or(now.serial) != now.serial) received_ = {now, Clock::now()};
+  }
+  return watch.health.error && watch.health.error->IsRefusal() ? watch.health.error->what() : "";
 }
 
 cgroups::Mount CapLoop::Prepare() {
@@ -68,7 +66,7 @@ void CapLoop::Announce(const Enforcer::News& news) {
                     news.cap && !news.is_dry_run,
                     news.cap ? reason : "CpuCapLifted",
                     news.cap ? DescribeCap(*news.cap, news.is_dry_run) : "no quota holds its CPU back any more",
-                    std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now())};
+                    WallClockNow()};
   Log(LogLevel::kInfo, news.pod.Subject() + ": " + event.message);
   events_.Send(event);
 }
@@ -101,14 +99,14 @@ void CapLoop::Tick(const cgroups::Mount& mount, const Budget& budget) {
   for (const Enforcer::News& news : step.news) {
     if (!news.cap || states.at(news.uid).cap) Announce(news);
   }
-  status_.Set({options_.dry_run ? EnforcementMode::kDryRun : EnforcementMode::kOn, "", states});
+  status_.Set({options_.CpuEnforcement(), "", states});
 }
 
 void CapLoop::Run(const std::stop_token& stop) {
   Result<cgroups::Mount> mount;
   for (Duration pause{}; Sleep(pause, stop);) {
     if (!mount) mount = Attempt([this] { return Prepare(); });
-    const std::string refusal = Attempt([this] { return Receive(), true; }).error();
+    const std::string refusal = Receive();
     const bool is_alive = Clock::now() - received_.when < received_.issued.lifetime;
     if (!is_alive && !received_.issued.budget.pods.empty())
       Log(LogLevel::kWarning, "the budget has expired without a word from the aggregator");
@@ -120,10 +118,7 @@ void CapLoop::Run(const std::stop_token& stop) {
     if (!problem.empty()) status_.Set({.problem = problem, .pods = enforcer_.States()});
     const bool is_idle = mount && enforcer_.IsIdle() && received_.issued.budget.pods.empty();
     pause = is_idle ? Duration() : TickOf(options_);
-    if (is_idle) {
-      std::unique_lock lock(mutex_);
-      news_.wait(lock, stop, [this] { return std::exchange(has_news_, false); });
-    }
+    if (is_idle) news_.Wait(stop);
   }
 
   if (!mount) return;

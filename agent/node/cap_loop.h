@@ -6,6 +6,7 @@
 #include "cgroups/pod_cgroups.h"
 #include "kube/watched.h"
 #include "reporters/event_sender.h"
+#include "support/doorbell.h"
 #include "support/guarded.h"
 #include "support/log.h"
 
@@ -28,7 +29,8 @@ class CapLoop {
   };
 
   void Run(const std::stop_token& stop);
-  void Receive();
+  // Returns why the API server refuses us the budget, if it does.
+  std::string Receive();
   cgroups::Mount Prepare();
   void Tick(const cgroups::Mount& mount, const Budget& budget);
   void Announce(const Enforcer::News& news);
@@ -47,10 +49,7 @@ class CapLoop {
   Received received_;
   ProblemLog log_{"enforcement"};
 
-  std::mutex mutex_;  // guards has_news_
-  bool has_news_ = false;
-  std::condition_variable_any news_;
-
+  Doorbell news_;
   kube::Watched<IssuedBudget> budget_;
   std::jthread thread_;
 };

@@ -2,6 +2,9 @@
 
 #include "agent/connect.h"
 #include "collectors/objects/object_files.h"
+#include "reporters/drop_in/peer_metrics.h"
+#include "support/sleep.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger {
 namespace {
@@ -35,46 +38,93 @@ ScanLoop::ScanLoop(const Options& options)
       cluster_(FindCluster(options)),
       host_(options.kubelet, UsageSettingsFor(options, cluster_).kubelet),
       usage_collector_(host_.cgroups(), UsageSettingsFor(options, cluster_)),
-      triggers_(options.kubelet),
-      settings_{kAbsenceGrace, kFindingPersistence, options.scheduler_view} {
+      triggers_(options.kubelet, options.notify_file),
+      settings_{kAbsenceGrace, kFindingPersistence, options.scheduler_view, {}, options.pod_filter} {
+  state_.Set({.scanning = {.started = WallClockNow()}});
+  if (!options.fingerprint_file.empty()) fingerprint_file_.emplace(options.fingerprint_file);
   if (!options.objects.empty()) given_objects_ = ReadObjectFiles(options.objects, options.node_name);
   if (!options.enforce_cpu || !cluster_) ReleaseLeftCaps(options, host_.cgroups());
   if (!cluster_) return;
   if (!given_objects_) watch_.emplace(**cluster_, options.node_name, [this] { triggers_.Poke(Cause::kObjects); });
-  if (WantsTopology(options)) publisher_.emplace(**cluster_, options.node_name, options.shadow);
-  if (options.publish && options.publish_usage && !options.shadow && options.usage_interval != Duration()) {
-    usage_publisher_.emplace(**cluster_, options.node_name, options.report_interval, options.usage_interval);
-  }
-  if (options.publish && !options.shadow && watch_) events_.emplace(**cluster_);
+  StartReporters();
   if (!options.enforce_cpu) return;
   settings_.sparing = SparingRulesFor(options, **cluster_);
-
   cap_loop_.emplace(options, **cluster_, host_.cgroups(), *events_, [this] { return state_.Get().ledger; });
 }
 
-void ScanLoop::Run(const std::stop_token& stop) {
-  ScanSchedule schedule(options_.interval);
-  for (std::optional<Cause> cause; !stop.stop_requested();) {
-    stall_.Begin();
-    const bool has_watches = triggers_.WatchFolders();
-    const bool is_behind = publisher_ && !publisher_->status().problem.empty();
-    const Result<ScanSchedule::Outcome> scanned = Attempt([&] {
-      return Scan(is_behind ? "it was missing or out of date" : Describe(cause.value_or(Cause::kTimer)), stop);
+void ScanLoop::StartReporters() {
+  kube::Cluster& cluster = **cluster_;
+  if (options_.peer.gated_pod) gates_.emplace(cluster, *options_.peer.gated_pod, [this] { return GateState(); });
+  if (WantsTopology(options_)) {
+    const KeeperSettings settings{options_.shadow,
+                                  options_.peer.exposes_timing ? std::optional(options_.interval) : std::nullopt};
+    publisher_.emplace(cluster, options_.node_name, settings, [this](const PublishStatus& status) {
+      is_published_ = status.problem.empty();
+      if (gates_) gates_->Poke();
     });
+  }
+  if (!options_.publish || options_.shadow) return;
+  if (options_.publish_usage && options_.usage_interval != Duration())
+    usage_publisher_.emplace(cluster, options_.node_name, options_.report_interval, options_.usage_interval);
+  if (options_.publish_events && watch_) events_.emplace(cluster);
+}
+
+ReadinessGates::State ScanLoop::GateState() const {
+  const State state = state_.Get();
+  return {state.ledger && state.ledger->managers, state.blocked.empty() && (is_published_ || !WantsTopology(options_))};
+}
+
+Cause ScanLoop::Await(std::optional<Instant> deadline, const Heartbeat& heartbeat, const std::stop_token& stop) {
+  const Instant earliest = last_scan_ + options_.scan_gap;
+  while (true) {
+    heartbeat.beat();
+    const Instant now = Clock::now();
+    const std::optional<Instant> next_beat =
+        heartbeat.interval ? std::optional(now + *heartbeat.interval) : std::nullopt;
+    if (now < earliest) {
+      if (!Sleep(std::min(earliest, next_beat.value_or(earliest)) - now, stop)) return Cause::kTimer;
+      continue;
+    }
+    const bool beats_first = next_beat && (!deadline || *next_beat < *deadline);
+    const Cause cause = triggers_.Wait(beats_first ? next_beat : deadline, stop);
+    if (!beats_first || cause != Cause::kTimer || stop.stop_requested()) return cause;
+  }
+}
+
+void ScanLoop::NoteScan(State state, Trigger trigger, Instant start) {
+  ScanFigures& figures = state.scanning = state_.Get().scanning;
+  ++figures.count;
+  if (!state.ledger || !state.ledger->withheld.empty()) ++figures.failures;
+  if (state.ledger) figures.failed_calls = state.ledger->snapshot->kubelet.failed_calls;
+  figures.last_took = Clock::now() - start;
+  figures.last_by_trigger[trigger] = {figures.last_took, start - std::exchange(last_scan_, start)};
+  state_.Set(std::move(state));
+  if (gates_) gates_->Poke();
+}
+
+void ScanLoop::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
+  ScanSchedule schedule(options_.interval);
+  for (Cause cause = Cause::kTimer; !stop.stop_requested();) {
+    stall_.Begin();
+    const Instant start = Clock::now();
+    const bool has_watches = triggers_.WatchFolders();
+    const Occasion occasion{is_published_ ? Describe(cause) : "it was missing or out of date",
+                            cause >= Cause::kObjects ? Trigger::kEvent : Trigger::kTimer};
+    const Result<ScanSchedule::Outcome> scanned = Attempt([&] { return Scan(occasion, stop); });
     scan_log_.Report(scanned.error());
     if (!scanned) {
-      state_.Set({.blocked = scanned.error(), .scans = state_.Get().scans});
-      if (publisher_) publisher_->Offer(std::nullopt, "");
+      NoteScan({.blocked = scanned.error()}, occasion.trigger, start);
+      if (publisher_) publisher_->Offer(std::nullopt, occasion);
     }
     ScanSchedule::Outcome outcome = scanned ? *scanned : ScanSchedule::Outcome{.blocked = true};
     outcome.had_event = cause >= Cause::kObjects;
     outcome.blind = outcome.blind || !has_watches;
     stall_.End();
-    cause = triggers_.Wait(schedule.Next(Clock::now(), outcome), stop);
+    cause = Await(schedule.Next(Clock::now(), outcome), heartbeat, stop);
   }
 }
 
-ScanSchedule::Outcome ScanLoop::Scan(const std::string& cause, const std::stop_token& stop) {
+ScanSchedule::Outcome ScanLoop::Scan(const Occasion& occasion, const std::stop_token& stop) {
   const Instant start = Clock::now();
   const auto snapshot = std::make_shared<Snapshot>(Snapshot{.node_name = options_.node_name});
   const ClusterWatch::Status objects = FillObjects(*snapshot);
@@ -91,8 +141,9 @@ ScanSchedule::Outcome ScanLoop::Scan(const std::string& cause, const std::stop_t
   if (blocked.empty() && IsBetweenWrites(*ledger)) return {.unsettled = true};
 
   if (publisher_)
-    publisher_->Offer(blocked.empty() ? BuildTopologyObject(*ledger, options_.topology) : std::nullopt, cause);
-  state_.Set({ledger, blocked, state_.Get().scans + 1, Clock::now() - start, usage.pass_took});
+    publisher_->Offer(blocked.empty() ? BuildTopologyObject(*ledger, options_.topology) : std::nullopt, occasion);
+  NoteScan({.ledger = ledger, .blocked = blocked, .last_usage_pass = usage.pass_took}, occasion.trigger, start);
+  if (fingerprint_file_ && blocked.empty()) fingerprint_file_->Update(*ledger);
   if (usage_publisher_ && objects.current) usage_publisher_->Offer(*ledger);
   if (events_ && objects.current) {
     for (Event& event : refusals_.Observe(*ledger)) events_->Send(std::move(event));
@@ -151,10 +202,12 @@ std::string ScanLoop::WhyNotReady() {
 
 void ScanLoop::AddMetrics(Exposition& out) {
   const State state = state_.Get();
-  AgentFigures figures{.scans = state.scans, .last_scan = state.last_scan, .last_usage_pass = state.last_usage_pass};
+  AgentFigures figures{state.scanning, state.last_usage_pass};
   if (publisher_) figures.publishing = publisher_->status();
   if (usage_publisher_) figures.reporting = usage_publisher_->status();
   AddNodeMetrics(state.ledger.get(), figures, options_.pod_metrics, out);
+  if (options_.peer.kind == PeerMode::Kind::kNfd) AddNfdMetrics(figures, NODELEDGER_VERSION, out);
+  if (options_.peer.kind == PeerMode::Kind::kRte) AddRteMetrics(figures, options_.node_name, out);
 }
 
 }  // namespace nodeledger

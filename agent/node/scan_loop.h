@@ -13,9 +13,11 @@
 #include "collectors/host_collector.h"
 #include "collectors/objects/cluster_watch.h"
 #include "collectors/objects/object_set.h"
+#include "reporters/drop_in/readiness_gates.h"
 #include "reporters/ledger_log.h"
 #include "reporters/metrics.h"
 #include "reporters/refusal_events.h"
+#include "reporters/topology/fingerprint_file.h"
 #include "reporters/topology/publisher.h"
 #include "reporters/usage/node_usage_publisher.h"
 
@@ -27,7 +29,7 @@ class ScanLoop final : public Role {
   // Construct it before any thread exists. Throws std::runtime_error on a bad named file. `options` must outlive it.
   explicit ScanLoop(const Options& options);
 
-  void Run(const std::stop_token& stop) override;
+  void Run(const Heartbeat& heartbeat, const std::stop_token& stop) override;
 
   [[nodiscard]] std::string WhyUnhealthy() const override;
   // Ready means that the kubelet answers and, if we publish the topology, that it shows our figures.
@@ -38,12 +40,15 @@ class ScanLoop final : public Role {
   struct State {
     std::shared_ptr<const Ledger> ledger;
     std::string blocked = "starting";  // why nothing can be published
-    std::uint64_t scans = 0;
-    Duration last_scan{};
+    ScanFigures scanning;
     Duration last_usage_pass{};
   };
 
-  ScanSchedule::Outcome Scan(const std::string& cause, const std::stop_token& stop);
+  void StartReporters();
+  Triggers::Cause Await(std::optional<Instant> deadline, const Heartbeat& heartbeat, const std::stop_token& stop);
+  ScanSchedule::Outcome Scan(const Occasion& occasion, const std::stop_token& stop);
+  void NoteScan(State state, Trigger trigger, Instant start);
+  [[nodiscard]] ReadinessGates::State GateState() const;
   ClusterWatch::Status FillObjects(Snapshot& snapshot);
   [[nodiscard]] std::string WhyBlocked(const Ledger& ledger, const ClusterWatch::Status& objects) const;
   void LogChanges(const Ledger& ledger, const ClusterWatch::Status& objects);
@@ -56,11 +61,14 @@ class ScanLoop final : public Role {
   UsageCollector usage_collector_;
   Triggers triggers_;
   Guarded<State> state_;
+  std::atomic<bool> is_published_ = false;
   StallDetector stall_;
 
   // Run's thread alone uses these.
   LedgerSettings settings_;
   History history_;
+  Instant last_scan_ = std::chrono::steady_clock::now();
+  std::optional<FingerprintFile> fingerprint_file_;
   RefusalEvents refusals_;
   LedgerLog ledger_log_;
   ProblemLog api_log_{"API server"};
@@ -68,6 +76,7 @@ class ScanLoop final : public Role {
 
   // These have threads that use the members above, so they come last.
   std::optional<ClusterWatch> watch_;
+  std::optional<ReadinessGates> gates_;
   std::optional<TopologyPublisher> publisher_;
   std::optional<NodeUsagePublisher> usage_publisher_;
   std::optional<EventSender> events_;

@@ -1,5 +1,6 @@
 #include "agent/node/triggers.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/inotify.h>
@@ -22,10 +23,11 @@ std::string BaseName(const std::string& path) { return path.substr(path.rfind('/
 
 }  // namespace
 
-Triggers::Triggers(const KubeletPaths& paths)
+Triggers::Triggers(const KubeletPaths& paths, std::string notify_file)
     : state_dir_(paths.state_dir),
       socket_dir_(FolderOf(paths.socket)),
       socket_name_(BaseName(paths.socket)),
+      notify_file_(std::move(notify_file)),
       inotify_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)),
       wake_(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC)) {
   if (!wake_) ThrowErrno("cannot create an eventfd");
@@ -36,12 +38,26 @@ void Triggers::Poke(Cause cause) {
   eventfd_write(wake_.get(), 1);
 }
 
+void Triggers::WatchNotifyFile() {
+  const auto watch = [this] {
+    return inotify_add_watch(inotify_.get(), notify_file_.c_str(), IN_ATTRIB | IN_MODIFY) >= 0;
+  };
+  notify_log_.Report(Attempt([&] {
+                       if (watch()) return true;
+                       if (!UniqueFd(open(notify_file_.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644)) ||
+                           !watch())
+                         ThrowErrno("cannot watch " + notify_file_);
+                       return true;
+                     }).error());
+}
+
 bool Triggers::WatchFolders() {
+  if (!notify_file_.empty()) WatchNotifyFile();
   const auto watch = [this](const std::string& folder) {
     return inotify_add_watch(inotify_.get(), folder.c_str(), kEvents) >= 0;
   };
   const bool has_state = watch(state_dir_);
-  watch(JoinPath(state_dir_, kDeviceFolder));  // if it is missing, the state folder tells when it comes
+  if (has_state) watch(JoinPath(state_dir_, kDeviceFolder));  // if it is missing, the state folder tells when it comes
   return watch(socket_dir_) && has_state;
 }
 
@@ -56,7 +72,7 @@ bool Triggers::DrainFileEvents() {
       inotify_event event{};
       std::memcpy(&event, events.data(), sizeof event);
       const std::string_view padded = events.substr(sizeof event, event.len);
-      // An event without a name is an overflow, or the end of a watched folder.
+      // An event without a name is an overflow, the end of a watched folder, or about the notify file.
       matters = matters || padded.empty() || std::ranges::count(names, padded.substr(0, padded.find('\0'))) != 0;
       events.remove_prefix(sizeof event + event.len);
     }

@@ -7,6 +7,7 @@
 
 #include "accounting/time.h"
 #include "collectors/kubelet/kubelet_reader.h"
+#include "support/log.h"
 #include "support/unique_fd.h"
 
 namespace nodeledger {
@@ -17,7 +18,8 @@ class Triggers {
   // Later causes say more, and win when several come together.
   enum class Cause { kTimer, kUsage, kObjects, kKubelet };
 
-  explicit Triggers(const KubeletPaths& paths);
+  // Touching `notify_file`, if one is named, counts as a change of the kubelet's. It is created if it is missing.
+  Triggers(const KubeletPaths& paths, std::string notify_file);
 
   // Any thread may call it.
   void Poke(Cause cause);
@@ -29,11 +31,14 @@ class Triggers {
   Cause Wait(std::optional<Instant> deadline, const std::stop_token& stop);
 
  private:
+  void WatchNotifyFile();
   bool DrainFileEvents();
 
   std::string state_dir_;
   std::string socket_dir_;
   std::string socket_name_;
+  std::string notify_file_;
+  ProblemLog notify_log_{"--notify-file"};
   UniqueFd inotify_;
   UniqueFd wake_;
   std::atomic<unsigned> pokes_ = 0;  // a bit for each cause

@@ -72,13 +72,14 @@ void CaptureKubelet(const KubeletPaths& paths, const KubeletState& kubelet, Arch
                         {"podresources/List.pb", client.Call("List", {})}};
   });
   if (replies) files.insert(replies->begin(), replies->end());
+  if (kubelet.config) files[to + "/config.yaml"] = EncodeKubeletConfig(*kubelet.config);
+  if (paths.state_dir.empty()) return;
   for (const char* name : {kCpuCheckpointFile, kMemoryCheckpointFile}) CopyMatching(paths.state_dir, to, name, files);
   const std::string devices = JoinPath(kDeviceFolder, kDeviceCheckpointFile);
   if (const std::optional<std::string> text = TryReadFile(JoinPath(paths.state_dir, devices))) {
     const Result<JsonDocument> checkpoint = Attempt([&] { return JsonDocument::Parse(*text); });
     files[JoinPath(to, devices)] = checkpoint ? RedactDeviceCheckpoint(checkpoint->root()) : "";
   }
-  if (kubelet.config) files[to + "/config.yaml"] = EncodeKubeletConfig(*kubelet.config);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "kube/api_error.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace nodeledger {
 
@@ -13,6 +14,11 @@ std::string GetFromKubelet(const std::string& url, const KubeletAccess& access, 
   request.tls.server_name.clear();  // these two are about the API server
   request.tls.insecure = access.insecure;
   if (!access.authority_file.empty()) request.tls.authority = ReadFile(access.authority_file);
+
+  if (!access.token_file.empty() && url.starts_with("https://")) {
+    request.headers = {"Authorization: Bearer " + std::string(Trim(ReadFile(access.token_file)))};
+    request.tls.certificate = request.tls.key = "";
+  }
 
   kube::HttpResponse response;
   try {

@@ -11,6 +11,7 @@ namespace nodeledger {
 struct KubeletAccess {
   kube::Credentials* credentials = nullptr;  // the cluster's; null if there are none
   std::string authority_file;                // empty means the cluster's authority
+  std::string token_file;                    // empty means the cluster's credentials
   bool insecure = false;
 };
 

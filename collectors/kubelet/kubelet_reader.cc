@@ -38,18 +38,30 @@ KubeletState KubeletReader::Read(const std::stop_token& stop) {
   KubeletState state;
   state.pod_resources = Attempt([&] { return client_.Read(stop); });
   NoteRun(state.pod_resources.ok());
-  state.cpu_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint);
-  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint);
-  // The kubelet writes this one only once a device plugin has registered.
-  const std::string devices = DeviceCheckpointPath(paths_);
-  const bool never_written = access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
-  state.device_checkpoint = never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint);
+  state.failed_calls = client_.failed_calls();
+  ReadCheckpoints(state);
   state.unchanged_for = UnchangedFor();
 
   if (!config_) ReadConfig(stop);
   state.config = config_;
   state.just_restarted = run_is_restart_ && run_seen_ && Clock::now() - *run_seen_ < kStartUp;
   return state;
+}
+
+void KubeletReader::ReadCheckpoints(KubeletState& state) const {
+  if (paths_.state_dir.empty()) {
+    const Failure off{"the checkpoints are switched off"};
+    state.cpu_checkpoint = off;
+    state.memory_checkpoint = off;
+    state.device_checkpoint = off;
+    return;
+  }
+  state.cpu_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint);
+  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint);
+  // The kubelet writes this one only once a device plugin has registered.
+  const std::string devices = DeviceCheckpointPath(paths_);
+  const bool never_written = access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
+  state.device_checkpoint = never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint);
 }
 
 // Each run of the kubelet makes a new socket.
@@ -79,6 +91,11 @@ void KubeletReader::ReadConfig(const std::stop_token& stop) {
     config_ =
         Failure{std::string(error.what()) + "; the topology policy stays unknown until --kubelet-config-uri finds it"};
   }
+  if (paths_.topology_policy.empty()) return;
+  if (!config_) config_ = KubeletConfig();
+  config_unreachable_ = false;
+  config_->topology_policy = paths_.topology_policy;
+  config_->topology_scope = paths_.topology_scope;
 }
 
 KubeletConfig KubeletReader::ReadConfigFiles() const {

@@ -14,9 +14,11 @@ namespace nodeledger {
 struct KubeletPaths {
   std::string root;  // of the host
   std::string socket;
-  std::string state_dir;
-  std::string config_uri;  // a path or an HTTP URL; empty means the kubelet's own --config, else the usual place
-  std::string config_dir;  // of drop-ins; empty means the kubelet's own --config-dir, else the usual place
+  std::string state_dir;        // empty for no checkpoints
+  std::string config_uri;       // a path or an HTTP URL; empty means the kubelet's own --config, else the usual place
+  std::string config_dir;       // of drop-ins; empty means the kubelet's own --config-dir, else the usual place
+  std::string topology_policy;  // with the scope, in place of what the configuration says
+  std::string topology_scope;
 };
 
 // Reads everything that the kubelet tells, and notices when it restarts. For one thread.
@@ -32,6 +34,7 @@ class KubeletReader {
   [[nodiscard]] bool AwaitsConfig() const;
 
  private:
+  void ReadCheckpoints(KubeletState& state) const;
   void NoteRun(bool answered);
   void ReadConfig(const std::stop_token& stop);
   [[nodiscard]] KubeletConfig ReadConfigFiles() const;

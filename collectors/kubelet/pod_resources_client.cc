@@ -71,14 +71,18 @@ std::string PodResourcesClient::Call(const std::string& method, const std::stop_
 }
 
 PodResources PodResourcesClient::Read(const std::stop_token& stop) {
+  std::uint64_t* failures = &failed_calls_.allocatable;
   try {
     // Managers that had started by the first reply had started by the second.
     Allocation allocatable = DecodeAllocatableResponse(Call("GetAllocatableResources", stop));
+    failures = &failed_calls_.list;
     return {DecodeListResponse(Call("List", stop)), std::move(allocatable)};
   } catch (const kube::TransportError& error) {
+    ++*failures;
     throw std::runtime_error(
         fmt::format("cannot reach the kubelet at {}: {}; {}", socket_, error.what(), Cure(socket_)));
   } catch (const std::runtime_error& error) {
+    ++*failures;
     throw std::runtime_error(fmt::format("{}: {}", socket_, error.what()));
   }
 }

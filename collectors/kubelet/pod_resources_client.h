@@ -23,7 +23,10 @@ class PodResourcesClient {
   // One reply as it came, without its frame.
   std::string Call(const std::string& method, const std::stop_token& stop);
 
+  [[nodiscard]] FailedCalls failed_calls() const { return failed_calls_; }
+
  private:
+  FailedCalls failed_calls_;
   std::string socket_;
   kube::HttpClient http_;
 };

@@ -52,10 +52,8 @@ bool ObjectSet::Decode(const ObjectType& type, JsonView object, const std::strin
     nodes_[ReadName(object).name] = DecodeNode(object);
   } else if (type.Is("", "Namespace")) {
     rest_.namespaces[ReadName(object).name] = DecodeNamespace(object);
-  } else if (type.Is("", "LimitRange")) {
-    AddLimitRange(object, defaults_);
-  } else if (type.Is("node.k8s.io", "RuntimeClass")) {
-    AddRuntimeClass(object, defaults_);
+  } else if (ShapesPods(type)) {
+    AddAdmissionDefaults(type, object, defaults_);
   } else if (type.Is("", "ResourceQuota")) {
     Keep(resource_quotas_, DecodeResourceQuota(object), "ResourceQuota", origin);
   } else if (type.Is("scheduling.x-k8s.io", "ElasticQuota")) {
@@ -117,6 +115,11 @@ ClusterObjects ObjectSet::Take() && {
   rest_.tenants = TakeValues(tenants_);
   objects.quotas = std::move(rest_);
   return objects;
+}
+
+void AddAdmissionDefaults(const ObjectType& type, JsonView object, AdmissionDefaults& defaults) {
+  if (type.Is("node.k8s.io", "RuntimeClass")) AddRuntimeClass(object, defaults);
+  if (type.Is("", "LimitRange")) AddLimitRange(object, defaults);
 }
 
 }  // namespace nodeledger

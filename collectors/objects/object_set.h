@@ -79,4 +79,7 @@ class ObjectSet {
   Findings findings_;
 };
 
+// Takes in a RuntimeClass or a LimitRange, and passes over any other kind. Throws FieldError.
+void AddAdmissionDefaults(const ObjectType& type, JsonView object, AdmissionDefaults& defaults);
+
 }  // namespace nodeledger

@@ -21,8 +21,7 @@ std::optional<JsonView> TemplateOf(const ObjectType& type, JsonView object) {
 std::vector<Workload> ReadWorkloads(const std::string& path, const std::string& ns, AdmissionDefaults defaults) {
   std::vector<Workload> workloads;
   const auto on_object = [&](const ObjectType& type, JsonView object, const std::string& /*origin*/) {
-    if (type.Is("node.k8s.io", "RuntimeClass")) AddRuntimeClass(object, defaults);
-    if (type.Is("", "LimitRange")) AddLimitRange(object, defaults);
+    AddAdmissionDefaults(type, object, defaults);
     const std::optional<JsonView> pod = TemplateOf(type, object);
     if (!pod) return;
     PodName name = ReadName(object);

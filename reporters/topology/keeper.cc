@@ -16,6 +16,13 @@ constexpr int kMostConflicts = 5;
 constexpr std::size_t kVersionsRemembered = 32;
 constexpr std::size_t kDifferencesLogged = 12;
 
+constexpr const char* kSleptFor = "k8stopoawareschedwg/sleep-duration";
+constexpr const char* kInterval = "k8stopoawareschedwg/update-interval";
+
+std::string Seconds(Duration time) {
+  return std::to_string(std::chrono::round<std::chrono::seconds>(time).count()) + 's';
+}
+
 std::string WriterName(const std::string& writer) { return writer.empty() ? "something else" : writer; }
 
 std::string Summarise(const std::vector<Difference>& differences) {
@@ -44,6 +51,9 @@ std::optional<Instant> TopologyKeeper::yields_until() const {
 
 void TopologyKeeper::Remember(std::optional<StoredTopology> stored) {
   stored_ = std::move(stored);
+  if (stored_ && settings_.timing_interval)
+    std::erase_if(stored_->stale_annotations,
+                  [](const std::string& name) { return name == kSleptFor || name == kInterval; });
   is_known_ = true;
   if (stored_) seen_versions_.push_back(stored_->version);
   if (seen_versions_.size() > kVersionsRemembered) seen_versions_.pop_front();
@@ -59,11 +69,11 @@ void TopologyKeeper::Refresh(const std::string& name) {
   Remember(std::move(now));
 }
 
-void TopologyKeeper::Reconcile(const TopologyObject& wanted, const std::string& cause, PublishStatus& status) {
+void TopologyKeeper::Reconcile(const TopologyObject& wanted, const Occasion& occasion, PublishStatus& status) {
   is_yielding_ = false;
   for (int conflicts = 0;; ++conflicts) {
     if (!is_known_) Refresh(wanted.name);
-    if (shadow_) return Shadow(wanted, status);
+    if (settings_.shadow) return Shadow(wanted, status);
     if (stored_ && stored_->Shows(wanted)) break;
     if (std::chrono::steady_clock::now() < contention_.yield_until()) {
       is_yielding_ = true;
@@ -73,8 +83,7 @@ void TopologyKeeper::Reconcile(const TopologyObject& wanted, const std::string& 
       return;
     }
     try {
-      Write(wanted, repair_cause_.empty() ? cause : repair_cause_);
-      status.NoteWrite();
+      Write(wanted, occasion, status);
       break;
     } catch (const ApiError& error) {
       // Even a write that timed out may have landed.
@@ -88,14 +97,23 @@ void TopologyKeeper::Reconcile(const TopologyObject& wanted, const std::string& 
   status.problem.clear();
 }
 
-void TopologyKeeper::Write(const TopologyObject& wanted, const std::string& cause) {
-  const JsonDocument reply = stored_ ? Update(*stored_, wanted) : Create(wanted);
+void TopologyKeeper::Write(TopologyObject wanted, const Occasion& occasion, PublishStatus& status) {
+  const Instant start = std::chrono::steady_clock::now();
+  if (settings_.timing_interval)
+    wanted.annotations = {{kSleptFor, Seconds(start - last_write_)}, {kInterval, Seconds(*settings_.timing_interval)}};
+  const JsonDocument reply = stored_ ? Update(*stored_, wanted, status) : Create(wanted);
+  last_write_ = std::chrono::steady_clock::now();
+  status.NoteWrite();
+  PublishStatus::Writes& writes = status.by_trigger[occasion.trigger];
+  ++(stored_ ? writes.updates : writes.creates);
+  writes.last_took = last_write_ - start;
+  const std::string cause = repair_cause_.empty() ? occasion.text : repair_cause_;
   Log(LogLevel::kInfo, stored_ ? fmt::format("updated the NodeResourceTopology ({}): {}", cause,
                                              Summarise(Compare(stored_->object, wanted)))
                                : fmt::format("created the NodeResourceTopology ({})", cause));
   Remember(DecodeTopology(reply.root()));
   // A webhook or an old CRD may alter what we send. Take the write for done, or we would repeat it for ever.
-  stored_.value().object = wanted;
+  stored_.value().object = std::move(wanted);
 }
 
 JsonDocument TopologyKeeper::Create(const TopologyObject& wanted) {
@@ -107,15 +125,24 @@ JsonDocument TopologyKeeper::Create(const TopologyObject& wanted) {
 }
 
 // Roles made for other exporters grant only one of patch and update.
-JsonDocument TopologyKeeper::Update(const StoredTopology& stored, const TopologyObject& wanted) {
+JsonDocument TopologyKeeper::Update(const StoredTopology& stored, const TopologyObject& wanted, PublishStatus& status) {
   const std::string path = TopologyPath(wanted.name);
   const std::string patch = TopologyPatch(stored, wanted);
-  try {
-    return client_.MergePatch(path, patch);
-  } catch (const ApiError& error) {
-    if (error.status() != kube::kForbidden) throw;
-    const JsonDocument current = client_.Get(path);
-    return client_.Replace(path, ApplyMergePatch(current.root().Serialize(), patch));
+  for (bool is_last_try = false;; is_last_try = true) {
+    try {
+      if (prefers_update_) {
+        const JsonDocument current = client_.Get(path);
+        return client_.Replace(path, ApplyMergePatch(current.root().Serialize(), patch));
+      }
+      JsonDocument reply = client_.MergePatch(path, patch);
+      status.patch_sizes.Observe(static_cast<double>(patch.size()) / static_cast<double>(client_.last_reply_size()));
+      return reply;
+    } catch (const ApiError& error) {
+      if (!prefers_update_) ++status.patch_failures;
+      if (error.status() != kube::kForbidden) throw;
+      prefers_update_ = !prefers_update_;
+      if (is_last_try) throw;
+    }
   }
 }
 

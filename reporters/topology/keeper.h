@@ -7,31 +7,35 @@
 
 #include "kube/api_client.h"
 #include "reporters/topology/contention.h"
+#include "reporters/topology/publish_status.h"
 #include "reporters/topology/wire.h"
-#include "reporters/write_status.h"
 
 namespace nodeledger {
 
-// Its `problem` is empty while the object shows our figures.
-struct PublishStatus : WriteStatus {
-  PublishStatus() : WriteStatus{"nothing is published yet"} {}
+struct KeeperSettings {
+  bool shadow = false;  // only compare, and log the differences whenever they change
+  // If set, each write carries resource-topology-exporter's timing annotations, with this as the interval.
+  std::optional<Duration> timing_interval;
+};
 
-  std::optional<std::size_t> shadow_differences;
+// Why there is something new to publish.
+struct Occasion {
+  const char* text = "";  // for the log
+  Trigger trigger = Trigger::kTimer;
 };
 
 // Brings the stored object in line with ours, in as few requests as it can. For one thread.
 class TopologyKeeper {
  public:
-  // In `shadow` mode it only compares, and logs the differences whenever they change.
-  TopologyKeeper(kube::ApiClient& client, bool shadow) : client_(client), shadow_(shadow) {}
+  TopologyKeeper(kube::ApiClient& client, KeeperSettings settings) : client_(client), settings_(settings) {}
 
   // Tells it of the version that a watch shows now; empty if there is no object. One that is not of our own making
   // has the object read again.
   void NoteVersion(const std::string& version);
   void Doubt() { is_known_ = false; }
 
-  // Makes no request if nothing has changed. `cause` goes into the log. Throws kube::ApiError.
-  void Reconcile(const TopologyObject& wanted, const std::string& cause, PublishStatus& status);
+  // Makes no request if nothing has changed.  Throws kube::ApiError.
+  void Reconcile(const TopologyObject& wanted, const Occasion& occasion, PublishStatus& status);
 
   // When to call Reconcile again, even if nothing changes.
   [[nodiscard]] std::optional<Instant> yields_until() const;
@@ -40,12 +44,14 @@ class TopologyKeeper {
   void Refresh(const std::string& name);
   void Remember(std::optional<StoredTopology> stored);
   void Shadow(const TopologyObject& ours, PublishStatus& status);
-  void Write(const TopologyObject& wanted, const std::string& cause);
+  void Write(TopologyObject wanted, const Occasion& occasion, PublishStatus& status);
   JsonDocument Create(const TopologyObject& wanted);
-  JsonDocument Update(const StoredTopology& stored, const TopologyObject& wanted);
+  JsonDocument Update(const StoredTopology& stored, const TopologyObject& wanted, PublishStatus& status);
 
   kube::ApiClient& client_;
-  const bool shadow_;
+  const KeeperSettings settings_;
+  bool prefers_update_ = false;
+  Instant last_write_ = std::chrono::steady_clock::now();
   bool is_known_ = false;
   std::optional<StoredTopology> stored_;
   std::deque<std::string> seen_versions_;  // a watch can lag behind our own writes

@@ -1,5 +1,6 @@
 #include "reporters/topology/object.h"
 
+#include <algorithm>
 #include <map>
 
 #include "accounting/zone_findings.h"
@@ -45,7 +46,8 @@ TopologyObject::Zone Describe(const Zone& zone, const TopologySettings& settings
   }
   if (zone.memory_group) described.attributes.emplace_back("memoryGroup", zone.memory_group->ToString());
   for (const auto& [name, resource] : zone.resources) {
-    if (!resource.allocatable || !resource.available) continue;
+    if (!resource.allocatable || !resource.available || std::ranges::count(settings.excluded_resources, name) != 0)
+      continue;
     if ((!resource.managed && !settings.list_unmanaged) || (IsHugePages(name) && resource.capacity.IsZero())) continue;
     Quantity available = *resource.available;
     if (name == kCpu && settings.subtract_shared_requests)
@@ -83,9 +85,10 @@ std::map<std::string, Fact> FactsOf(const TopologyObject& object) {
 std::optional<TopologyObject> BuildTopologyObject(const Ledger& ledger, const TopologySettings& settings) {
   if (!ledger.withheld.empty()) return std::nullopt;
   const Snapshot& snapshot = *ledger.snapshot;
-  TopologyObject object{.name = snapshot.node_name, .owner_uid = snapshot.node ? snapshot.node->uid : ""};
+  TopologyObject object{.name = snapshot.node_name,
+                        .owner_uid = snapshot.node && settings.owned_by_node ? snapshot.node->uid : ""};
   AddAttributes(ledger, settings, object);
-  for (const Zone& zone : ledger.zones) {
+  for (const Zone& zone : ledger.filtered_zones ? *ledger.filtered_zones : ledger.zones) {
     if (zone.id > kMaxAddressableZone) break;
     // The scheduler indexes an array by zone id, and crashes on a gap.
     while (std::ssize(object.zones) < zone.id)

@@ -39,6 +39,7 @@ struct TopologyObject {
   std::vector<std::string> policies;
   Attributes attributes;
   std::vector<Zone> zones;
+  Attributes annotations;  // to set with the next write
 
   bool operator==(const TopologyObject&) const = default;
 };
@@ -48,6 +49,8 @@ struct TopologySettings {
   bool exclusive_fingerprint = false;  // must agree with the Ledger's SchedulerView
   bool list_unmanaged = true;          // resources whose kubelet manager is off
   bool subtract_shared_requests = false;
+  bool owned_by_node = true;
+  std::vector<std::string> excluded_resources;
 };
 
 // What the agent publishes for this Ledger. Empty if it is withheld. Measured use never shows in it.

@@ -15,58 +15,54 @@ std::string VersionShown(const std::vector<std::shared_ptr<const std::string>>& 
 
 }  // namespace
 
-TopologyPublisher::TopologyPublisher(kube::Cluster& cluster, const std::string& node_name, bool shadow)
+TopologyPublisher::TopologyPublisher(kube::Cluster& cluster, const std::string& node_name, KeeperSettings settings,
+                                     std::function<void(const PublishStatus&)> on_status)
     : cluster_(cluster),
+      on_status_(std::move(on_status)),
       version_(
           cluster, {kTopologiesPath, kube::FieldEquals("metadata.name", node_name)},
           [](JsonView object) { return object["metadata"]["resourceVersion"].Text(); },
           [this] {
-            const std::lock_guard lock(mutex_);
-            inbox_.watch_changed = true;
-            news_.notify_one();
+            inbox_.With([](Inbox& inbox) { inbox.watch_changed = true; });
+            news_.Ring();
           }),
-      thread_([this, shadow](const std::stop_token& stop) { Run(shadow, stop); }) {}
+      thread_([this, settings](const std::stop_token& stop) { Run(settings, stop); }) {}
 
-void TopologyPublisher::Offer(std::optional<TopologyObject> object, const std::string& cause) {
-  const std::lock_guard lock(mutex_);
-  if (object == inbox_.object) return;
-  inbox_.object = std::move(object);
-  inbox_.cause = cause;
-  inbox_.is_new = true;
-  news_.notify_one();
+void TopologyPublisher::Offer(std::optional<TopologyObject> object, const Occasion& occasion) {
+  const bool is_new = inbox_.With([&](Inbox& inbox) {
+    if (object == inbox.object) return false;
+    inbox = {std::move(object), occasion, true, inbox.watch_changed};
+    return true;
+  });
+  if (is_new) news_.Ring();
 }
 
-TopologyPublisher::Inbox TopologyPublisher::Await(std::optional<Instant> deadline, const std::stop_token& stop) {
-  std::unique_lock lock(mutex_);
-  const auto has_news = [this] { return inbox_.is_new || inbox_.watch_changed; };
-  if (deadline) {
-    news_.wait_until(lock, stop, *deadline, has_news);
-  } else {
-    news_.wait(lock, stop, has_news);
-  }
-  Inbox taken = inbox_;
-  inbox_.is_new = inbox_.watch_changed = false;
-  return taken;
+TopologyPublisher::Inbox TopologyPublisher::TakeInbox() {
+  return inbox_.With([](Inbox& inbox) {
+    Inbox taken = inbox;
+    inbox.is_new = inbox.watch_changed = false;
+    return taken;
+  });
 }
 
-void TopologyPublisher::Run(bool shadow, const std::stop_token& stop) {
+void TopologyPublisher::Run(KeeperSettings settings, const std::stop_token& stop) {
   kube::ApiClient client(cluster_, stop);
-  TopologyKeeper keeper(client, shadow);
+  TopologyKeeper keeper(client, settings);
   kube::Backoff backoff;
   ProblemLog log("publishing");
   PublishStatus status;
-  for (std::optional<Instant> deadline; !stop.stop_requested();) {
-    const Inbox inbox = Await(deadline, stop);
+  for (std::optional<Instant> deadline; news_.Wait(stop, deadline);) {
+    const Inbox inbox = TakeInbox();
     const auto watch = version_.Read();
     const Instant now = std::chrono::steady_clock::now();
     if (inbox.watch_changed && watch.health.has_listed) keeper.NoteVersion(VersionShown(watch.objects));
     if (watch.health.error && !inbox.is_new) keeper.Doubt();
     deadline.reset();
-    if (!inbox.object || stop.stop_requested()) continue;
+    if (!inbox.object) continue;
 
     std::optional<kube::ApiError> failure;
     try {
-      keeper.Reconcile(*inbox.object, inbox.cause, status);
+      keeper.Reconcile(*inbox.object, inbox.occasion, status);
       backoff.Reset();
       deadline = keeper.yields_until();
       if (watch.health.error) deadline = std::min(deadline.value_or(Instant::max()), now + kPollInterval);
@@ -78,6 +74,7 @@ void TopologyPublisher::Run(bool shadow, const std::stop_token& stop) {
     if (stop.stop_requested()) return;
     if (failure) status.NoteFailure(*failure);
     status_.Set(status);
+    on_status_(status);
     log.Report(status.problem);
     if (failure && cluster_.WaitToRetry(backoff.After(*failure), stop)) deadline = now;
   }

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
 
 #include "kube/watched.h"
 #include "reporters/topology/keeper.h"
+#include "support/doorbell.h"
 #include "support/guarded.h"
 
 namespace nodeledger {
@@ -16,30 +15,31 @@ namespace nodeledger {
 // It never deletes the object: schedulers ignore one that is created after they start. Thread-safe.
 class TopologyPublisher {
  public:
-  TopologyPublisher(kube::Cluster& cluster, const std::string& node_name, bool shadow);
+  // `on_status` runs on one of those threads, after each attempt.
+  TopologyPublisher(kube::Cluster& cluster, const std::string& node_name, KeeperSettings settings,
+                    std::function<void(const PublishStatus&)> on_status);
 
   // Replaces what should be published. With nothing, the stored object is left alone.
-  void Offer(std::optional<TopologyObject> object, const std::string& cause);
+  void Offer(std::optional<TopologyObject> object, const Occasion& occasion);
 
   [[nodiscard]] PublishStatus status() const { return status_.Get(); }
 
  private:
   struct Inbox {
     std::optional<TopologyObject> object;
-    std::string cause;
+    Occasion occasion;
     bool is_new = false;
     bool watch_changed = false;
   };
 
-  // Waits for news or for `deadline`.
-  Inbox Await(std::optional<Instant> deadline, const std::stop_token& stop);
-  void Run(bool shadow, const std::stop_token& stop);
+  Inbox TakeInbox();
+  void Run(KeeperSettings settings, const std::stop_token& stop);
 
   kube::Cluster& cluster_;
+  const std::function<void(const PublishStatus&)> on_status_;
   Guarded<PublishStatus> status_;
-  std::mutex mutex_;  // guards inbox_
-  std::condition_variable_any news_;
-  Inbox inbox_;
+  Guarded<Inbox> inbox_;
+  Doorbell news_;
   kube::Watched<std::string> version_;
   std::jthread thread_;
 };

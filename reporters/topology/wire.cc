@@ -1,5 +1,7 @@
 #include "reporters/topology/wire.h"
 
+#include <algorithm>
+
 #include "reporters/objects.h"
 
 namespace nodeledger {
@@ -41,6 +43,25 @@ std::string LatestOtherWriter(JsonView managed_fields) {
   return latest.second;
 }
 
+bool HasOurZones(JsonView managed_fields) {
+  return std::ranges::any_of(managed_fields.Items(), [](JsonView entry) {
+    return entry["manager"].Text() == kube::kFieldManager && entry["fieldsV1"]["f:zones"];
+  });
+}
+
+JsonDocument GetOrPatch(kube::ApiClient& client, const std::string& path) {
+  try {
+    return client.Get(path);
+  } catch (const kube::ApiError& error) {
+    if (error.status() != kube::kForbidden) throw;
+    try {
+      return client.GetByPatch(path);
+    } catch (const kube::ApiError& second) {
+      throw second.status() == kube::kForbidden ? error : second;
+    }
+  }
+}
+
 template <typename Pairs>
 JsonOutput NamesAndValues(const Pairs& pairs) {
   JsonOutput list = JsonOutput::Array();
@@ -64,6 +85,7 @@ JsonOutput ZoneJson(const TopologyObject::Zone& zone) {
 
 JsonOutput Metadata(const TopologyObject& object) {
   JsonOutput metadata = JsonOutput::Object().Set("name", object.name);
+  if (!object.annotations.empty()) metadata.Set("annotations", ObjectOf(object.annotations));
   if (object.owner_uid.empty()) return metadata;
   return std::move(metadata).Set("ownerReferences", OwnersJson({"v1", "Node", object.name, object.owner_uid}));
 }
@@ -92,6 +114,7 @@ StoredTopology DecodeTopology(JsonView object) {
                                    .policies = object["topologyPolicies"].Texts(),
                                    .attributes = ReadAttributes(object["attributes"])},
                         .version = metadata["resourceVersion"].Text(),
+                        .is_ours = HasOurZones(metadata["managedFields"]),
                         .writer = LatestOtherWriter(metadata["managedFields"])};
   for (const JsonView zone : object["zones"].Items()) stored.object.zones.push_back(ReadZone(zone));
   // An object is collected only when all its owners are gone, so a second one must go.
@@ -106,7 +129,7 @@ StoredTopology DecodeTopology(JsonView object) {
 
 std::optional<StoredTopology> FetchTopology(kube::ApiClient& client, const std::string& name) {
   try {
-    const JsonDocument object = client.Get(TopologyPath(name));
+    const JsonDocument object = GetOrPatch(client, TopologyPath(name));
     return DecodeTopology(object.root());
   } catch (const kube::ApiError& error) {
     if (error.status() != kube::kNotFound) throw;
@@ -120,6 +143,7 @@ std::string TopologyPatch(const StoredTopology& stored, const TopologyObject& wa
   JsonOutput metadata = Metadata(wanted).Set("resourceVersion", stored.version);
   JsonOutput annotations = JsonOutput::Object();
   for (const std::string& name : stored.stale_annotations) annotations.Set(name, {});
+  for (const auto& [name, value] : wanted.annotations) annotations.Set(name, value);
   if (!stored.stale_annotations.empty()) metadata.Set("annotations", std::move(annotations));
   JsonOutput patch = Whole(wanted, std::move(metadata));
   if (wanted.policies.empty()) patch.Set("topologyPolicies", {});

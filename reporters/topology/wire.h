@@ -20,7 +20,8 @@ inline std::string TopologyPath(const std::string& name) {
 struct StoredTopology {
   TopologyObject object;
   std::string version;
-  std::string writer;  // who last wrote its zones or attributes, other than us
+  bool is_ours = false;  // we last wrote its zones
+  std::string writer;    // who last wrote its zones or attributes, other than us
   std::vector<std::string>
       stale_annotations;  // another exporter's, among them a fingerprint that schedulers fall back to
 
@@ -30,7 +31,7 @@ struct StoredTopology {
 
 StoredTopology DecodeTopology(JsonView object);
 
-// Empty if there is none. Throws kube::ApiError.
+// Empty if there is none. The right to get it or to patch it will do. Throws kube::ApiError.
 std::optional<StoredTopology> FetchTopology(kube::ApiClient& client, const std::string& name);
 
 JsonOutput TopologyJson(const TopologyObject& object);

@@ -22,8 +22,7 @@ void NodeUsagePublisher::Offer(const Ledger& ledger) {
   if (!meter_.Observe(ledger)) return;
   if (ledger.snapshot->node) node_uid_ = ledger.snapshot->node->uid;
   enforcement_ = ledger.snapshot->enforcement.mode;
-  has_news_ = true;
-  news_.notify_one();
+  news_.Ring();
 }
 
 void NodeUsagePublisher::Write(kube::ApiClient& client, const std::string& node_uid, const NodeReport& report) const {
@@ -46,8 +45,8 @@ void NodeUsagePublisher::Run(const std::stop_token& stop) {
   kube::Backoff backoff;
   ProblemLog log("reporting use");
   WriteStatus status;
-  std::unique_lock lock(mutex_);
-  while (news_.wait(lock, stop, [this] { return std::exchange(has_news_, false); }) && !stop.stop_requested()) {
+  while (news_.Wait(stop)) {
+    std::unique_lock lock(mutex_);
     NodeReport report{
         .heartbeat = pacer_.longest_gap() + usage_interval_, .pods = meter_.Readings(), .enforcement = enforcement_};
     const Instant now = std::chrono::steady_clock::now();

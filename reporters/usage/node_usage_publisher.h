@@ -1,12 +1,12 @@
 #pragma once
 
-#include <condition_variable>
 #include <thread>
 
 #include "accounting/signals/node_meter.h"
 #include "accounting/signals/report_pacer.h"
 #include "kube/api_client.h"
 #include "reporters/write_status.h"
+#include "support/doorbell.h"
 #include "support/guarded.h"
 
 namespace nodeledger {
@@ -32,12 +32,12 @@ class NodeUsagePublisher {
   ReportPacer pacer_;  // the thread's alone
   Guarded<WriteStatus> status_;
 
-  std::mutex mutex_;  // guards the four below
+  std::mutex mutex_;  // guards the three below
   NodeMeter meter_;
   std::string node_uid_;
   EnforcementMode enforcement_ = EnforcementMode::kOff;
-  bool has_news_ = false;
-  std::condition_variable_any news_;
+
+  Doorbell news_;
 
   std::jthread thread_;
 };

@@ -1,12 +1,11 @@
 import itertools
-import os
-import shutil
 import tarfile
 
 import pytest
 
-from harness import MI, TOP
+from harness import MI, TOP, require
 from harness.binary import Daemon
+from harness.certificates import Certificates
 from harness.control_plane import ControlPlane
 from harness.host import Burner
 from harness.node import Node
@@ -17,9 +16,7 @@ QUICK = ["--report-interval=2s", "--usage-interval=1s", "--signal-hold=1500ms"]
 
 
 def control_plane(folder):
-    missing = [program for program in ("etcd", "kube-apiserver", "kubectl") if not shutil.which(program)]
-    if missing:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {' or '.join(missing)} on PATH")
+    require("etcd", "kube-apiserver", "kubectl")
     plane = ControlPlane(folder)
     try:
         plane.install()
@@ -85,6 +82,11 @@ def proxy(api, tmp_path):
     between.kubeconfig = api.write_kubeconfig(tmp_path / "proxied.kubeconfig", {"server": between.url})
     yield between
     between.stop()
+
+
+@pytest.fixture
+def certificates(tmp_path):
+    return Certificates(tmp_path)
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from harness import eventually
-from harness.api import OWN, collection_of, load
+from harness.api import OWN, collection_of, load, path_of
 from harness.objects import manifest
 
 
@@ -18,3 +18,11 @@ def test_an_agent_writes_its_own_nodes_objects_and_no_others(api, live_node, sta
 
     start(*live_node.flags, "--kubeconfig", api.write_kubeconfig(tmp_path / "config", token=own))
     eventually(lambda: api.topology(live_node.name) and api.get(f"{OWN}/nodeusages/{live_node.name}"))
+
+
+def test_an_agent_that_may_delete_cannot_delete_another_nodes_object(api, live_node):
+    api.ensure(*load("deploy/admission-policy.yaml"), *load("deploy/rbac-host.yaml"))
+    token = api.token_of("nodeledger", "nodeledger", boundObjectRef={"apiVersion": "v1", "kind": "Node", "name": live_node.name})
+    own, other = (api.create(manifest("nodeledger.io/v1alpha1", "NodeUsage", name)) for name in (live_node.name, "another"))
+    eventually(lambda: "only the objects of the node" in api.request("DELETE", path_of(other) + "?dryRun=All", token=token)[1]["message"])
+    api.must("DELETE", path_of(own), token=token)

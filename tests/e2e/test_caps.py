@@ -240,3 +240,10 @@ def test_saved_caps_that_cannot_be_read_are_named_and_kept(node, text, cause):
     write(file, text)
     result = binary.run("release", *node.flags)
     assert (result.returncode, cause in result.stderr, file.read_text()) == (2, True, text)
+
+
+def test_an_agent_that_may_not_read_its_budget_says_so(api, live_node, start):
+    rights = {"/nodes": "list watch", "/pods": "list watch", "nodeledger.io/nodeusages": "create patch"}
+    agent = start(*live_node.flags, "--kubeconfig", api.add_account("without-budgets", rights), "--no-topology", ON)
+    agent.logs("enforcement: nodeusages.nodeledger.io")
+    eventually(lambda: agent.metrics()['findings{code="not-enforcing",severity="warning"}'], 1)

@@ -1,12 +1,23 @@
 """What the end-to-end tests and the lab suite share."""
 
+import os
 import re
+import shutil
 import time
 from fractions import Fraction
 from pathlib import Path
 
+import pytest
+
 TOP = Path(__file__).resolve().parents[2]
 MI, GI = 2**20, 2**30
+
+
+def require(*programs):
+    """Skips the test without them, or fails it in CI."""
+    missing = [program for program in programs if not shutil.which(program)]
+    if missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {' or '.join(missing)} on PATH")
 
 
 def eventually(probe, expected=True, seconds=30):

@@ -9,10 +9,11 @@ import urllib.parse
 import yaml
 
 from harness import TOP, eventually
+from harness.objects import manifest
 
 CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "CustomResourceDefinition")
 OWN = "/apis/nodeledger.io/v1alpha1"
-TOPOLOGIES =  "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
+TOPOLOGIES = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
 
 
 def collection_of(item):
@@ -97,6 +98,16 @@ class Api:
         items = self.get(f"/api/v1/namespaces/{namespace}/events?fieldSelector=involvedObject.name={name}")["items"]
         ours = [event for event in items if event["source"].get("component") == "nodeledger"]
         return [event["reason"] for event in sorted(ours, key=lambda event: int(event["metadata"]["resourceVersion"]))]
+
+    def add_account(self, name, rights):
+        """`rights` maps "group/resource" to verbs."""
+        rbac = "rbac.authorization.k8s.io"
+        places = {tuple(what.split("/", 1)): verbs.split() for what, verbs in rights.items()}
+        rules = [{"apiGroups": [group], "resources": [resource], "verbs": verbs} for (group, resource), verbs in places.items()]
+        subjects = [{"kind": "ServiceAccount", "name": name, "namespace": "default"}]
+        self.ensure(manifest(rbac + "/v1", "ClusterRole", name, rules=rules))
+        self.ensure(manifest(rbac + "/v1", "ClusterRoleBinding", name, roleRef={"kind": "ClusterRole", "name": name}, subjects=subjects))
+        self.ensure(manifest("v1", "ServiceAccount", name, "default"))
 
     def token_of(self, namespace, account, **spec):
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"

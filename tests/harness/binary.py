@@ -11,13 +11,13 @@ from harness import TOP, eventually, series
 
 BINARY = os.environ.get("NODELEDGER", str(TOP / "build/nodeledger"))
 # Nothing of the caller's may lead a test to some other cluster.
-ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": "/nonexistent"}
+ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": "/nonexistent", "NODELEDGER_CONFIG": "/dev/null"}
 LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def run(*arguments, env=None, **options):
-    command = [BINARY, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, env=ENVIRONMENT | (env or {}), **options)
+def run(*arguments, env=None, name="nodeledger", **options):
+    command = [name, *map(str, arguments)]
+    return subprocess.run(command, executable=BINARY, capture_output=True, text=True, timeout=120, env=ENVIRONMENT | (env or {}), **options)
 
 
 def dump(*arguments, **options):
@@ -35,11 +35,11 @@ def matches_golden(name, printed):
 
 
 class Daemon:
-    def __init__(self, log_file, *arguments, env=None):
+    def __init__(self, log_file, *arguments, env=None, name="nodeledger"):
         self.log_file = log_file
         with open(log_file, "w") as log:
-            command = [BINARY, "--listen=127.0.0.1:0", *map(str, arguments)]
-            self.process = subprocess.Popen(command, stderr=log, env=ENVIRONMENT | (env or {}))
+            command = [name, *["--listen=127.0.0.1:0"] * (name == "nodeledger"), *map(str, arguments)]
+            self.process = subprocess.Popen(command, executable=BINARY, stderr=log, env=ENVIRONMENT | (env or {}))
 
     @property
     def log(self):
@@ -48,10 +48,13 @@ class Daemon:
     def logs(self, text, seconds=30):
         eventually(lambda: text in self.log, seconds=seconds)
 
+    @property
+    def address(self):
+        return "127.0.0.1:" + eventually(lambda: re.search(r"listening on \S*:(\d+)", self.log))[1]
+
     def get(self, path):
-        address = eventually(lambda: re.search(r"listening on (\S+)", self.log))[1]
         try:
-            with LOOPBACK.open(f"http://{address}{path}", timeout=20) as reply:
+            with LOOPBACK.open(f"http://{self.address}{path}", timeout=20) as reply:
                 return reply.status, reply.read().decode()
         except urllib.error.HTTPError as error:
             return error.code, error.read().decode()

@@ -41,6 +41,11 @@ class ControlPlane(Api):
         eventually(lambda: self.request("GET", "/apis", token=token)[0], 200)
         return self.write_kubeconfig(self.folder / f"{space}-{account}.kubeconfig", namespace=space, token=token)
 
+    def add_account(self, name, rights):
+        """Returns its kubeconfig."""
+        super().add_account(name, rights)
+        return self.kubeconfig_of("default", name)
+
     def add_namespace(self, name, **metadata):
         self.ensure(namespace(name, **metadata), manifest("v1", "ServiceAccount", "default", name))
         return name

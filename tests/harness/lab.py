@@ -1,4 +1,4 @@
-"""The lab as tests use it: a real kubelet under QEMU, with the agent as a systemd unit."""
+"""The lab as tests use it: a real kubelet under QEMU, with the agent from the Debian package."""
 
 import json
 import os
@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from harness import TOP, eventually, series, triples
-from harness.api import Api, path_of
+from harness.api import Api, load, path_of
 from harness.binary import BINARY
 from harness.objects import KOORDINATOR_CRD
 
@@ -16,6 +16,8 @@ FOLDER = Path(os.environ.get("LAB_DIR", Path.home() / ".cache/nodeledger-lab"))
 SHARE = FOLDER / "share"
 # The guest's CPUs are emulated, so everything there takes its time.
 PATIENCE = 300
+APT = "DEBIAN_FRONTEND=noninteractive apt-get -qy"
+DROP_INS = "/etc/systemd/system/nodeledger.service.d"
 
 
 def script(*arguments, **options):
@@ -36,25 +38,58 @@ class Lab(Api):
             arguments = "systemd.unified_cgroup_hierarchy=0" if cgroup_version == 1 else ""
             script("up", env=os.environ | {"LAB_KERNEL_ARGS": arguments})
         super().__init__(FOLDER / "run/admin.kubeconfig")
-        self.apply_manifests()
         self.ensure(KOORDINATOR_CRD)
-        self._install_unit()
+        subprocess.run(["cpack", "--config", Path(BINARY).with_name("CPackConfig.cmake"), "-B", SHARE], check=True)
+        subprocess.run([TOP / "scripts/image", SHARE / "image.tar"], check=True)
+        shutil.copy(self.kubeconfig, SHARE)
+        self.ssh("ctr -n k8s.io images import /share/image.tar && sysctl -q kernel.perf_event_paranoid=2")
+        self.install()
 
     @staticmethod
     def _running_version():
         kind = script("ssh", "stat -fc %T /sys/fs/cgroup", check=False, capture_output=True).stdout.strip()
         return {"cgroup2fs": 2, "tmpfs": 1}.get(kind)
 
-    def _install_unit(self):
-        shutil.copy(BINARY, SHARE / "nodeledger")
-        shutil.copy(TOP / "systemd/nodeledger.service", SHARE)
-        shutil.copy(self.kubeconfig, SHARE)
-        self.write_kubeconfig(SHARE / "agent.kubeconfig", token=self.token_of("nodeledger", "nodeledger"))
-        self.ssh(
-            "install /share/nodeledger /usr/local/bin/ && cp /share/nodeledger.service /etc/systemd/system/"
-            " && install -D /share/agent.kubeconfig /etc/nodeledger/kubeconfig"
-            " && sysctl -q kernel.perf_event_paranoid=2 && systemctl daemon-reload"
-        )
+    def install(self):
+        """The plain manifests, and the package with the sampler on."""
+        self.apply_manifests()
+        self.give_account("kubeconfig", "nodeledger")
+        self.ssh(APT + " install --reinstall /share/nodeledger.deb")
+        self.drop_in("bpf")
+
+    def uninstall(self):
+        """Leaves nothing of ours on the node or in the cluster."""
+        self.ssh(f"{APT} purge nodeledger; rm -rf /etc/nodeledger /etc/default/nodeledger {DROP_INS}")
+        for file in sorted((TOP / "deploy").glob("*.yaml")) + sorted((TOP / "deploy/crds").iterdir()):
+            for item in load(file) if file.name != "kustomization.yaml" else []:
+                self.delete(item)
+
+    def give_account(self, file, account):
+        token = self.token_of("nodeledger", account, boundObjectRef={"apiVersion": "v1", "kind": "Node", "name": self.node})
+        self.write_kubeconfig(SHARE / "account", namespace="nodeledger", token=token)
+        self.ssh(f"install -Dm 600 /share/account /etc/nodeledger/{file}")
+
+    def drop_in(self, name):
+        self.ssh(f"install -Dm 644 -t {DROP_INS} /usr/share/nodeledger/{name}.conf && systemctl daemon-reload")
+
+    def agent_pod(self):
+        """Its address and its process, once the DaemonSet has one that is current and ready."""
+
+        def find():
+            daemon_set = self.get("/apis/apps/v1/namespaces/nodeledger/daemonsets/nodeledger")
+            (pod,) = self.get("/api/v1/pods?labelSelector=app.kubernetes.io/component=agent")["items"][:1] or [None]
+            status = daemon_set["status"]
+            is_current = status["observedGeneration"] == daemon_set["metadata"]["generation"] and status["updatedNumberScheduled"]
+            return is_current and status["numberReady"] and pod["status"]["containerStatuses"][0]["ready"] and pod
+
+        return wait(find)["status"]["podIP"], int(self.ssh("pgrep -f '^/usr/bin/nodeledger --root=/host'"))
+
+    def writable_host_mounts(self, pid):
+        """Of all that the process can reach under /host, submounts included."""
+        points = [line.split()[4] for line in self.ssh(f"cat /proc/{pid}/mountinfo").splitlines()]
+        probes = [f"test ! -w /proc/{pid}/root{point} || echo {point}" for point in points if point.startswith("/host")]
+        assert probes
+        return self.ssh("; ".join(probes)).split()
 
     def ssh(self, command, **options):
         return script("ssh", command, stdout=subprocess.PIPE, **options).stdout
@@ -70,8 +105,8 @@ class Lab(Api):
     def is_ready(self):
         return self.ssh("curl -s 127.0.0.1:9846/readyz", check=False) == "ok\n"
 
-    def metrics(self):
-        return series(self.ssh("curl -s 127.0.0.1:9846/metrics"))
+    def metrics(self, address="127.0.0.1"):
+        return series(self.ssh(f"curl -s {address}:9846/metrics"))
 
     def dump(self, *flags):
         return json.loads(self.ssh(shlex.join(["nodeledger", "--dump", "--kubeconfig=/share/admin.kubeconfig", *flags])))

@@ -3,7 +3,9 @@
 Zone 0 has CPUs 0-3, of which 0 is reserved, and zone 1 has 4-7. Each has 10Gi, of which pods may have 8Gi.
 """
 
+import contextlib
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -81,6 +83,20 @@ class Node:
             for resource, id, zones in held
         ]
         write(self.state / "device-plugins/kubelet_internal_checkpoint", json.dumps({"Data": {"PodDeviceEntries": devices}}))
+
+    @contextlib.contextmanager
+    def stalling_scans(self):
+        """A pipe in a checkpoint's place blocks whoever opens it, as a hung disk would."""
+        pipe = self.state / "pipe"
+        os.mkfifo(pipe)
+        os.link(pipe, self.state / "draft")
+        (self.state / "draft").rename(self.state / "cpu_manager_state")
+        try:
+            yield
+        finally:
+            self.checkpoint()
+            os.close(os.open(pipe, os.O_RDWR))
+            pipe.unlink()
 
     def _memory_totals(self, blocks):
         totals = {}

@@ -1,7 +1,7 @@
 """Kubernetes objects, in few words."""
 
 ENFORCE = "nodeledger.io/enforce"
-KOORDINATOR =  "quota.scheduling.koordinator.sh/"
+KOORDINATOR = "quota.scheduling.koordinator.sh/"
 
 
 def manifest(api_version, kind, name, namespace=None, labels=None, annotations=None, **fields):
@@ -50,14 +50,14 @@ def tenant(parent_namespace, name, budget):
     return manifest("apps.cozystack.io/v1alpha1", "Tenant", name, parent_namespace, spec={"resourceQuotas": budget})
 
 
-def loose_crd(group, kind, plural):
+def loose_crd(group, kind, plural, version="v1alpha1"):
     """Stands in for another project's CRD. It keeps any field."""
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
     spec = {
         "group": group,
         "scope": "Namespaced",
         "names": {"kind": kind, "plural": plural},
-        "versions": [{"name": "v1alpha1", "served": True, "storage": True, "schema": schema}],
+        "versions": [{"name": version, "served": True, "storage": True, "schema": schema}],
     }
     approval = {"api-approved.kubernetes.io": "unapproved, for tests"}
     return manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", None, None, approval, spec=spec)

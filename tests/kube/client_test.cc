@@ -19,6 +19,19 @@ TEST(Backoff, DoublesUpToACapAndStartsAfreshAfterQuiet) {
   EXPECT_LE(backoff.After(away, now + 3min), 800ms);
 }
 
+TEST(Backoff, AsksSeldomForARightThatStaysMissing) {
+  const ApiError forbidden(kForbidden, "");
+  Backoff backoff;
+  Backoff::Clock::time_point now;
+  while (now < Backoff::Clock::time_point(40s)) {
+    const auto wait = backoff.After(forbidden, now);
+    EXPECT_LE(wait, 10s);
+    now += wait;
+  }
+  while (now < Backoff::Clock::time_point(20min)) now += backoff.After(forbidden, now);
+  EXPECT_GE(backoff.After(forbidden, now), 50s);
+}
+
 TEST(Backoff, WaitsAsLongAsTheServerAsks) { EXPECT_EQ(Backoff().After(ApiError(kTooManyRequests, "", 20s)), 20s); }
 
 TEST(LineBuffer, GivesTheSameLinesWhereverTheStreamIsCut) {

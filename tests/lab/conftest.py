@@ -2,7 +2,9 @@ import os
 
 import pytest
 
+from harness.api import load
 from harness.binary import Daemon
+from harness.burners import SCENARIO
 from harness.lab import Lab, script
 from harness.objects import namespace
 
@@ -40,7 +42,7 @@ def lab(boot, cgroup_version):
 def journal(lab):
     """pytest shows it when a test fails."""
     yield
-    print(lab.ssh("journalctl -u nodeledger -o cat -n 40"))
+    print(lab.ssh("journalctl -u nodeledger -o cat -n 40; tail -n 30 /var/log/pods/nodeledger_*/*/* 2>&1", check=False))
 
 
 @pytest.fixture
@@ -61,3 +63,14 @@ def start_aggregator(lab, tmp_path_factory):
         daemon.stop()
         print(daemon.log)
     lab.delete(namespace("batch"))
+
+
+@pytest.fixture(scope="module")
+def bare(lab):
+    """A cluster and a node that have never seen nodeledger, with one pinned pod and two busy ones."""
+    lab.uninstall()
+    lab.launch(load("tests/lab/scenarios/init-holds-cpus.yaml")[0], *SCENARIO)
+    yield lab
+    lab.uninstall()
+    lab.delete(namespace("batch"))
+    lab.install()

@@ -1,57 +1,28 @@
 """Caps on real cgroups, with the intervals that ship. The tests follow on from one another."""
 
-import shutil
 import time
 
 import pytest
 
-from harness import TOP, eventually, throughout
-from harness.api import load, path_of
-from harness.lab import SHARE, script, wait
-from harness.objects import ENFORCE
-
-SCENARIO = load("tests/lab/scenarios/shared-cpu-ceiling.yaml")
-DEPARTMENT = SCENARIO[1]
-KUBELETS = ["50000 100000"] * 2
-HALVES = ["25000 100000"] * 2
-DROP_IN = "/etc/systemd/system/nodeledger.service.d"
-
-
-class Burners:
-    def __init__(self, lab):
-        self.lab = lab
-        uids = [lab.get(path_of(item))["metadata"]["uid"].replace("-", "_") for item in SCENARIO[-2:]]
-        self.cgroups = [f"/sys/fs/cgroup/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod{uid}.slice" for uid in uids]
-
-    def cpu_max(self):
-        return self.lab.ssh("cat " + " ".join(folder + "/cpu.max" for folder in self.cgroups)).splitlines()
-
-    def millicores(self, seconds):
-        """Measured without nodeledger."""
-        sample = "cut -d' ' -f1 /proc/uptime; " + "; ".join(f"head -1 {folder}/cpu.stat | cut -d' ' -f2" for folder in self.cgroups)
-        start, a0, b0, end, a1, b1 = map(float, self.lab.ssh(f"{sample}; sleep {seconds}; {sample}").split())
-        rates = [(after - before) / (end - start) / 1000 for before, after in ((a0, a1), (b0, b1))]
-        print(rates)
-        return rates
-
-    def signal_second(self, name):
-        self.lab.ssh(f"kill -{name} $(cat {self.cgroups[1]}/*/cgroup.procs)")
+from harness import eventually, throughout
+from harness.api import path_of
+from harness.burners import DEPARTMENT, HALVES, KUBELETS, SCENARIO, Burners
+from harness.lab import DROP_INS, script, wait
 
 
 @pytest.fixture(scope="module")
 def burners(lab, start_aggregator):
-    shutil.copy(TOP / "systemd/enforce.conf", SHARE)
-    lab.ssh(f"install -D /share/enforce.conf {DROP_IN}/enforce.conf && systemctl daemon-reload")
+    lab.drop_in("enforce")
     lab.start_agent("--enforce=cpu")
     start_aggregator("--enforce=cpu")
     lab.launch(*SCENARIO)
     yield Burners(lab)
-    lab.ssh(f"rm -rf {DROP_IN}")
+    lab.ssh(f"rm {DROP_INS}/enforce.conf && systemctl daemon-reload")
 
 
 def test_both_pods_settle_at_half_the_ceiling_and_stay_there(lab, burners):
     assert burners.cpu_max() == KUBELETS
-    lab.patch(path_of(DEPARTMENT), {"metadata": {"annotations": {ENFORCE: "cpu"}}})
+    burners.opt_in()
     eventually(burners.cpu_max, HALVES, seconds=30)
     for _ in range(15):
         assert burners.millicores(20) == pytest.approx([250, 250], rel=0.1)
@@ -75,7 +46,7 @@ def test_a_cap_is_put_back_after_systemd_reloads(lab, burners):
 
 def test_caps_are_undone_after_kill_9_and_a_restart(lab, burners):
     # Without the drop-in's own release, so that the restarted agent has to do it.
-    lab.ssh(f"sed -i /ExecStopPost/d {DROP_IN}/enforce.conf && systemctl daemon-reload && systemd-run -q --wait true")
+    lab.ssh(f"sed -i /ExecStopPost/d {DROP_INS}/enforce.conf && systemctl daemon-reload && systemd-run -q --wait true")
     time.sleep(5)
     wait(burners.cpu_max, HALVES)
     lab.ssh("systemctl kill -s KILL nodeledger")
@@ -83,7 +54,7 @@ def test_caps_are_undone_after_kill_9_and_a_restart(lab, burners):
     wait(burners.cpu_max, KUBELETS)
     assert "released the caps of 2 pod(s)" in lab.ssh("journalctl -u nodeledger -o cat -n 20")
     throughout(burners.cpu_max, KUBELETS, 10)
-    lab.patch(path_of(DEPARTMENT), {"metadata": {"annotations": {ENFORCE: "cpu"}}})
+    burners.opt_in()
     wait(burners.cpu_max, HALVES)
 
 

@@ -1,11 +1,10 @@
 """Corners of the real kubelet, each from an empty node."""
 
 import json
-import subprocess
 
-from harness import TOP, throughout
+from harness import throughout
 from harness.api import load, path_of
-from harness.lab import SHARE, wait
+from harness.lab import wait
 from harness.objects import container, pod
 
 EMPTY = ["4/2/2", "4/4/4"]
@@ -50,24 +49,3 @@ def test_a_late_device_plugin_is_counted_by_zone(empty):
     wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/0"])
     empty.clear()
     wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/2"])
-
-
-def test_the_daemonset_publishes_what_the_unit_does(empty):
-    wait(empty.published, EMPTY)
-    expected = empty.topology(empty.node)["zones"]
-    empty.stop_agent()
-    empty.delete(empty.topology(empty.node))
-    subprocess.run([TOP / "scripts/image", SHARE / "image.tar"], check=True)
-    empty.ssh("ctr -n k8s.io images import /share/image.tar")
-    (daemon_set,) = load("deploy/daemonset.yaml")
-    empty.create(daemon_set)
-    try:
-        wait(lambda: empty.get(path_of(daemon_set))["status"]["numberReady"], 1)
-        assert empty.topology(empty.node)["zones"] == expected
-        address = empty.get("/api/v1/namespaces/nodeledger/pods")["items"][0]["status"]["podIP"]
-        wait(lambda: "nodeledger_pod_used_memory_bytes" in empty.ssh(f"curl -s {address}:9846/metrics"))
-    finally:
-        print(empty.ssh("tail /var/log/pods/nodeledger_*/*/*", check=False))
-        empty.delete(daemon_set)
-        empty.clear()
-        empty.start_agent()

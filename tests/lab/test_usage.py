@@ -3,6 +3,8 @@
 import pytest
 
 from harness import amount, named
+from harness.api import load
+from harness.helm import render, sets
 from harness.lab import wait
 from harness.objects import container, pod
 
@@ -34,3 +36,23 @@ def test_one_loop_in_each_zone_splits_evenly(empty):
     cpus, in_zone_1 = measure(empty, f"taskset 0f {LOOP} & taskset f0 {LOOP}")
     assert cpus == pytest.approx(0.5, rel=0.05)
     assert in_zone_1 == pytest.approx(0.5, abs=0.1)
+
+
+def test_the_daemonset_publishes_and_measures_through_mounts_that_it_cannot_write(empty):
+    wait(empty.published, ["4/2/2", "4/4/4"])
+    expected = empty.topology(empty.node)["zones"]
+    empty.stop_agent()
+    empty.delete(empty.topology(empty.node))
+    (daemon_set,) = load("deploy/daemonset.yaml")
+    if empty.cgroup_version == 1:
+        daemon_set = render(*sets(r"host.cgroupV1Controllers={cpu\,cpuacct,cpuset,memory,hugetlb}"))["DaemonSet", "nodeledger"]
+    empty.create(daemon_set)
+    try:
+        address, pid = empty.agent_pod()
+        assert empty.topology(empty.node)["zones"] == expected
+        assert empty.writable_host_mounts(pid) == []
+        wait(lambda: any(name.startswith("pod_used_memory_bytes") for name in empty.metrics(address)))
+    finally:
+        empty.delete(daemon_set)
+        empty.clear()
+        empty.start_agent()

@@ -5,9 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "agent/serving/tls_settings.h"
+
 struct MHD_Daemon;
 
 namespace nodeledger {
+
+class ServerTls;
 
 // Answers GET and HEAD on a thread of its own. A client that stalls delays no other.
 class HttpServer {
@@ -20,7 +24,10 @@ class HttpServer {
   using Handler = std::function<Reply(std::string_view path)>;
 
   // `address` is HOST:PORT; no host means all interfaces, and port 0 any free one. Throws std::runtime_error.
-  HttpServer(const std::string& address, Handler handler);
+  HttpServer(const std::string& address, const ServerTlsSettings& tls, Handler handler);
+  HttpServer(const HttpServer&) = delete;
+  HttpServer& operator=(const HttpServer&) = delete;
+  ~HttpServer();
 
   // With the port that it really has.
   [[nodiscard]] const std::string& address() const { return address_; }
@@ -28,6 +35,7 @@ class HttpServer {
  private:
   Handler handler_;
   std::string address_;
+  std::unique_ptr<ServerTls> tls_;
   std::unique_ptr<MHD_Daemon, void (*)(MHD_Daemon*)> daemon_;
 };
 

@@ -1,4 +1,4 @@
-#include "agent/self_help.h"
+#include "agent/settings/self_help.h"
 
 #include <fmt/format.h>
 
@@ -9,6 +9,13 @@
 
 namespace nodeledger {
 namespace {
+
+// From fpath, the script is the body of the first completion, which it must then also give.
+constexpr const char* kZshFirstUse = "[[ -z $compstate ]] || _bash_complete -o default -F _nodeledger\n";
+
+constexpr const char* kAboutConfig =
+    "YAML whose keys are the flags without their dashes. Variables such as NODELEDGER_NODE_NAME win over it, and flags "
+    "over both.";
 
 const auto kAll = [](const auto* /*item*/) { return true; };
 
@@ -24,11 +31,6 @@ std::string Roff(std::string_view text) {
     if (c == '\n') escaped += "\\&";
   }
   return escaped + '\n';
-}
-
-std::string ToUpper(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return text;
 }
 
 std::string Synopsis(const CLI::Option& option) {
@@ -55,6 +57,7 @@ std::string CompletionScript(const CLI::App& app, const std::string& shell) {
       if (option->get_expected_min() > 0) with_value.insert(names.begin(), names.end());
     }
   }
+  const bool is_zsh = shell == "zsh";
   return fmt::format(R"({}_nodeledger() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} choices=
   case ${{COMP_WORDS[COMP_CWORD - 1]}} in
@@ -67,9 +70,11 @@ std::string CompletionScript(const CLI::App& app, const std::string& shell) {
   COMPREPLY=($(compgen -W "$choices" -- "$word"))
 }}
 complete -o default -F _nodeledger nodeledger
+{}
 )",
-                     shell == "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "",
-                     fmt::join(with_value, " | "), fmt::join(flags, " "), fmt::join(commands, " "));
+                     is_zsh ? "#compdef nodeledger\nautoload -U +X bashcompinit && bashcompinit\n" : "",
+                     fmt::join(with_value, " | "), fmt::join(flags, " "), fmt::join(commands, " "),
+                     is_zsh ? kZshFirstUse : "");
 }
 
 std::string ManPage(const CLI::App& app) {
@@ -93,7 +98,8 @@ std::string ManPage(const CLI::App& app) {
     }
   }
   const std::string footer = app.get_footer();
-  return page + ".SH EXAMPLES\n.nf\n" + Roff(footer.substr(footer.find('\n') + 1)) + ".fi\n";
+  return page + ".SH FILES\n.TP\n.B /etc/nodeledger/config.yaml\n" + Roff(kAboutConfig) + ".SH EXAMPLES\n.nf\n" +
+         Roff(footer.substr(footer.find('\n') + 1)) + ".fi\n";
 }
 
 }  // namespace nodeledger

@@ -1,11 +1,13 @@
-#include "agent/http_server.h"
+#include "agent/serving/http_server.h"
 
+#include <gnutls/abstract.h>
 #include <microhttpd.h>
 #include <netdb.h>
 
 #include <array>
 #include <stdexcept>
 
+#include "agent/serving/server_tls.h"
 #include "support/files.h"
 #include "support/handle.h"
 #include "support/text.h"
@@ -69,10 +71,39 @@ MHD_Result Answer(void* handler, MHD_Connection* connection, const char* path, c
   return MHD_queue_response(connection, reply.status, response.get());
 }
 
+// Each connection owns a share in the credentials that it started with.
+void OnConnection(void* tls, MHD_Connection* connection, void** state, MHD_ConnectionNotificationCode event) {
+  std::unique_ptr<ServerTls::Credentials> held(static_cast<ServerTls::Credentials*>(*state));
+  if (event != MHD_CONNECTION_NOTIFY_STARTED) return;
+  // NOLINTNEXTLINE(*-union-access)
+  void* session = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
+  held = std::make_unique<ServerTls::Credentials>(
+      static_cast<ServerTls*>(tls)->Prepare(static_cast<gnutls_session_t>(session)));
+  *state = held.release();
+}
+
+// The library insists on a certificate of its own, though OnConnection always replaces it.
+int NoCertificate(gnutls_session_t /*session*/, const gnutls_datum_t* /*issuers*/, int /*issuer_count*/,
+                  const gnutls_pk_algorithm_t* /*algorithms*/, int /*algorithm_count*/, gnutls_pcert_st** /*chain*/,
+                  unsigned* /*length*/, gnutls_privkey_t* /*key*/) {
+  return -1;
+}
+
+template <typename... More>
+MHD_Daemon* Start(unsigned flags, const UniqueFd& listener, HttpServer::Handler& handler, More... options) {
+  return MHD_start_daemon(flags | MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr, nullptr, Answer, &handler,
+                          MHD_OPTION_LISTEN_SOCKET, listener.get(), MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
+                          MHD_OPTION_CONNECTION_LIMIT, kMostConnections, options..., MHD_OPTION_END);
+}
+
 }  // namespace
 
-HttpServer::HttpServer(const std::string& address, Handler handler)
-    : handler_(std::move(handler)), daemon_(nullptr, MHD_stop_daemon) {
+HttpServer::~HttpServer() = default;
+
+HttpServer::HttpServer(const std::string& address, const ServerTlsSettings& tls, Handler handler)
+    : handler_(std::move(handler)),
+      tls_(tls.certificate_file.empty() ? nullptr : std::make_unique<ServerTls>(tls)),
+      daemon_(nullptr, MHD_stop_daemon) {
   const std::size_t colon = address.rfind(':');
   const std::string host = address.substr(0, colon);
   const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
@@ -80,9 +111,10 @@ HttpServer::HttpServer(const std::string& address, Handler handler)
     if (!ParseNumber<std::uint16_t>(port)) throw std::runtime_error("expected HOST:PORT");
     UniqueFd listener = host.empty() ? ListenEverywhere(port) : Listen(host, port);
     address_ = host + ':' + PortOf(listener);
-    daemon_.reset(MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr, nullptr, Answer, &handler_,
-                                   MHD_OPTION_LISTEN_SOCKET, listener.get(), MHD_OPTION_CONNECTION_TIMEOUT,
-                                   kIdleSeconds, MHD_OPTION_CONNECTION_LIMIT, kMostConnections, MHD_OPTION_END));
+    daemon_.reset(tls_ ? Start(MHD_USE_TLS, listener, handler_, MHD_OPTION_HTTPS_CERT_CALLBACK, &NoCertificate,
+                               MHD_OPTION_HTTPS_PRIORITIES, tls_->priorities().c_str(), MHD_OPTION_NOTIFY_CONNECTION,
+                               &OnConnection, tls_.get())
+                       : Start(0, listener, handler_));
     if (!daemon_) throw std::runtime_error("the HTTP server failed to start");
     listener.Release();
   } catch (const std::runtime_error& error) {

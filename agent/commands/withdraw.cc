@@ -1,0 +1,28 @@
+#include "agent/cluster/aggregator.h"
+#include "agent/commands/commands.h"
+#include "agent/commands/output.h"
+#include "agent/connect.h"
+#include "reporters/withdrawal.h"
+#include "support/text.h"
+
+namespace nodeledger {
+
+ExitCode RunWithdraw(const Options& options) {
+  const Result<std::unique_ptr<kube::Cluster>> cluster = FindCluster(options);
+  if (!cluster) throw std::runtime_error(cluster.error());
+  kube::ApiClient client(**cluster, {}, {.with_overload = true});
+  ExitCode code = kExitSuccess;
+  const auto on_failure = [&code](const std::string& problem) {
+    Warn(problem);
+    code = kExitFailure;
+  };
+  Withdraw(client,
+           {.node_name = options.withdraw_all ? "" : options.node_name,
+            .keep_topologies = options.hand_over,
+            .lease_path = kube::LeasesIn(kube::OwnNamespace((*cluster)->credentials().config())) + '/' + kLeaseName,
+            .on_done = [](const std::string& line) { Print(Printable(line) + '\n'); },
+            .on_failure = on_failure});
+  return code;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,104 @@
+#include "agent/drop_in/rte_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "agent/settings/layers.h"
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+bool IsSwitch(const PeerFlag& flag) {
+  return flag.fallback == std::string("true") || flag.fallback == std::string("false");
+}
+
+bool IsDuration(const PeerFlag& flag) {
+  return flag.name == std::string("sleep-interval") || flag.name == std::string("time-unit-to-limit-events");
+}
+
+std::string TextOf(const PeerFlag& flag, JsonView value) {
+  if (IsSwitch(flag)) return value.Boolean() ? "true" : "false";
+  // In the file a bare number counts nanoseconds.
+  return IsDuration(flag) && ParseNumber<std::int64_t>(value.Text()) ? value.Text() + "ns" : value.Text();
+}
+
+void ReadSection(Translator& rte, JsonView section, const std::string& prefix, const std::string& path) {
+  const std::vector<PeerFlag>& flags = ResourceTopologyExporter().flags;
+  for (const auto& [name, value] : section.Members()) {
+    const std::string key = prefix + name;
+    // The exporter itself spells one key with a capital.
+    const auto flag =
+        std::ranges::find(flags, ToLower(key), [](const PeerFlag& each) { return ToLower(each.file_key); });
+    if (value.IsObject()) {
+      ReadSection(rte, value, key + '.', path);
+    } else if (flag != flags.end() && value) {
+      rte.Override(flag->name, TextOf(*flag, value), path + ": " + key);
+    } else if (value) {
+      std::vector<std::string> known(flags.size());
+      std::ranges::transform(flags, known.begin(), &PeerFlag::file_key);
+      Log(LogLevel::kWarning, path + ": " + Unknown("key", key, known));
+    }
+  }
+}
+
+void ReadDaemonFiles(Translator& rte, const std::string& main) {
+  if (!StatusOf(main)) return;
+  std::vector<std::string> paths = {main};
+  for (const FolderEntry& entry : ListFolder(main + ".d")) {
+    const std::string path = JoinPath(main + ".d", entry.name);
+    if (!IsFolder(path)) paths.push_back(path);
+  }
+  for (const std::string& path : paths) VisitYamlFile(path, [&](JsonView file) { ReadSection(rte, file, "", path); });
+}
+
+void ReadExtraFile(Translator& rte, const std::string& path) {
+  if (!StatusOf(path)) return;
+  VisitYamlFile(path, [&](JsonView file) {
+    NoteUnknownKeys(file, {"kubelet", "resourceExclude", "podExclude"}, path);
+    NoteUnknownKeys(file["kubelet"], {"topologyManagerPolicy", "topologyManagerScope"}, path);
+    if (const JsonView policy = file["kubelet"]["topologyManagerPolicy"])
+      rte.Override("topology-manager-policy", policy.Text(), path);
+    if (const JsonView scope = file["kubelet"]["topologyManagerScope"])
+      rte.Override("topology-manager-scope", scope.Text(), path);
+    rte.ExcludeResources(file["resourceExclude"], path);
+    std::vector<std::string> patterns;
+    for (const JsonView item : file["podExclude"].Items())
+      patterns.push_back(item["namespacePattern"].Text() + '/' + item["namePattern"].Text());
+    rte.SetList("exclude-pods", path, std::move(patterns));
+  });
+}
+
+}  // namespace
+
+void ReadRteFiles(Translator& rte) {
+  const std::vector<std::string>& positional = rte.positional();
+  if (positional.size() > 1 || (!positional.empty() && !positional.front().starts_with('/')))
+    throw std::runtime_error("unexpected argument \"" + positional.back() + "\"; only a config folder may be named");
+  const std::string root = positional.empty() ? "/etc/rte" : positional.front();
+  ReadDaemonFiles(rte, JoinPath(root, "daemon/config.yaml"));
+  ReadExtraFile(rte, positional.empty() ? rte["config"].text : JoinPath(root, "extra/config.yaml"));
+}
+
+std::string EncodeRteFile(const Translator& rte) {
+  std::map<std::string, std::string> values;
+  for (const PeerFlag& flag : ResourceTopologyExporter().flags) {
+    const std::string& text = rte[flag.name].text;
+    if (*flag.file_key != '\0')
+      values[flag.file_key] = IsSwitch(flag) || ParseNumber<int>(text) ? text : QuoteJson(text);
+  }
+  std::string yaml;
+  std::vector<std::string_view> open;
+  for (const auto& [key, value] : values) {
+    const std::vector<std::string_view> path = Split(key, '.');
+    for (std::size_t depth = std::ranges::mismatch(path, open).in1 - path.begin(); depth < path.size(); ++depth)
+      yaml += fmt::format("{:{}}{}:{}\n", "", 2 * depth, path[depth], depth + 1 == path.size() ? ' ' + value : "");
+    open = path;
+  }
+  return yaml;
+}
+
+}  // namespace nodeledger

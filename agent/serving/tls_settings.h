@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace nodeledger {
+
+// Files are PEM. Without a certificate, plain HTTP is served.
+struct ServerTlsSettings {
+  std::string certificate_file;
+  std::string key_file;
+  std::string client_authority;  // a file or a folder; if set, clients must show a certificate
+  std::string min_version = "1.2";
+  std::vector<std::string> cipher_suites;
+};
+
+}  // namespace nodeledger

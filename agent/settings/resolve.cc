@@ -1,0 +1,144 @@
+#include "agent/settings/resolve.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <filesystem>
+
+#include "support/files.h"
+#include "support/log.h"
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+void CheckEnforcement(const Options& options, bool is_shared) {
+  const bool is_agent = options.command == Options::Command::kAgent;
+  const bool aggregates = options.aggregate || options.command == Options::Command::kAggregate;
+  if (options.dry_run && !options.enforce_cpu && !options.enforce_inherited)
+    throw std::runtime_error("--dry-run needs --enforce");
+  if (options.enforce_inherited && !aggregates && !is_shared)
+    throw std::runtime_error("--enforce inherited is for the aggregator");
+  const bool reports = options.publish && options.publish_usage && !options.shadow && options.objects.empty() &&
+                       options.publish_events && options.usage_interval != Duration();
+  if (is_agent && options.enforce_cpu && !reports)
+    throw std::runtime_error("--enforce cpu needs the agent to measure use and to write its NodeUsage and Events");
+}
+
+void CheckCombination(const Options& options) {
+  if (options.report_interval < std::chrono::milliseconds(100) || options.report_interval > std::chrono::minutes(10)) {
+    throw std::runtime_error("--report-interval must be from 100ms to 10m");
+  }
+  if (options.usage_interval > std::chrono::minutes(10))
+    throw std::runtime_error("--usage-interval must be 10m at most");
+  using Command = Options::Command;
+  const bool acts = options.command == Command::kAgent || options.command == Command::kAggregate ||
+                    options.command == Command::kRelease || options.command == Command::kWithdraw;
+  if (acts && !options.from.empty())
+    throw std::runtime_error("--from is for the commands that only answer, such as --dump");
+  const bool aggregates =
+      (options.aggregate && options.command == Command::kAgent) || options.command == Command::kAggregate;
+  if (aggregates && (!options.publish || options.shadow || !options.objects.empty())) {
+    throw std::runtime_error(
+        "the aggregator writes to a live cluster, so it cannot run with --no-publish, --shadow or --objects");
+  }
+}
+
+void RequireReadable(const char* flag, const std::string& path) {
+  if (!path.empty() && access(path.c_str(), R_OK) != 0) ThrowErrno(std::string(flag) + ": cannot read " + path);
+}
+
+std::string WithoutPrefix(std::string_view text, std::string_view prefix) {
+  RemovePrefix(text, prefix);
+  return std::string(text);
+}
+
+void ResolvePaths(Options& options) {
+  KubeletPaths& kubelet = options.kubelet;
+  if (kubelet.root != "/" && (kubelet.root.empty() || !IsFolder(JoinPath(kubelet.root, "sys")))) {
+    throw std::runtime_error(
+        "--root: " + kubelet.root +
+        (IsFolder(kubelet.root) ? " has no sys folder, so it is not a host's root" : " is not a folder"));
+  }
+  if (options.state_dir.empty()) options.state_dir = JoinPath(kubelet.root, "var/lib/nodeledger");
+  const std::string usual = JoinPath(kubelet.root, "var/lib/kubelet");
+  if (kubelet.state_dir.empty()) kubelet.state_dir = usual;
+  if (!options.use_checkpoints) kubelet.state_dir.clear();
+  kubelet.socket =
+      kubelet.socket.empty() ? JoinPath(usual, "pod-resources/kubelet.sock") : WithoutPrefix(kubelet.socket, "unix://");
+  kubelet.config_uri = WithoutPrefix(kubelet.config_uri, "file://");
+  if (!IsHttpUrl(kubelet.config_uri)) RequireReadable("--kubelet-config-uri", kubelet.config_uri);
+  RequireReadable("--kubelet-config-dir", kubelet.config_dir);
+  RequireReadable("--kubelet-ca-file", options.usage.kubelet.authority_file);
+  RequireReadable("--kubelet-token-file", options.usage.kubelet.token_file);
+}
+
+void ResolveKubeletUrls(Options& options) {
+  std::string& config = options.kubelet.config_uri;
+  if (config.empty() && !options.kubelet_address.empty())
+    config = "https://" + kube::HostAndPort(options.kubelet_address, std::to_string(options.kubelet_port)) + "/configz";
+  std::string& stats = options.usage.stats_url;
+  std::string_view endpoint = config;
+  if (stats.empty() && IsHttpUrl(endpoint) && RemoveSuffix(endpoint, "/configz")) {
+    stats = std::string(endpoint) + "/stats/summary?only_cpu_and_memory=true";
+  }
+  if (!stats.empty() && !IsHttpUrl(stats))
+    throw std::runtime_error("--kubelet-stats-uri: " + stats + " is not an http or https URL");
+}
+
+void CheckPairs(const Options& options) {
+  if (options.kubelet.topology_policy.empty() != options.kubelet.topology_scope.empty())
+    throw std::runtime_error("--topology-policy and --topology-scope go together");
+  const ServerTlsSettings& tls = options.tls;
+  if (tls.certificate_file.empty() != tls.key_file.empty())
+    throw std::runtime_error("--tls-cert-file and --tls-key-file go together");
+  if (tls.certificate_file.empty() && (!tls.client_authority.empty() || !tls.cipher_suites.empty()))
+    throw std::runtime_error("--tls-client-ca and --tls-cipher-suites need --tls-cert-file");
+  for (const std::string& pattern : options.pod_filter.excluded) {
+    if (pattern.find('/') == std::string::npos)
+      throw std::runtime_error("--exclude-pods: \"" + pattern + "\" is not NAMESPACE/NAME");
+  }
+}
+
+// hwloc takes a root and no less, so one is made of links: our own, but for sys.
+void UseSysfs(Options& options, const Setting& setting) {
+  const std::string sysfs = std::filesystem::absolute(options.sysfs);
+  if (!IsFolder(JoinPath(sysfs, "devices/system/cpu")))
+    throw std::runtime_error(setting.origin + ": " + sysfs + " has no devices/system/cpu, so it is not a sysfs");
+  if (sysfs == "/sys") return;
+  options.linked_root = std::make_shared<TemporaryFolder>();
+  options.kubelet.root = options.linked_root->path();
+  std::filesystem::create_directory_symlink(sysfs, JoinPath(options.kubelet.root, "sys"));
+  for (const FolderEntry& entry : ListFolder("/")) {
+    if (entry.name != "sys")
+      std::filesystem::create_symlink('/' + entry.name, JoinPath(options.kubelet.root, entry.name));
+  }
+}
+
+}  // namespace
+
+std::string HostName() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  if (gethostname(name.data(), name.size() - 1) != 0) ThrowErrno("cannot get the host name; pass --node-name");
+  return ToLower(Trim(name.data()));
+}
+
+void Resolve(Options& options, const Settings& settings) {
+  // One config file serves both roles, so there it is no mistake.
+  const Setting* enforce = Find(settings, "enforce");
+  CheckEnforcement(options, enforce != nullptr && enforce->rank == Setting::Rank::kFile);
+  CheckCombination(options);
+  CheckPairs(options);
+  options.is_node_named = !options.node_name.empty();
+  if (options.node_name.empty()) options.node_name = HostName();
+  ResolvePaths(options);
+  ResolveKubeletUrls(options);
+  if (options.sysfs.empty()) return;
+  const Setting& sysfs = *Find(settings, "sysfs");
+  if (Find(settings, "root") == nullptr) return UseSysfs(options, sysfs);
+  if (options.sysfs != JoinPath(options.kubelet.root, "sys"))
+    Log(LogLevel::kWarning, sysfs.origin + " gives way to --root: reading " + JoinPath(options.kubelet.root, "sys"));
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,60 @@
+#include "agent/settings/setting.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+std::size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (letter == b[i - 1] ? 0 : 1);
+      diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+const Setting* Find(const Settings& settings, std::string_view key) {
+  const Setting* found = nullptr;
+  for (const Setting& setting : settings) {
+    if (setting.key == key && (found == nullptr || setting.rank < found->rank)) found = &setting;
+  }
+  return found;
+}
+
+Settings Effective(Settings settings) {
+  std::ranges::stable_sort(settings, {}, [](const Setting& setting) { return std::tie(setting.key, setting.rank); });
+  const auto repeats = std::ranges::unique(settings, {}, &Setting::key);
+  settings.erase(repeats.begin(), repeats.end());
+  return settings;
+}
+
+std::string Unknown(std::string_view what, std::string_view name, const std::vector<std::string>& known) {
+  const std::string lower = ToLower(name);
+  // Someone who writes "bpf" means "no-bpf", however many short keys are nearer.
+  const auto distance = [&lower](const std::string& key) {
+    return key == "no-" + lower ? 0 : EditDistance(lower, ToLower(key));
+  };
+  return fmt::format(R"(unknown {} "{}"; the nearest is "{}")", what, name, std::ranges::min(known, {}, distance));
+}
+
+std::vector<std::string> NamesOf(const std::vector<Key>& keys) {
+  std::vector<std::string> names(keys.size());
+  std::ranges::transform(keys, names.begin(), &Key::name);
+  return names;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,39 @@
+{{- $enforcement := .Values.enforcement }}
+{{- if $enforcement.cpu }}
+# What --enforce cpu needs on the agent. It can read its budget, but only the aggregator can write one.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-enforcement
+rules:
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [list, watch]
+---
+{{ include "nodeledger.binding" (list . "nodeledger-enforcement" "nodeledger") }}
+{{- end }}
+{{- if or $enforcement.cpu $enforcement.inherited }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-aggregator-enforcement
+rules:
+  {{- if $enforcement.cpu }}
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages/status]
+    verbs: [patch]
+  {{- end }}
+  {{- if $enforcement.inherited }}
+  # For --enforce inherited alone. A create cannot be limited by name.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    verbs: [create]
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    resourceNames: [nodeledger-inherited]
+    verbs: [patch, delete]
+  {{- end }}
+---
+{{ include "nodeledger.binding" (list . "nodeledger-aggregator-enforcement" "nodeledger-aggregator") }}
+{{- end }}

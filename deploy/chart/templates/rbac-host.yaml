@@ -1,0 +1,16 @@
+{{- if not .Values.agent.enabled }}
+# For agents that run as systemd units: removing the package deletes the node's objects.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-host
+rules:
+  - apiGroups: [topology.node.k8s.io]
+    resources: [noderesourcetopologies]
+    verbs: [delete]
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [delete]
+---
+{{ include "nodeledger.binding" (list . "nodeledger-host" "nodeledger") }}
+{{- end }}

@@ -1,0 +1,107 @@
+{{- $namespace := quote .Release.Namespace -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: nodeledger
+  namespace: {{ $namespace }}
+---
+# All that the node agent asks of the API server and of its kubelet.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods]
+    verbs: [list, watch]
+  {{- if and .Values.agent.enabled (include "nodeledger.usesConfigz" .) }}
+  - apiGroups: [""]
+    resources: [nodes/stats, nodes/{{ if include "nodeledger.needsProxy" . }}proxy{{ else }}configz{{ end }}]
+    verbs: [get]
+  {{- end }}
+  {{- if or .Values.agent.topology .Values.agent.shadow }}
+  - apiGroups: [topology.node.k8s.io]
+    resources: [noderesourcetopologies]
+    verbs: [get, list, watch{{ if not .Values.agent.shadow }}, create, patch{{ end }}]
+  {{- end }}
+  {{- if not .Values.agent.shadow }}
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [create, patch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  {{- end }}
+---
+{{ include "nodeledger.binding" (list . "nodeledger" "nodeledger") }}
+{{- if include "nodeledger.aggregates" . }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: nodeledger-aggregator
+  namespace: {{ $namespace }}
+---
+# All that the aggregator asks. For --aggregate, bind this role and the Role of its name to the agent's account too.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-aggregator
+rules:
+  - apiGroups: [""]
+    resources: [namespaces, nodes, pods, resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [scheduling.sigs.k8s.io, scheduling.x-k8s.io]
+    resources: [elasticquotas]
+    verbs: [list, watch]
+  - apiGroups: [apps.cozystack.io, gpu.cozystack.io]
+    resources: [tenants, gpuclasses]
+    verbs: [list, watch]
+  - apiGroups: [nodeledger.io]
+    resources: [nodeusages]
+    verbs: [list, watch]
+  - apiGroups: [nodeledger.io]
+    resources: [quotausages]
+    verbs: [list, watch, create, patch, delete]
+  # To clear up once --enforce inherited is switched off.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    resourceNames: [nodeledger-inherited]
+    verbs: [delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+{{ include "nodeledger.binding" (list . "nodeledger-aggregator" "nodeledger-aggregator") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: nodeledger-aggregator
+  namespace: {{ $namespace }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: nodeledger-aggregator
+  namespace: {{ $namespace }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: nodeledger-aggregator}
+subjects:
+  - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: {{ $namespace }}}
+{{- end }}
+---
+# Whoever may view a namespace may view its QuotaUsages.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-view
+  labels:
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [nodeledger.io]
+    resources: [quotausages]
+    verbs: [get, list, watch]

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdlib>
+#include <string>
+
+namespace nodeledger {
+
+// Empty if it is not set.
+inline std::string Variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): none is set once threads run
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,167 @@
+"""The chart and the plain manifests, on a real API server that has nothing of ours in it."""
+
+import json
+import subprocess
+
+import pytest
+import yaml
+
+from harness import TOP, binary, eventually, named, require
+from harness.api import collection_of, load, path_of
+from harness.control_plane import ControlPlane
+from harness.helm import CHART, helm, render, sets
+from harness.objects import loose_crd, manifest, namespace
+
+EVERYTHING = sets(
+    *(f"{switch}=true" for switch in ["bpf.enabled", "bpf.sysAdmin", "enforcement.cpu", "enforcement.inherited"]),
+    *(f"monitoring.{part}=true" for part in ["podMonitor", "alerts", "dashboard"]),
+    "config.report-interval=10s",
+    "config.system-namespaces={kube-system,monitoring}",
+    "agent.podAnnotations.team=a",
+    "agent.podLabels.team=a",
+    "agent.extraEnv[0].name=A",
+    "image.pullSecrets[0].name=pull",
+)
+VARIANTS = {
+    "default": [],
+    "everything": EVERYTHING,
+    "dry-run": sets("enforcement.cpu=true", "enforcement.dryRun=true"),
+    "least": sets("kubelet.checkpoints=false", "aggregator.enabled=false", "agent.topology=false", "handOver=true"),
+    "shadow": sets("agent.shadow=true"),
+    "units": sets("agent.enabled=false"),
+    "cgroup-v1": sets(r"host.cgroupV1Controllers={cpu\,cpuacct,memory}"),
+} | {file.stem: ["--values", file] for file in sorted((CHART / "platforms").iterdir())}
+TOPOLOGY_CRD = load("deploy/crds/noderesourcetopologies.yaml")[0]
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    require("etcd", "kube-apiserver", "kubectl")
+    plane = ControlPlane(tmp_path_factory.mktemp("api"))
+    try:
+        plane.ensure(namespace("nodeledger"), loose_crd("security.openshift.io", "SecurityContextConstraints", "securitycontextconstraints", "v1"))
+        plane.ensure(*(loose_crd("monitoring.coreos.com", kind, kind.lower() + "s", "v1") for kind in ("PodMonitor", "PrometheusRule")))
+        yield plane
+    finally:
+        plane.run("down")
+
+
+def kubectl(api, *arguments, **options):
+    result = subprocess.run(["kubectl", "--kubeconfig", api.kubeconfig, *arguments], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+
+
+def pod_of(objects):
+    return objects["DaemonSet", "nodeledger"]["spec"]["template"]["spec"]
+
+
+def powers(objects):
+    """The agent's capabilities, its writable mounts, and all rights that are granted to anyone."""
+    (agent,) = pod_of(objects)["containers"]
+    rules = [rule for (kind, _), item in objects.items() if kind.endswith("Role") for rule in item["rules"]]
+    return {
+        *agent["securityContext"]["capabilities"].get("add", []),
+        *(mount["mountPath"] for mount in agent["volumeMounts"] if not mount.get("readOnly")),
+        *(f"{verb} {resource}" for rule in rules for verb in rule["verbs"] for resource in rule["resources"]),
+    }
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_the_server_accepts_each_variant_and_the_binary_its_arguments(api, node, tmp_path, variant):
+    objects = render(*VARIANTS[variant])
+    kubectl(api, "create", "--dry-run=server", "--validate=strict", "-f-", input=yaml.safe_dump_all(objects.values()))
+
+    (tmp_path / "config.yaml").write_text(objects.get(("ConfigMap", "nodeledger"), {}).get("data", {}).get("config.yaml", ""))
+    for item in objects.values():
+        for each in item.get("spec", {}).get("template", {}).get("spec", {}).get("containers", []):
+            flags = [flag for flag in each["args"] if flag.startswith("--") and flag != "--all"]
+            role = ["--aggregate"] if "aggregate" in each["args"] else []
+            result = binary.run("config", *role, *flags, "--root", node.root, "--config", tmp_path / "config.yaml")
+            assert result.returncode == 0, result.stderr
+
+
+def test_the_plain_manifests_are_the_charts_and_the_server_accepts_them(api, tmp_path):
+    require("helm")
+    subprocess.run([TOP / "scripts/manifests", tmp_path], check=True)
+    committed = {file.name: file.read_text() for file in (TOP / "deploy").glob("*.yaml") if file.name != "kustomization.yaml"}
+    assert committed == {file.name: file.read_text() for file in tmp_path.iterdir()}, "run scripts/manifests"
+    kubectl(api, "apply", "--dry-run=server", "-k", TOP / "deploy")
+
+    built = subprocess.run(["kubectl", "kustomize", TOP / "deploy"], check=True, capture_output=True).stdout
+    installed = {key for key in render(*sets("crds.topology=false"), "--no-hooks")} | {("Namespace", "nodeledger")}
+    assert {(item["kind"], item["metadata"]["name"]) for item in yaml.safe_load_all(built)} == installed
+
+
+def test_the_default_pod_has_no_power_and_each_switch_adds_only_its_own():
+    default = render()
+    spec = pod_of(default)
+    assert not {"hostPID", "hostNetwork", "hostIPC"} & set(spec)
+    assert spec["containers"][0]["securityContext"] == {
+        "runAsUser": 0,
+        "allowPrivilegeEscalation": False,
+        "readOnlyRootFilesystem": True,
+        "capabilities": {"drop": ["ALL"]},
+        "seccompProfile": {"type": "RuntimeDefault"},
+    }
+    assert all(mount["readOnly"] for mount in spec["containers"][0]["volumeMounts"])
+
+    def added(*values):
+        return powers(render(*sets(*values))) - powers(default)
+
+    assert added("bpf.enabled=true") == {"BPF", "PERFMON"}
+    assert added("enforcement.inherited=true") == {"create resourcequotas", "patch resourcequotas"}
+    assert added("enforcement.cpu=true") == {"/host/sys/fs/cgroup", "/host/var/lib/nodeledger", "patch nodeusages/status"}
+    assert "/host/sys/fs/cgroup" not in added("enforcement.cpu=true", "enforcement.dryRun=true")
+
+
+def test_without_checkpoints_only_the_sockets_folder_is_mounted():
+    volumes = pod_of(render(*sets("kubelet.checkpoints=false", "kubelet.rootDir=/data/kubelet")))["volumes"]
+    assert named(volumes, "kubelet")["hostPath"]["path"] == "/data/kubelet/pod-resources"
+
+
+def test_an_old_cluster_gets_nodes_proxy_only_with_leave():
+    old = render(version="1.29.0")
+    assert not [right for right in powers(old) if "nodes/" in right]
+    assert "ValidatingAdmissionPolicy" not in {kind for kind, _ in old} and "recursiveReadOnly" not in json.dumps(pod_of(old))
+    assert "get nodes/proxy" in powers(render(*sets("kubelet.allowNodesProxy=true"), version="1.29.0"))
+    assert "get nodes/proxy" not in powers(render(*sets("kubelet.allowNodesProxy=true")))
+
+
+@pytest.mark.parametrize(
+    "values, said",
+    [
+        (["bpf.enable=true"], "enable"),
+        (["agent.port=http"], "port"),
+        (["kubelet.hide={../..}"], "hide"),
+        (["enforcement.cpu=true", "aggregator.enabled=false"], "needs the aggregator"),
+        (["kubelet.configFrom=file", "kubelet.checkpoints=false"], "needs the kubelet's folder"),
+    ],
+)
+def test_bad_values_are_refused_by_name(values, said):
+    result = helm("template", CHART, "--kube-version=1.34.3", *sets(*values), check=False)
+    assert result.returncode != 0 and said in result.stderr
+
+
+def test_the_monitoring_files_arrive_whole():
+    objects = render(*EVERYTHING)
+    assert objects["PrometheusRule", "nodeledger"]["spec"] == load("deploy/monitoring/alerts.yaml")[0]
+    assert objects["ConfigMap", "nodeledger-dashboard"]["data"]["nodeledger.json"] == (TOP / "deploy/monitoring/dashboard.json").read_text()
+
+
+def test_the_chart_has_the_binarys_version():
+    assert binary.run("--version").stdout.split()[1] == load("deploy/chart/Chart.yaml")[0]["appVersion"]
+
+
+@pytest.mark.parametrize("is_anothers", [True, False])
+def test_the_topology_crd_is_installed_only_if_missing_and_never_removed(api, is_anothers):
+    if is_anothers:
+        api.create(TOPOLOGY_CRD)
+    helm("install", "nodeledger", CHART, kubeconfig=api.kubeconfig)
+    stored = manifest("topology.node.k8s.io/v1alpha2", "NodeResourceTopology", "node", zones=[])
+    eventually(lambda: api.request("POST", collection_of(stored), stored)[0], 201)
+    helm("upgrade", "nodeledger", CHART, kubeconfig=api.kubeconfig)
+    assert ("name: noderesourcetopologies.topology" in helm("get", "manifest", "nodeledger", kubeconfig=api.kubeconfig).stdout) != is_anothers
+    helm("upgrade", "nodeledger", CHART, *sets("crds.topology=false"), kubeconfig=api.kubeconfig)
+    helm("uninstall", "nodeledger", "--no-hooks", kubeconfig=api.kubeconfig)
+    assert api.get(path_of(stored)) and "deletionTimestamp" not in api.get(path_of(TOPOLOGY_CRD))["metadata"]
+    api.delete(TOPOLOGY_CRD)
