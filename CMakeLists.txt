@@ -3,6 +3,7 @@ project(nodeledger VERSION 0.1.0 LANGUAGES CXX)
 
 option(NODELEDGER_TESTS "Build the tests and benchmarks" ON)
 option(NODELEDGER_WERROR "Treat warnings as errors" OFF)
+set(NODELEDGER_SANITIZER "" CACHE STRING "With clang: address (with undefined behaviour, and for fuzzing) or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -19,6 +20,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-mi
                     -fstack-protector-strong -ffunction-sections -fdata-sections $<$<BOOL:${NODELEDGER_WERROR}>:-Werror>)
 add_link_options(LINKER:--gc-sections,--as-needed,-z,relro,-z,now)
 
+include(cmake/Sanitizers.cmake)
 include(cmake/Layers.cmake)
 include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)

@@ -59,15 +59,6 @@ auto Decoding(const Decode& decode) {
   }
 }
 
-void Dispatch(std::string_view line, const WatchHandler& handler) {
-  const JsonDocument event = JsonDocument::Parse(line);
-  const std::string type = event.root().Require("type").Text();
-  const JsonView object = event.root().Require("object");
-  if (type == "ERROR")
-    throw ApiError(object["code"].Integer(kFirstServerError), object["message"].Text("the watch failed"));
-  handler.event(type, object);
-}
-
 }  // namespace
 
 std::string FieldEquals(std::string_view field, std::string_view value) {
@@ -205,7 +196,7 @@ void ApiClient::Watch(const Collection& collection, const std::string& version, 
   LineBuffer lines;
   const auto on_piece = [&](std::string_view piece) {
     if (piece.empty()) handler.opened();
-    lines.Feed(piece, [&](std::string_view line) { Dispatch(line, handler); });
+    lines.Feed(piece, [&](std::string_view line) { DispatchWatchEvent(line, handler.event); });
   };
   const HttpRequest request{
       .url = fmt::format("{}watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",

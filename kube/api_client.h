@@ -7,6 +7,7 @@
 #include "kube/api_error.h"
 #include "kube/cluster.h"
 #include "kube/http.h"
+#include "kube/watch_event.h"
 #include "kube/writer.h"
 #include "support/json.h"
 
@@ -31,7 +32,7 @@ struct ListHandler {
 
 struct WatchHandler {
   std::function<void()> opened;
-  std::function<void(const std::string& type, JsonView object)> event;  // ADDED, MODIFIED, DELETED or BOOKMARK
+  OnWatchEvent event;
 };
 
 struct Patience {

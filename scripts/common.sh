@@ -31,13 +31,23 @@ unpack_program() { # program package
   (cd "$cache/programs" && apt-get download -qq "$2" && dpkg-deb -x "$2"_*.deb . && rm "$2"_*.deb) >&2
 }
 
-build() { # tests:ON|OFF [target...]
-  local options=(-DNODELEDGER_TESTS="$1" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
-  [[ $1 == OFF ]] || options+=(-DNODELEDGER_WERROR=ON)
-  [[ -e build/CMakeCache.txt ]] || options+=(-G Ninja)
-  cmake -S . -B build "${options[@]}" --log-level=WARNING >&2
+compile() { # folder "cmake options" target...
+  local options
+  read -ra options <<<"$2 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
+  [[ -e $1/CMakeCache.txt ]] || options+=(-G Ninja)
+  cmake -S . -B "$1" "${options[@]}" --log-level=WARNING >&2
   # With a base folder, checkouts in different places share the cache.
-  CCACHE_BASEDIR=$PWD cmake --build build -j "$(nproc)" --target "${2:-all}" >&2
+  CCACHE_BASEDIR=$PWD cmake --build "$1" -j "$(nproc)" --target "${@:3}" >&2
+}
+
+build() { # tests:ON|OFF [target]
+  local options=-DNODELEDGER_TESTS=$1
+  [[ $1 == OFF ]] || options+=" -DNODELEDGER_WERROR=ON"
+  compile build "$options" "${2:-all}"
+}
+
+build_sanitized() { # address|thread target...
+  compile "build-$1" "-DNODELEDGER_SANITIZER=$1 -DCMAKE_CXX_COMPILER=clang++" "${@:2}"
 }
 
 build_product() {
@@ -65,3 +75,13 @@ find_helm() { find_program helm "helm-$helm_version" "kubernetes-helm=$helm_vers
 
 # Debian's interpreter, which is the one that sees Debian's packages.
 run_pytest() { /usr/bin/python3 -m pytest -p no:cacheprovider "$@"; }
+
+find_test_programs() {
+  unpack_program etcd etcd-server
+  unpack_program promtool prometheus
+  find_kubernetes || echo "No kube-apiserver in KUBEBUILDER_ASSETS or PATH, and no micromamba to install one." >&2
+  find_helm || echo "No helm in PATH, and no micromamba to install one." >&2
+}
+
+# The tests mostly wait, so two files run at a time, each with an API server of its own.
+run_end_to_end() { run_pytest tests/e2e --numprocesses 2 --dist loadfile "$@"; }

@@ -89,7 +89,7 @@ class Lab(Api):
         points = [line.split()[4] for line in self.ssh(f"cat /proc/{pid}/mountinfo").splitlines()]
         probes = [f"test ! -w /proc/{pid}/root{point} || echo {point}" for point in points if point.startswith("/host")]
         assert probes
-        return self.ssh("; ".join(probes)).split()
+        return sorted(self.ssh("; ".join(probes)).split())
 
     def ssh(self, command, **options):
         return script("ssh", command, stdout=subprocess.PIPE, **options).stdout

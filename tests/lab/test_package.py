@@ -57,10 +57,17 @@ def test_the_drop_ins_bring_bpf_and_caps(bare):
     wait(Burners(bare).cpu_max, HALVES)
 
 
-def test_stopping_the_unit_releases_the_caps_even_if_the_agent_cannot(bare):
-    bare.ssh("systemctl kill -s STOP nodeledger && systemctl stop --no-block nodeledger && systemctl kill -s KILL --kill-whom=main nodeledger; systemctl stop nodeledger")
+def test_stopping_the_unit_releases_the_caps(bare):
+    bare.ssh("systemctl stop nodeledger")
     assert (Burners(bare).cpu_max(), bare.published()) == (KUBELETS, PINNED)
     bare.ssh("systemctl start nodeledger")
+    wait(Burners(bare).cpu_max, HALVES)
+
+
+def test_the_unit_releases_the_caps_of_an_agent_that_was_killed(bare):
+    bare.ssh("systemctl kill -s KILL nodeledger")
+    wait(lambda: "released the caps of 2 pod(s)" in bare.ssh("journalctl -u nodeledger -o cat -n 30").splitlines())
+    wait(bare.is_ready)
 
 
 def test_an_upgrade_keeps_the_object_and_the_settings(bare):

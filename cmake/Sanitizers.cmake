@@ -1,0 +1,15 @@
+if(NODELEDGER_SANITIZER STREQUAL "address")
+  set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  # It also checks indexes and empty optionals, which stay within their memory.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+elseif(NODELEDGER_SANITIZER STREQUAL "thread")
+  set(sanitize -fsanitize=thread)
+elseif(NODELEDGER_SANITIZER)
+  message(FATAL_ERROR "NODELEDGER_SANITIZER is address or thread, not ${NODELEDGER_SANITIZER}")
+endif()
+
+if(NODELEDGER_SANITIZER)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer")
+  add_compile_options(${sanitize})
+  add_link_options(${sanitize})
+endif()

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "support/json.h"
+
+namespace nodeledger::kube {
+
+using OnWatchEvent =
+    std::function<void(const std::string& type, JsonView object)>;  // ADDED, MODIFIED, DELETED or BOOKMARK
+
+// One line of a watch. Throws SyntaxError or FieldError, and ApiError for an ERROR event.
+void DispatchWatchEvent(std::string_view line, const OnWatchEvent& on_event);
+
+}  // namespace nodeledger::kube

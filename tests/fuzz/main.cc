@@ -1,0 +1,12 @@
+// libFuzzer's entry point. FUZZ_TARGET names the target.
+
+#include <cstdint>
+
+#include "fuzz/targets.h"
+#include "support/environment.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  static const auto kTarget = nodeledger::fuzz::Targets().at(nodeledger::Variable("FUZZ_TARGET"));
+  kTarget({data, size});
+  return 0;
+}
