@@ -2,23 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <memory_resource>
+#include <span>
+#include <unordered_map>
 
 namespace nodeledger {
 namespace {
-
-AllocationsByUid MergeCheckpoints(const KubeletState& kubelet) {
-  AllocationsByUid merged;
-  const auto merge = [&merged](const auto& checkpoint, auto part) {
-    if (!checkpoint) return;
-    for (const auto& [uid, containers] : checkpoint->pods) {
-      for (const auto& [name, allocation] : containers) merged[uid][name].*part = allocation.*part;
-    }
-  };
-  merge(kubelet.cpu_checkpoint, &Allocation::cpus);
-  merge(kubelet.memory_checkpoint, &Allocation::memory);
-  merge(kubelet.device_checkpoint, &Allocation::devices);
-  return merged;
-}
 
 // Before 1.23 a container in the shared pool lists that whole pool, which has the reserved CPUs in it.
 PodAllocation ExclusivePart(const PodAllocation& listed, const CpuSet& allocatable) {
@@ -50,21 +39,33 @@ bool Agree(const PodAllocation& listed, const PodAllocation& checkpointed) {
   return same && !different;
 }
 
+struct HashOfName {
+  std::size_t operator()(const PodName& pod) const {
+    return std::hash<std::string>()(pod.name) * 31 + std::hash<std::string>()(pod.ns);
+  }
+};
+
 class Joiner {
  public:
   explicit Joiner(const Snapshot& snapshot) : snapshot_(snapshot) {}
 
   std::vector<Holder> Join() && {
+    const KubeletState& kubelet = snapshot_.kubelet;
+    const std::size_t expected = snapshot_.pods ? snapshot_.pods->size() : 0;
+    holders_.reserve(expected);
+    by_uid_.reserve(expected);
+    by_name_.reserve(expected);
     if (snapshot_.pods) AddCachedPods(*snapshot_.pods);
     for (const auto& [uid, name] : snapshot_.logged_names) {
-      if (HasCgroup(uid) && !by_uid_.contains(uid)) Add({.uid = uid, .name = name});
+      if (HasCgroup(uid) && !by_uid_.contains(uid)) Add({.uid = uid, .name = &name});
     }
-    for (auto& [uid, allocation] : MergeCheckpoints(snapshot_.kubelet)) {
-      const auto known = by_uid_.find(uid);
-      Holder& holder = known == by_uid_.end() ? Add({.uid = uid}) : holders_[known->second];
-      holder.checkpointed = std::move(allocation);
-    }
-    if (const auto& resources = snapshot_.kubelet.pod_resources) {
+    const std::size_t named = holders_.size();
+    AddCheckpoint(kubelet.cpu_checkpoint, &Allocation::cpus);
+    AddCheckpoint(kubelet.memory_checkpoint, &Allocation::memory);
+    AddCheckpoint(kubelet.device_checkpoint, &Allocation::devices);
+    // The indexes by UID are not needed again.
+    std::ranges::sort(std::span(holders_).subspan(named), {}, &Holder::uid);
+    if (const auto& resources = kubelet.pod_resources) {
       for (const ListedPod& pod : resources->pods) {
         AddListed(pod.name, ExclusivePart(pod.allocation, resources->allocatable.cpus));
       }
@@ -73,13 +74,24 @@ class Joiner {
   }
 
  private:
-  [[nodiscard]] bool HasCgroup(const std::string& uid) const {
-    return snapshot_.pods_with_cgroups && snapshot_.pods_with_cgroups->contains(uid);
+  [[nodiscard]] bool HasCgroup(std::string_view uid) const {
+    return snapshot_.pods_with_cgroups && snapshot_.pods_with_cgroups->contains(std::string(uid));
+  }
+
+  template <typename Checkpoint, typename Part>
+  void AddCheckpoint(const Result<Checkpoint>& checkpoint, Part part) {
+    if (!checkpoint) return;
+    for (const auto& [uid, containers] : checkpoint->pods) {
+      if (containers.empty()) continue;
+      const auto known = by_uid_.find(uid);
+      Holder& holder = known == by_uid_.end() ? Add({.uid = uid}) : holders_[known->second];
+      for (const auto& [name, allocation] : containers) holder.checkpointed[name].*part = allocation.*part;
+    }
   }
 
   Holder& Add(Holder holder) {
     if (!holder.uid.empty()) by_uid_.emplace(holder.uid, holders_.size());
-    if (holder.name) by_name_.emplace(*holder.name, holders_.size());
+    if (holder.name != nullptr) by_name_.emplace(*holder.name, holders_.size());
     return holders_.emplace_back(std::move(holder));
   }
 
@@ -89,8 +101,8 @@ class Joiner {
       for (const auto& pod : pods) {
         if (pod->static_uid.empty() == mirrors) continue;
         // The kubelet runs no mirror pod, so one with a cgroup of its own has forged the annotation.
-        const bool is_forged = by_uid_.contains(pod->KubeletUid()) || HasCgroup(pod->uid);
-        Add({.uid = is_forged ? pod->uid : pod->KubeletUid(), .name = pod->name, .pod = pod.get()});
+        const bool is_forged = by_uid_.contains(pod->KubeletUid()) || (mirrors && HasCgroup(pod->uid));
+        Add({.uid = is_forged ? pod->uid : pod->KubeletUid(), .name = &pod->name, .pod = pod.get()});
       }
     }
   }
@@ -99,7 +111,7 @@ class Joiner {
   Holder* FindByHoldings(const PodAllocation& listed) {
     Holder* found = nullptr;
     for (Holder& holder : holders_) {
-      if (holder.name || !Agree(listed, holder.checkpointed)) continue;
+      if (holder.name != nullptr || !Agree(listed, holder.checkpointed)) continue;
       if (HasCgroup(holder.uid)) return &holder;
       if (found == nullptr) found = &holder;
     }
@@ -114,15 +126,18 @@ class Joiner {
       if (Holder* recognised = FindByHoldings(listed)) holder = recognised;
     }
     if (holder == nullptr || holder->is_listed) holder = &Add({});
-    holder->name = name;
+    holder->name = &name;
     holder->is_listed = true;
     holder->listed = std::move(listed);
   }
 
   const Snapshot& snapshot_;
   std::vector<Holder> holders_;
-  std::map<std::string, std::size_t> by_uid_;
-  std::map<PodName, std::size_t> by_name_;
+  // This runs for every pod in every scan, so the indexes share one block of memory and copy no names.
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, std::size_t> by_uid_{&memory_};
+  std::pmr::unordered_map<std::reference_wrapper<const PodName>, std::size_t, HashOfName, std::equal_to<PodName>>
+      by_name_{&memory_};  // NOLINT(modernize-use-transparent-functors)
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,17 +7,17 @@
 
 namespace nodeledger {
 
-// One pod, as far as the pod cache, podresources and the checkpoints each know it.
+// One pod, as far as the pod cache, podresources and the checkpoints each know it. It points into the snapshot.
 struct Holder {
-  std::string uid;  // the kubelet's; empty if only podresources knows the pod
-  std::optional<PodName> name;
-  const Pod* pod = nullptr;  // points into the snapshot
+  std::string_view uid;  // the kubelet's; empty if only podresources knows the pod
+  const PodName* name = nullptr;
+  const Pod* pod = nullptr;
   bool is_listed = false;
   PodAllocation listed;
   PodAllocation checkpointed;
 
   [[nodiscard]] bool IsStatic() const { return pod != nullptr && uid != pod->uid; }
-  [[nodiscard]] std::string Subject() const { return name ? name->Subject() : "Pod/" + uid; }
+  [[nodiscard]] std::string Subject() const { return name != nullptr ? name->Subject() : "Pod/" + std::string(uid); }
 };
 
 // Joins the three sources. They are not synchronised, and checkpoints know only UIDs where podresources knows only

@@ -21,7 +21,7 @@ bool KubeletReleasesStaleHoldings(const KubeletState& kubelet, const std::vector
 }
 
 // The API server makes UUIDs; a static pod has a hash, without dashes.
-bool IsFromApi(const std::string& uid) { return std::ranges::count(uid, '-') == 4; }
+bool IsFromApi(std::string_view uid) { return std::ranges::count(uid, '-') == 4; }
 
 class Judge {
  public:
@@ -64,7 +64,7 @@ class Judge {
  private:
   [[nodiscard]] bool IsPresent(const Holder& holder) const {
     if (holder.pod != nullptr || holder.is_listed) return true;
-    if (snapshot_.pods_with_cgroups) return snapshot_.pods_with_cgroups->contains(holder.uid);
+    if (snapshot_.pods_with_cgroups) return snapshot_.pods_with_cgroups->contains(std::string(holder.uid));
     // With podresources alone, a pod whose init containers hold all that it has cannot be recognised in the list.
     // Pinned memory would have given it away.
     return !snapshot_.pods && has_unidentified_ && MemoryOf(holder.checkpointed).empty();
@@ -173,11 +173,16 @@ Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& histo
   std::vector<Holder> holders = IdentifyHolders(snapshot);
   const Judge judge(snapshot, holders, absence_grace);
   Holdings holdings;
+  holdings.pods.reserve(holders.size());
   for (Holder& holder : holders) {
+    if (holder.checkpointed.empty() && holder.listed.empty()) {
+      holdings.pods.push_back({std::move(holder)});
+      continue;
+    }
     const HoldingHistory::Trace trace = judge.Follow(holder, history);
     if (!holder.checkpointed.empty()) holdings.history.pods.emplace(holder.uid, trace);
     const Verdict verdict =
-        holder.name && filter.Excludes(*holder.name) ? Verdict::kReleased : judge.Decide(holder, trace);
+        holder.name != nullptr && filter.Excludes(*holder.name) ? Verdict::kReleased : judge.Decide(holder, trace);
     PodAllocation held = verdict == Verdict::kReleased ? PodAllocation() : Union(holder);
     holdings.unsettled = holdings.unsettled || (verdict == Verdict::kHeldForNow && !held.empty());
     for (const auto& [name, allocation] : held) {

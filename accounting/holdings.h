@@ -17,7 +17,7 @@ struct HoldingHistory {
     std::optional<Instant> absent_since;
   };
 
-  std::map<std::string, Trace> pods;  // by UID, for those in the checkpoints
+  std::map<std::string, Trace, std::less<>> pods;  // by UID, for those in the checkpoints
   std::optional<Instant> torn_since;
 };
 

@@ -1,12 +1,16 @@
 #include "accounting/id_set.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
+#include <functional>
 #include <iterator>
 #include <stdexcept>
 
 namespace nodeledger {
 namespace {
+
+constexpr int kWordBits = 64;
 
 std::optional<int> ParseId(std::string_view text) {
   int id = 0;
@@ -23,7 +27,7 @@ IdSet::IdSet(std::initializer_list<int> ids) {
 
 Result<IdSet> IdSet::Parse(std::string_view text) {
   text = text.substr(0, text.find_last_not_of(" \n") + 1);
-  std::vector<std::pair<int, int>> ranges;
+  IdSet set;
   for (std::size_t start = 0; !text.empty() && start <= text.size();) {
     const std::string_view range = text.substr(start, text.find(',', start) - start);
     const std::size_t dash = range.find('-');
@@ -31,67 +35,92 @@ Result<IdSet> IdSet::Parse(std::string_view text) {
     const auto last = dash == std::string_view::npos ? first : ParseId(range.substr(dash + 1));
     if (!first || !last || *last < *first)
       return Failure{'"' + std::string(text) + "\" is not a list of ids like 0-3,8"};
-    ranges.emplace_back(*first, *last);
+    for (int word = *first / kWordBits; word <= *last / kWordBits; ++word) {
+      const int from = std::max(*first - word * kWordBits, 0);
+      const int to = std::min(*last - word * kWordBits, kWordBits - 1);
+      set.Or(word, (~Word() << from) & (~Word() >> (kWordBits - 1 - to)));
+    }
     start += range.size() + 1;
-  }
-  std::ranges::sort(ranges);
-  IdSet set;
-  for (const auto& [first, last] : ranges) {
-    for (int id = set.empty() ? first : std::max(first, set.ids_.back() + 1); id <= last; ++id) set.ids_.push_back(id);
   }
   return set;
 }
 
 std::string IdSet::ToString() const {
   std::string text;
-  for (auto first = begin(); first != end();) {
-    auto last = first;
-    while (last + 1 != end() && *(last + 1) == *last + 1) ++last;
+  for (auto next = begin(); next != end();) {
+    const int first = *next;
+    int last = first;
+    while (++next != end() && *next == last + 1) ++last;
     if (!text.empty()) text += ',';
-    text += std::to_string(*first);
-    if (last != first) text += '-' + std::to_string(*last);
-    first = last + 1;
+    text += std::to_string(first);
+    if (last != first) text += '-' + std::to_string(last);
   }
   return text;
 }
 
+IdSet::Word IdSet::WordAt(std::size_t index) const {
+  if (index < kLowWords) return low_[index];
+  return index < Words() ? high_[index - kLowWords] : 0;
+}
+
+void IdSet::Or(std::size_t index, Word bits) {
+  if (bits == 0) return;
+  if (index >= Words()) high_.resize(index + 1 - kLowWords);
+  (index < kLowWords ? low_[index] : high_[index - kLowWords]) |= bits;
+}
+
+IdSet::Iterator IdSet::From(int id) const {
+  Word mask = ~Word() << (id % kWordBits);
+  for (std::size_t index = id / kWordBits; index < Words(); ++index, mask = ~Word()) {
+    if (const Word bits = WordAt(index) & mask; bits != 0)
+      return {this, static_cast<int>(index) * kWordBits + std::countr_zero(bits)};
+  }
+  return end();
+}
+
 void IdSet::Insert(std::int64_t id) {
   if (id < 0 || id > kMaxId) throw std::out_of_range(std::to_string(id) + " is not a CPU or NUMA node number");
-  const auto place = std::ranges::lower_bound(ids_, id);
-  if (place == ids_.end() || *place != id) ids_.insert(place, static_cast<int>(id));
+  Or(id / kWordBits, Word{1} << (id % kWordBits));
 }
 
-bool IdSet::Contains(std::int64_t id) const { return std::ranges::binary_search(ids_, id); }
-
-bool IdSet::Includes(const IdSet& other) const {
-  return std::ranges::all_of(other, [this](int id) { return Contains(id); });
+bool IdSet::Contains(std::int64_t id) const {
+  return id >= 0 && (WordAt(id / kWordBits) >> (id % kWordBits) & 1U) != 0;
 }
 
-bool IdSet::Intersects(const IdSet& other) const {
-  return std::ranges::any_of(other, [this](int id) { return Contains(id); });
+bool IdSet::Includes(const IdSet& other) const { return (other - *this).empty(); }
+
+bool IdSet::Intersects(const IdSet& other) const { return !(*this & other).empty(); }
+
+std::size_t IdSet::size() const {
+  std::size_t count = 0;
+  for (std::size_t index = 0; index < Words(); ++index) count += std::popcount(WordAt(index));
+  return count;
 }
 
-IdSet IdSet::operator|(const IdSet& other) const {
+template <typename Operation>
+IdSet IdSet::Combine(const IdSet& other, Operation operation) const {
   IdSet result;
-  std::ranges::set_union(ids_, other.ids_, std::back_inserter(result.ids_));
+  // From the top, so that the result grows once.
+  for (std::size_t index = std::max(Words(), other.Words()); index-- > 0;)
+    result.Or(index, operation(WordAt(index), other.WordAt(index)));
   return result;
 }
 
-IdSet IdSet::operator&(const IdSet& other) const {
-  IdSet result;
-  std::ranges::set_intersection(ids_, other.ids_, std::back_inserter(result.ids_));
-  return result;
-}
+IdSet IdSet::operator|(const IdSet& other) const { return Combine(other, std::bit_or()); }
+
+IdSet IdSet::operator&(const IdSet& other) const { return Combine(other, std::bit_and()); }
 
 IdSet IdSet::operator-(const IdSet& other) const {
-  IdSet result;
-  std::ranges::set_difference(ids_, other.ids_, std::back_inserter(result.ids_));
-  return result;
+  return Combine(other, [](Word ours, Word theirs) { return ours & ~theirs; });
 }
 
 IdSet& IdSet::operator|=(const IdSet& other) {
-  if (!other.empty()) *this = *this | other;
+  for (std::size_t index = other.Words(); index-- > 0;) Or(index, other.WordAt(index));
   return *this;
+}
+
+std::strong_ordering IdSet::operator<=>(const IdSet& other) const {
+  return std::lexicographical_compare_three_way(begin(), end(), other.begin(), other.end());
 }
 
 }  // namespace nodeledger

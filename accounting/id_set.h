@@ -1,10 +1,13 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "accounting/result.h"
@@ -16,6 +19,29 @@ class IdSet {
  public:
   // Far above any kernel's NR_CPUS; it bounds what a corrupt range can make us allocate.
   static constexpr int kMaxId = 65535;
+
+  class Iterator {
+   public:
+    // NOLINTBEGIN(readability-identifier-naming)
+    using iterator_category = std::forward_iterator_tag;
+    using value_type = int;
+    using difference_type = std::ptrdiff_t;
+    using pointer = void;
+    using reference = int;
+    // NOLINTEND(readability-identifier-naming)
+
+    Iterator() = default;
+    Iterator(const IdSet* set, int id) : set_(set), id_(id) {}
+
+    int operator*() const { return id_; }
+    Iterator& operator++() { return *this = set_->From(id_ + 1); }
+    Iterator operator++(int) { return std::exchange(*this, set_->From(id_ + 1)); }  // NOLINT(cert-dcl21-cpp)
+    bool operator==(const Iterator& other) const { return id_ == other.id_; }
+
+   private:
+    const IdSet* set_ = nullptr;
+    int id_ = -1;
+  };
 
   IdSet() = default;
   IdSet(std::initializer_list<int> ids);
@@ -30,20 +56,34 @@ class IdSet {
   [[nodiscard]] bool Contains(std::int64_t id) const;
   [[nodiscard]] bool Includes(const IdSet& other) const;
   [[nodiscard]] bool Intersects(const IdSet& other) const;
-  [[nodiscard]] bool empty() const { return ids_.empty(); }
-  [[nodiscard]] std::size_t size() const { return ids_.size(); }
-  [[nodiscard]] auto begin() const { return ids_.begin(); }
-  [[nodiscard]] auto end() const { return ids_.end(); }
+  [[nodiscard]] bool empty() const { return high_.empty() && low_ == decltype(low_){}; }
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] Iterator begin() const { return From(0); }
+  [[nodiscard]] Iterator end() const { return {this, -1}; }
 
   IdSet operator|(const IdSet& other) const;
   IdSet operator&(const IdSet& other) const;
   IdSet operator-(const IdSet& other) const;
   IdSet& operator|=(const IdSet& other);
 
-  auto operator<=>(const IdSet&) const = default;
+  // By the ids in ascending order, like words in a dictionary.
+  std::strong_ordering operator<=>(const IdSet& other) const;
+  bool operator==(const IdSet&) const = default;
 
  private:
-  std::vector<int> ids_;  // ascending, without repeats
+  using Word = std::uint64_t;
+  static constexpr std::size_t kLowWords = 4;
+
+  [[nodiscard]] std::size_t Words() const { return kLowWords + high_.size(); }
+  [[nodiscard]] Word WordAt(std::size_t index) const;
+  void Or(std::size_t index, Word bits);
+  [[nodiscard]] Iterator From(int id) const;
+  template <typename Operation>
+  [[nodiscard]] IdSet Combine(const IdSet& other, Operation operation) const;
+
+  // A bit for each id. Most machines need no more than the first part, and so no allocation.
+  std::array<Word, kLowWords> low_{};
+  std::vector<Word> high_;  // its last word is never zero
 };
 
 using CpuSet = IdSet;

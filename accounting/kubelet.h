@@ -117,7 +117,8 @@ struct KubeletState {
   Result<CpuCheckpoint> cpu_checkpoint;
   Result<MemoryCheckpoint> memory_checkpoint;
   Result<DeviceCheckpoint> device_checkpoint;
-  FailedCalls failed_calls;
+  std::vector<std::string> spoilt_checkpoints;  // what is wrong with those for which an earlier one stands in
+FailedCalls failed_calls;
   bool just_restarted = false;
   Duration unchanged_for{};  // since its socket or any checkpoint was last replaced
 };

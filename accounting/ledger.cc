@@ -43,13 +43,13 @@ std::string WhyWithheld(const Snapshot& snapshot, const Result<Managers>& manage
   return managers.error();
 }
 
-void AddZones(Ledger& ledger, const Holdings& holdings) {
+void AddZones(Ledger& ledger, const Holdings& holdings, bool has_pods) {
   const Snapshot& snapshot = *ledger.snapshot;
   ledger.zones = ComputeZones(snapshot, ledger.managers, holdings);
   Append(ledger.findings, CheckTopology(snapshot));
   if (!ledger.managers) return;
   Append(ledger.findings, CheckHoldings(snapshot, *ledger.managers, holdings, ledger.zones));
-  if (snapshot.pods) SpreadSharedRequests(ledger.pods, ledger.zones);
+  if (snapshot.pods && has_pods) SpreadSharedRequests(ledger.pods, ledger.zones);
   if (snapshot.usage && snapshot.usage->earlier) SumSharedUse(ledger.pods, ledger.zones);
 }
 
@@ -64,8 +64,9 @@ void Filter(Ledger& ledger, const LedgerSettings& settings, const History& earli
 }
 
 void AddLastingFindings(Ledger& ledger, const History& earlier, Duration persistence) {
-  const Instant now = ledger.snapshot->taken;
-  for (Finding& finding : CheckPods(*ledger.snapshot, ledger.pods)) {
+  const Snapshot& snapshot = *ledger.snapshot;
+  const Instant now = std::max(snapshot.taken, snapshot.usage ? snapshot.usage->later->taken : Instant());
+  for (Finding& finding : CheckPods(snapshot, ledger.pods)) {
     const std::pair key(finding.code, finding.subject);
     const auto suspected = earlier.suspected_since.find(key);
     const Instant since = suspected == earlier.suspected_since.end() ? now : suspected->second;
@@ -126,14 +127,17 @@ Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSetting
   ledger.withheld = WhyWithheld(now, ledger.managers);
   ledger.findings = now.findings;
 
-  const Holdings holdings = ReconcileHoldings(now, history.holdings, settings.absence_grace);
-  ledger.history.holdings = holdings.history;
-  ledger.held = static_cast<const Taken&>(holdings);
+  Holdings holdings = ReconcileHoldings(now, history.holdings, settings.absence_grace);
   ledger.unsettled = holdings.unsettled;
-  ledger.pods = ComputePods(now, ledger.managers, holdings);
+  if (!settings.zones_only) ledger.pods = ComputePods(now, ledger.managers, holdings);
   ledger.pods_seen_by_scheduler = PodsSeenByScheduler(now, settings.scheduler_view);
-  if (now.topology) AddZones(ledger, holdings);
+  if (now.topology) AddZones(ledger, holdings, !settings.zones_only);
   if (now.topology && !settings.pod_filter.empty()) Filter(ledger, settings, history);
+
+  ledger.history.holdings = std::move(holdings.history);
+  ledger.holdings = std::move(holdings.pods);
+  std::erase_if(ledger.holdings, [](const Holding& holding) { return holding.held.empty(); });
+  ledger.held = std::move(static_cast<Taken&>(holdings));
 
   ledger.history.overhead_peaks = history.overhead_peaks;
   ledger.runtime_classes = SummariseRuntimeClasses(ledger.pods, ledger.history.overhead_peaks);

@@ -22,6 +22,7 @@ struct LedgerSettings {
   SchedulerView scheduler_view;
   SparingRules sparing;
   PodFilter pod_filter;
+  bool zones_only = false;  // leaves `pods` empty, and with them the shared pool's requests and use
 };
 
 // What one Ledger hands to the next. One-shot commands start from an empty one.
@@ -48,6 +49,7 @@ struct Ledger {
   std::vector<SourceStatus> sources;
   Result<Managers> managers;
   Taken held;
+  std::vector<Holding> holdings;  // of the pods that hold something
   std::vector<Zone> zones;
   std::optional<std::vector<Zone>> filtered_zones;  // without the pods that a PodFilter excludes
   std::vector<PodEntry> pods;

@@ -36,9 +36,16 @@ Quantity SharedCpuRequest(const Pod& pod, Managers managers, const PodAllocation
   return PodRequests(pod, unpinned).OrZero(kCpu);
 }
 
+PodEntry Identified(const Holding& holding) {
+  const Holder& holder = holding.holder;
+  PodEntry entry{.kubelet_uid = std::string(holder.uid), .pod = holder.pod, .held = holding.held};
+  if (holder.name != nullptr) entry.name = *holder.name;
+  return entry;
+}
+
 PodEntry Declared(const Holding& holding, const Result<Managers>& managers) {
   const Holder& holder = holding.holder;
-  PodEntry entry{.name = holder.name, .kubelet_uid = holder.uid, .pod = holder.pod, .held = holding.held};
+  PodEntry entry = Identified(holding);
   if (managers) entry.exclusive_cpus = CpusOf(holding.held);
   entry.unlisted_cpus = holding.UnlistedCpus();
   if (holder.pod == nullptr) return entry;
@@ -116,6 +123,17 @@ void AddMeasurements(std::vector<PodEntry>& entries, const Snapshot& snapshot) {
   }
 }
 
+// An entry is large, so each moves once.
+std::vector<PodEntry> SortedByName(std::vector<PodEntry> entries) {
+  std::vector<PodEntry*> order(entries.size());
+  std::ranges::transform(entries, order.begin(), [](PodEntry& entry) { return &entry; });
+  std::ranges::sort(order, {}, [](const PodEntry* entry) { return std::tie(entry->name, entry->kubelet_uid); });
+  std::vector<PodEntry> sorted;
+  sorted.reserve(order.size());
+  for (PodEntry* entry : order) sorted.push_back(std::move(*entry));
+  return sorted;
+}
+
 }  // namespace
 
 ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones) {
@@ -135,16 +153,16 @@ ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones) {
 std::vector<PodEntry> ComputePods(const Snapshot& snapshot, const Result<Managers>& managers,
                                   const Holdings& holdings) {
   std::vector<PodEntry> entries;
+  entries.reserve(holdings.pods.size());
   for (const Holding& holding : holdings.pods) {
-    if (holding.holder.name || !holding.held.empty()) entries.push_back(Declared(holding, managers));
+    if (holding.holder.name != nullptr || !holding.held.empty()) entries.push_back(Declared(holding, managers));
   }
   if (snapshot.usage) {
     AddMeasurements(entries, snapshot);
   } else {
     for (PodEntry& entry : entries) entry.cpu_split = Failure{snapshot.usage.error()};
   }
-  std::ranges::sort(entries, {}, [](const PodEntry& entry) { return std::tie(entry.name, entry.kubelet_uid); });
-  return entries;
+  return SortedByName(std::move(entries));
 }
 
 }  // namespace nodeledger

@@ -26,6 +26,7 @@ bool HoldsExclusiveResources(const ListedPod& pod) {
 std::vector<PodName> PodsSeenByScheduler(const Snapshot& snapshot, SchedulerView view) {
   std::vector<PodName> names;
   if (snapshot.pods) {
+    names.reserve(snapshot.pods->size());
     for (const auto& pod : *snapshot.pods) {
       const bool relevant = view.only_running ? pod->phase == Phase::kRunning : pod->phase != Phase::kPending;
       if (relevant && (!view.only_exclusive || AsksForExclusiveResources(*pod))) names.push_back(pod->name);

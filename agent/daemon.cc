@@ -1,7 +1,5 @@
 #include "agent/daemon.h"
 
-#include <malloc.h>
-
 #include <csignal>
 #include <thread>
 
@@ -9,6 +7,7 @@
 #include "agent/node/scan_loop.h"
 #include "agent/service_manager.h"
 #include "agent/serving/http_server.h"
+#include "support/heap.h"
 #include "support/log.h"
 #include "support/text.h"
 
@@ -65,8 +64,7 @@ std::string AwaitReadiness(const Roles& roles, const sigset_t& stop_signals) {
 }  // namespace
 
 ExitCode RunDaemon(const Options& options) {
-  // The threads mostly sleep, and a heap for each would only cost memory.
-  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): there is one thread so far
+  TuneHeap();
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   const sigset_t stop_signals = BlockStopSignals();
 

@@ -1,11 +1,12 @@
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.8)
 pkg_check_modules(libbpf REQUIRED IMPORTED_TARGET libbpf>=1.0)
+pkg_check_modules(nghttp2 REQUIRED IMPORTED_TARGET libnghttp2)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_program(BPF_CLANG NAMES clang clang-14 REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
 
 nodeledger_layer(collectors)
-target_link_libraries(collectors PUBLIC accounting cgroups kube support PRIVATE PkgConfig::hwloc PkgConfig::libbpf)
+target_link_libraries(collectors PUBLIC accounting cgroups kube support PRIVATE PkgConfig::hwloc PkgConfig::libbpf PkgConfig::nghttp2)
 
 # The sampler is compiled here and embedded as a skeleton, so nodes need no compiler.
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")

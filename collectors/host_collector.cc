@@ -1,5 +1,7 @@
 #include "collectors/host_collector.h"
 
+#include <algorithm>
+
 #include "support/text.h"
 #include "support/wall_clock.h"
 
@@ -16,12 +18,34 @@ std::map<std::string, PodName> NamesFromLogFolders(const std::string& root) {
   return names;
 }
 
+// Cgroups tell a static pod from a forged one, and whether a pod that the cache lacks still runs.
+bool ZonesDependOnCgroups(const Snapshot& snapshot) {
+  if (!snapshot.pods) return true;
+  std::vector<std::string_view> cached;
+  cached.reserve(snapshot.pods->size());
+  for (const auto& pod : *snapshot.pods) {
+    if (!pod->static_uid.empty()) return true;
+    cached.emplace_back(pod->uid);
+  }
+  std::ranges::sort(cached);
+  const auto has_stranger = [&cached](const auto& checkpoint) {
+    return checkpoint && std::ranges::any_of(checkpoint->pods, [&cached](const auto& pod) {
+             return !std::ranges::binary_search(cached, std::string_view(pod.first));
+           });
+  };
+  const KubeletState& kubelet = snapshot.kubelet;
+  return has_stranger(kubelet.cpu_checkpoint) || has_stranger(kubelet.memory_checkpoint) ||
+         has_stranger(kubelet.device_checkpoint);
+}
+
 }  // namespace
 
-void HostCollector::Collect(Snapshot& snapshot, const std::stop_token& stop) {
-  snapshot.topology = Attempt([this] { return topology_.Read(); });
-  snapshot.kubelet = kubelet_.Read(stop);
-  snapshot.pods_with_cgroups = Attempt([this] { return cgroups_.ListUids(); });
+void HostCollector::Collect(Snapshot& snapshot, const std::stop_token& stop, bool thorough) {
+  snapshot.topology = Attempt([&] { return topology_.Read(thorough); });
+  snapshot.kubelet = kubelet_.Read(thorough, stop);
+  const bool lists = thorough || !has_cgroups_ || ZonesDependOnCgroups(snapshot);
+  snapshot.pods_with_cgroups = Attempt([&] { return lists ? cgroups_.ListUids() : std::set<std::string>(); });
+  has_cgroups_ = snapshot.pods_with_cgroups.ok();
   if (!snapshot.pods) snapshot.logged_names = NamesFromLogFolders(root_);
   snapshot.taken = std::chrono::steady_clock::now();
   snapshot.wall_time = WallClockNow();

@@ -18,7 +18,12 @@ class HostCollector {
       : root_(paths.root), topology_(paths.root), kubelet_(paths, access), cgroups_(paths.root) {}
 
   // Set `snapshot.pods` first: a pod that the kubelet has and the cache lacks must be a new one, never an old one.
-  void Collect(Snapshot& snapshot, const std::stop_token& stop);
+  // Unless `thorough`, it passes over what a pod that comes or goes cannot have changed, and lists the cgroups only if
+  // the zones depend on them.
+  void Collect(Snapshot& snapshot, const std::stop_token& stop, bool thorough = true);
+
+  [[nodiscard]] bool HardwareHasChanged() const { return topology_.HasChanged(); }
+  [[nodiscard]] bool HasReadLatestCheckpoints() const { return kubelet_.HasReadLatestCheckpoints(); }
 
   [[nodiscard]] bool AwaitsKubeletConfig() const { return kubelet_.AwaitsConfig(); }
   cgroups::PodCgroups& cgroups() { return cgroups_; }
@@ -28,6 +33,7 @@ class HostCollector {
   TopologyReader topology_;
   KubeletReader kubelet_;
   cgroups::PodCgroups cgroups_;
+  bool has_cgroups_ = false;
 };
 
 }  // namespace nodeledger

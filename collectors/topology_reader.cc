@@ -137,22 +137,30 @@ TopologyReader::TopologyReader(std::string root) : root_(std::move(root)) {
 // NOLINTEND(concurrency-mt-unsafe)
 
 // A few small files, where a load reads several for each CPU.
-std::string TopologyReader::Fingerprint() const {
-  std::string fingerprint = TryReadFile(JoinPath(JoinPath(root_, kCpuFolder), "online")).value_or("");
+std::string TopologyReader::Fingerprint() {
+  polled_.clear();
+  const auto poll = [this](const std::string& path) { return (polled_[path] = TryReadFile(path)).value_or(""); };
+  std::string fingerprint = poll(JoinPath(JoinPath(root_, kCpuFolder), "online"));
   for (const int id : KernelNodes(root_)) {
     const std::string node = JoinPath(root_, kNodeFolder) + "/node" + std::to_string(id);
     const std::string meminfo = TryReadFile(node + "/meminfo").value_or("");
     fingerprint += meminfo.substr(0, meminfo.find("kB"));  // MemTotal comes first
     for (const FolderEntry& pool : ListFolder(node + "/hugepages")) {
-      fingerprint += TryReadFile(node + "/hugepages/" + pool.name + "/nr_hugepages").value_or("");
+      fingerprint += poll(node + "/hugepages/" + pool.name + "/nr_hugepages");
     }
   }
   return fingerprint;
 }
 
-const Topology& TopologyReader::Read() {
+bool TopologyReader::HasChanged() const {
+  return std::ranges::any_of(polled_, [](const auto& file) { return TryReadFile(file.first) != file.second; });
+}
+
+const Topology& TopologyReader::Read(bool thorough) {
+  if (topology_ && !thorough) return *topology_;
   std::string fingerprint = Fingerprint();
   if (!topology_ || fingerprint != fingerprint_) {
+    topology_.reset();
     topology_ = Load(root_);
     fingerprint_ = std::move(fingerprint);
   }

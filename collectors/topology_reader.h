@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -14,13 +15,18 @@ class TopologyReader {
   explicit TopologyReader(std::string root);
 
   // Loads again only if CPUs, memory or huge pages have changed. Throws std::runtime_error.
-  const Topology& Read();
+  // Unless `thorough`, it takes the last result as it is.
+  const Topology& Read(bool thorough = true);
+
+  // Whether CPUs or huge pages have changed since. The kernel has no event for that, so this is cheap enough to poll.
+  [[nodiscard]] bool HasChanged() const;
 
  private:
-  [[nodiscard]] std::string Fingerprint() const;
+  std::string Fingerprint();
 
   std::string root_;
   std::string fingerprint_;
+  std::map<std::string, std::optional<std::string>> polled_;  // texts by path
   std::optional<Topology> topology_;
 };
 

@@ -60,11 +60,12 @@ class Transfer {
 
   HttpResponse Run(const std::stop_token& stop) && {
     const std::stop_callback wake(stop, [this] { curl_multi_wakeup(multi_); });
-    const auto patience = request_.longest_silence.count() > 0 ? request_.longest_silence : request_.timeout;
+    const std::stop_callback abandon(request_.abandon_stream, [this] { curl_multi_wakeup(multi_); });
+const auto patience = request_.longest_silence.count() > 0 ? request_.longest_silence : request_.timeout;
     for (int running = 1; curl_multi_perform(multi_, &running) == CURLM_OK && running != 0;) {
       if (stop.stop_requested()) throw TransportError("stopped");
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(last_heard_ + patience - Clock::now());
-      if (left.count() <= 0 && streaming_) return std::move(response_);
+      if (streaming_ && (left.count() <= 0 || request_.abandon_stream.stop_requested())) return std::move(response_);
       if (left.count() <= 0) Fail(CURLE_OPERATION_TIMEDOUT);
       curl_multi_poll(multi_, nullptr, 0, static_cast<int>(left.count()), nullptr);
     }
@@ -110,13 +111,6 @@ class Transfer {
     if (curl_url_set(url_.get(), CURLUPART_URL, request_.url.c_str(), 0) != CURLUE_OK) Fail(CURLE_URL_MALFORMAT);
     Set(CURLOPT_CURLU, url_.get());
     Set(CURLOPT_PROTOCOLS_STR, "http,https");
-    if (!request_.grpc_socket.empty()) {
-      Set(CURLOPT_UNIX_SOCKET_PATH, request_.grpc_socket.c_str());
-      Set(CURLOPT_PROXY, "");
-      Set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE));
-      Set(CURLOPT_FORBID_REUSE, 1L);  // libcurl 7.88 fails on a reused prior-knowledge connection
-      return;
-    }
     // libcurl never waits for an answer to its HTTP/2 pings, so only TCP can tell us that a connection is dead.
     Set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
     Set(CURLOPT_TCP_KEEPALIVE, 1L);

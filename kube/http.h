@@ -27,19 +27,19 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::string body;
   TlsSettings tls;
-  std::string proxy;        // empty means the environment's, except for loopback
-  std::string grpc_socket;  // if set, HTTP/2 on a fresh connection to this Unix socket; else HTTP/1.1
+  std::string proxy;  // empty means the environment's, except for loopback
   std::chrono::seconds timeout{30};
   std::chrono::seconds longest_silence{0};  // if set, the response counts as ended after this long without a byte
   std::size_t largest_body = 1ULL << 30U;
 
   // If set, a response with status 200 goes here in place of its body: first an empty piece, then each as it comes.
   std::function<void(std::string_view)> stream;
+std::stop_token abandon_stream;  // once it has begun, it then counts as ended
 };
 
 struct HttpResponse {
   long status = 0;
-  std::map<std::string, std::string> headers;  // and trailers, by lower-case name
+  std::map<std::string, std::string> headers;  // by lower-case name
   std::string body;
 };
 

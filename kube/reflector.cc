@@ -18,8 +18,9 @@ using Clock = std::chrono::steady_clock;
       version = object["metadata"]["resourceVersion"].Text(version);
     };
     const Clock::time_point start = Clock::now();
-    client.Watch(collection, version, {[&store] { store.Watching(); }, on_event});
-    if (!any_event && Clock::now() - start < std::chrono::seconds(1)) {
+    const std::stop_token reconnection = store.NextReconnection();
+client.Watch(collection, version, {[&store] { store.Watching(); }, on_event, reconnection});
+if (!any_event && !reconnection.stop_requested() && Clock::now() - start < std::chrono::seconds(1)) {
       throw ApiError(kFirstServerError, "the API server ends the watch as soon as it starts");
     }
   }

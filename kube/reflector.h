@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "kube/api_client.h"
+#include "support/guarded.h"
 
 namespace nodeledger::kube {
 
@@ -26,6 +27,17 @@ class Store {
   // The store is current from Watching until Failed.
   virtual void Watching() = 0;
   virtual void Failed(const ApiError& error) = 0;
+
+  // For a reader that has reason to think that the watch has gone silent: it goes on from where it was, on a new
+  // connection. Any thread may call it.
+  void Reconnect() { reconnection_.Get().request_stop(); }
+  // For the next watch.
+  std::stop_token NextReconnection() {
+    return reconnection_.With([](std::stop_source& source) { return (source = {}).get_token(); });
+  }
+
+ private:
+  Guarded<std::stop_source> reconnection_;
 };
 
 // The thread keeps `store` in step with the collection by list and watch, through any failure, until it is stopped.

@@ -16,7 +16,9 @@ class Watched {
 
   [[nodiscard]] auto Read() const { return cache_.Read(); }
 
- private:
+ void Reconnect() { cache_.Reconnect(); }
+
+private:
   Cache<T> cache_;
   std::jthread thread_;
 };

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <span>
+
 namespace nodeledger {
 namespace {
 
@@ -19,39 +22,61 @@ std::string Describe(const PodAllocation& held) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+bool IsMeasuring(const SourceStatus& source) {
+  return source.name == "cgroups" || source.name == "bpf" || source.name == "kubeletStats";
+}
+
+void Report(const SourceStatus& source, std::map<std::string, ProblemLog>& logs) {
+  logs.try_emplace(source.name, source.name).first->second.Report(source.error);
+}
+
+void ReportHoldings(const Ledger* before, const Ledger& now) {
+  // Most scans change one holding at most, and leave the others in their order.
+  std::span<const Holding> was = before == nullptr ? std::span<const Holding>() : before->holdings;
+  std::span<const Holding> is = now.holdings;
+  const auto same = [](const Holding& a, const Holding& b) {
+    return a.holder.uid == b.holder.uid && (a.holder.name == nullptr) == (b.holder.name == nullptr) && a.held == b.held;
+  };
+  while (!was.empty() && !is.empty() && same(was.front(), is.front())) was = was.subspan(1), is = is.subspan(1);
+  while (!was.empty() && !is.empty() && same(was.back(), is.back()))
+    was = was.first(was.size() - 1), is = is.first(is.size() - 1);
+
+  std::map<std::string, const PodAllocation*> gone;
+  for (const Holding& holding : was) gone.emplace(holding.holder.Subject(), &holding.held);
+  for (const Holding& holding : is) {
+    const auto earlier = gone.extract(holding.holder.Subject());
+    if (!earlier || (*earlier.mapped() != holding.held && Describe(*earlier.mapped()) != Describe(holding.held)))
+      Log(LogLevel::kInfo, holding.holder.Subject() + " holds " + Describe(holding.held));
+  }
+  for (const auto& [subject, held] : gone) Log(LogLevel::kInfo, subject + " no longer holds " + Describe(*held));
+}
+
 }  // namespace
 
 std::string Describe(const Finding& finding) {
   return fmt::format("{} {} {}: {}", ToString(finding.severity), finding.code, finding.subject, finding.message);
 }
 
-void LedgerLog::ReportHoldings(const Ledger& ledger) {
-  std::map<std::string, PodAllocation> before = std::exchange(holdings_, {});
-  for (const PodEntry& pod : ledger.pods) {
-    if (!pod.held.empty()) holdings_.emplace(pod.Subject(), pod.held);
-  }
-  for (const auto& [subject, held] : holdings_) {
-    const auto earlier = before.extract(subject);
-    if (!earlier || (earlier.mapped() != held && Describe(earlier.mapped()) != Describe(held)))
-      Log(LogLevel::kInfo, subject + " holds " + Describe(held));
-  }
-  for (const auto& [subject, held] : before) Log(LogLevel::kInfo, subject + " no longer holds " + Describe(held));
-}
-
-void LedgerLog::Report(const Ledger& ledger, const std::set<std::string>& still_loading) {
-  for (const SourceStatus& source : ledger.sources) {
-    if (!still_loading.contains(source.name))
-      sources_.try_emplace(source.name, source.name).first->second.Report(source.error);
+void LedgerLog::ReportScanned(std::shared_ptr<const Ledger> ledger, bool current) {
+  for (const SourceStatus& source : ledger->sources) {
+    const bool is_loading = !current && (source.name == "pods" || source.name == "node");
+    if (!is_loading && !(measures_ && IsMeasuring(source))) Report(source, scanned_sources_);
   }
   // Holdings and findings that cannot be judged now have not gone.
-  if (!ledger.managers || !still_loading.empty()) return;
-  ReportHoldings(ledger);
-  const std::set<std::string> before = std::exchange(findings_, {});
-  for (const Finding& finding : ledger.findings) {
-    const std::string key = finding.code + ' ' + finding.subject;  // the message can have measurements in it
-    findings_.insert(key);
-    if (!before.contains(key)) Log(LogLevel::kWarning, key + ": " + finding.message);
+  if (!ledger->managers || !current) return;
+  ReportHoldings(logged_.get(), *ledger);
+  scanned_findings_.Report(ledger->findings);
+  logged_ = std::move(ledger);
+}
+
+void LedgerLog::ReportMeasured(const Ledger& whole, const Ledger& scanned) {
+  for (const SourceStatus& source : whole.sources) {
+    if (IsMeasuring(source)) Report(source, measured_sources_);
   }
+  if (!whole.managers) return;
+  Findings added;
+  std::ranges::set_difference(whole.findings, scanned.findings, std::back_inserter(added));
+  measured_findings_.Report(added);
 }
 
 }  // namespace nodeledger

@@ -5,23 +5,31 @@
 #include <string>
 
 #include "accounting/ledger.h"
+#include "reporters/finding_log.h"
 #include "support/log.h"
 
 namespace nodeledger {
 
 // Logs what differs from the Ledger before: sources that fail or recover, pods that take or give up resources, and new
-// findings. An unchanged node logs nothing. For one thread.
+// findings. An unchanged node logs nothing. Each method is for one thread, which need not be the same.
 class LedgerLog {
  public:
-  // The sources in `still_loading` are passed over.
-  void Report(const Ledger& ledger, const std::set<std::string>& still_loading);
+  // `measures` says whether ReportMeasured will be called, and so tells of the cgroups.
+  explicit LedgerLog(bool measures) : measures_(measures) {}
+
+  // Unless the API's objects are `current`, nothing is said that depends on them.
+  void ReportScanned(std::shared_ptr<const Ledger> ledger, bool current);
+
+  // What `whole` adds to `scanned`.
+  void ReportMeasured(const Ledger& whole, const Ledger& scanned);
 
  private:
-  void ReportHoldings(const Ledger& ledger);
-
-  std::map<std::string, ProblemLog> sources_;
-  std::map<std::string, PodAllocation> holdings_;  // by subject
-  std::set<std::string> findings_;
+  const bool measures_;
+  std::map<std::string, ProblemLog> scanned_sources_;
+  std::map<std::string, ProblemLog> measured_sources_;
+  std::shared_ptr<const Ledger> logged_;
+  FindingLog scanned_findings_;
+  FindingLog measured_findings_;
 };
 
 // One line, such as "warning unlisted-cpus Pod/demo/a: ...". It is not Printable yet.

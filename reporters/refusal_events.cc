@@ -6,7 +6,8 @@
 
 namespace nodeledger {
 
-std::vector<Event> RefusalEvents::Observe(const Ledger& ledger) {
+std::vector<Event> RefusalEvents::Observe(const Ledger& ledger,
+                                          const std::function<std::shared_ptr<const Ledger>()>& with_pods) {
   const Snapshot& snapshot = *ledger.snapshot;
   if (!snapshot.pods || !ledger.withheld.empty()) return {};
   const std::optional<std::set<std::string>> before = std::exchange(known_, std::set<std::string>());
@@ -20,7 +21,7 @@ std::vector<Event> RefusalEvents::Observe(const Ledger& ledger) {
                       {"v1", "Pod", pod->name.name, pod->uid},
                       true,
                       "AdmissionExplained",
-                      DescribeRefusal(ledger, *pod),
+                      DescribeRefusal(*with_pods(), *pod),
                       snapshot.wall_time});
   }
   return events;

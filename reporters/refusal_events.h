@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "accounting/ledger.h"
 #include "accounting/signals/write_allowance.h"
 #include "reporters/events.h"
@@ -11,7 +13,7 @@ class RefusalEvents {
  public:
   // Those for refusals that are new since the last call. A Deployment can make several such pods a second, so there are
   // at most five at once, and then one a minute.
-  std::vector<Event> Observe(const Ledger& ledger);
+  std::vector<Event> Observe(const Ledger& ledger, const std::function<std::shared_ptr<const Ledger>()>& with_pods);
 
  private:
   std::optional<std::set<std::string>> known_;  // UIDs; empty until pods have been seen

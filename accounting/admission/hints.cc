@@ -53,9 +53,7 @@ bool IsBetter(const Combination& a, const Combination& b, std::size_t needed) {
 
 bool IsNarrower(const ZoneSet& a, const ZoneSet& b) {
   if (a.size() != b.size()) return a.size() < b.size();
-  const auto backwards = [](auto position) { return std::make_reverse_iterator(position); };
-  return std::lexicographical_compare(backwards(a.end()), backwards(a.begin()), backwards(b.end()),
-                                      backwards(b.begin()));
+  return a != b && std::ranges::max(a - b) < std::ranges::max(b - a);
 }
 
 std::vector<ZoneSet> SubsetsOf(const ZoneSet& zones) {

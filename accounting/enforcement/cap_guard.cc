@@ -38,6 +38,7 @@ bool CapGuard::IsContended() const { return overwrites_.size() > kRepairs; }
 void CapGuard::Observe(const CpuState& now, const std::optional<Quantity>& declared, Instant time) {
   while (!overwrites_.empty() && time - overwrites_.front() > kOverwritesRemembered) overwrites_.pop_front();
   const bool was_resized = std::exchange(declared_, declared) != declared;
+  const bool had_failed = std::exchange(has_failed_, false);
   if (!saved_) return;
   const std::optional<Quantity> in_force = now.max.Cpus();
   const bool is_own_limit = declared && in_force >= declared && in_force <= declared->RoundedUpTo(kSystemdQuotaStep);
@@ -47,7 +48,7 @@ void CapGuard::Observe(const CpuState& now, const std::optional<Quantity>& decla
     return;
   }
   const bool is_explained =
-      was_resized || now.sample.inode != saved_->inode || (is_undoing_ && now.max == saved_->original);
+      was_resized || had_failed || now.sample.inode != saved_->inode || (is_undoing_ && now.max == saved_->original);
   if (!is_explained) overwrites_.push_back(time);
   saved_.reset();  // what is there now is the original
 }

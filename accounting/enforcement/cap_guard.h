@@ -45,6 +45,9 @@ class CapGuard {
   // What to write so that the pod has this cap, or none; empty if nothing. saved() must be on disk before that.
   std::optional<CpuMax> Aim(const std::optional<Quantity>& cap, Quantity request, const CpuState& now);
 
+  // What was to be written may not be there, through nobody else's doing.
+  void NoteFailure() { has_failed_ = true; }
+
   [[nodiscard]] const std::optional<SavedCap>& saved() const { return saved_; }
   [[nodiscard]] CpuMax Original(const CpuState& now) const { return saved_ ? saved_->original : now.max; }
 
@@ -56,6 +59,7 @@ class CapGuard {
   std::optional<SavedCap> saved_;
   std::optional<Quantity> declared_;
   bool is_undoing_ = false;
+  bool has_failed_ = false;
   std::deque<Instant> overwrites_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kTruce = 10min;
-constexpr Duration kRestAfterFailure = 1min;
+constexpr Duration kRestAfterFailure = std::chrono::seconds(5);
 
 std::optional<Quantity> DeclaredLimit(const PodEntry& entry) {
   const Quantity limit = entry.effective->limits.OrZero(kCpu);
@@ -35,6 +35,7 @@ void Enforcer::FindMembers(const Budget& budget, const Ledger& ledger) {
 
 void Enforcer::NoteFailure(const std::string& uid, const std::string& problem, Instant now) {
   Tracked& pod = pods_.at(uid);
+  pod.guard.NoteFailure();
   pod.left_until = now + kRestAfterFailure;
   pod.state = {.spared = problem, .is_left_alone = true};
   pod.announced_dry_run.reset();

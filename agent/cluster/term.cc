@@ -38,18 +38,6 @@ void Term::AddConsumption(const ClusterLedger& ledger, bool may_forget) {
     totals_.consumed[ledger.quotas.entries[i].source->id] += ledger.uses[i].consumed;
 }
 
-void Term::LogNew(const Findings& findings) {
-  const std::set<std::string> before = std::exchange(logged_, {});
-  for (const Finding& finding : findings) {
-    const std::string key = finding.code + ' ' + finding.subject;
-    const std::string line = key + ": " + finding.message;
-    // Other messages have figures in them, which change.
-    const std::string& identity = finding.code == "would-refuse" ? line : key;
-    if (logged_.insert(identity).second && !before.contains(identity))
-      Log(finding.severity == Severity::kInfo ? LogLevel::kInfo : LogLevel::kWarning, line);
-  }
-}
-
 void Term::Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
                    Findings& findings) {
   budgets_.Reconcile(ledger, nodes_, has_time, totals_.writes.budgets);
@@ -79,7 +67,7 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function
   const ClusterLedger ledger = BuildClusterLedger(snapshot, nodes_);
   Findings findings = ledger.findings;
   Enforce(ledger, health.is_complete, has_time, findings);
-  LogNew(findings);
+  log_.Report(findings);
   AddConsumption(ledger, health.is_complete);
   AggregatorWrites& writes = totals_.writes;
   const std::vector<Conditions> conditions =

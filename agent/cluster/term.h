@@ -3,6 +3,7 @@
 #include "agent/options.h"
 #include "collectors/objects/cluster_caches.h"
 #include "reporters/enforcement/budget_keeper.h"
+#include "reporters/finding_log.h"
 #include "reporters/usage/quota_metrics.h"
 #include "reporters/usage/quota_usage_keeper.h"
 
@@ -39,7 +40,6 @@ class Term {
 
  private:
   void AddConsumption(const ClusterLedger& ledger, bool may_forget);
-  void LogNew(const Findings& findings);
 
   void Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
                Findings& findings);
@@ -52,7 +52,7 @@ class Term {
   NodeTracker nodes_;
   QuotaUsageKeeper keeper_;
   BudgetKeeper budgets_;
-  std::set<std::string> logged_;
+  FindingLog log_;
 };
 
 }  // namespace nodeledger

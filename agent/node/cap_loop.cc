@@ -28,11 +28,11 @@ void Release(const cgroups::CapStore& store, const cgroups::Mount& mount) {
 }  // namespace
 
 CapLoop::CapLoop(const Options& options, kube::Cluster& cluster, cgroups::PodCgroups& cgroups, EventSender& events,
-                 std::function<std::shared_ptr<const Ledger>()> ledger)
+                 Ledgers& ledgers)
     : options_(options),
       cgroups_(cgroups),
       events_(events),
-      ledger_(std::move(ledger)),
+      ledgers_(ledgers),
       store_(options.state_dir),
       enforcer_(SparingRulesFor(options, cluster), options.dry_run),
       budget_(cluster, {kNodeUsagesPath, kube::FieldEquals("metadata.name", options.node_name)}, DecodeBudget,
@@ -71,11 +71,20 @@ void CapLoop::Announce(const Enforcer::News& news) {
   events_.Send(event);
 }
 
+void CapLoop::RefreshLedger(const Budget& budget) {
+  if (budget.pods.empty() && enforcer_.IsIdle()) return ledger_.reset();
+  const std::uint64_t version = ledgers_.version();
+  if (ledger_ && version == ledger_version_) return;
+  const Result<std::shared_ptr<const Ledger>> whole = Attempt([this] { return ledgers_.Whole(); });
+  ledger_ = whole ? *whole : nullptr;
+  ledger_version_ = version;
+}
+
 void CapLoop::Tick(const cgroups::Mount& mount, const Budget& budget) {
-  const std::shared_ptr<const Ledger> ledger = ledger_();
+  RefreshLedger(budget);
   const Instant now = Clock::now();
   const Enforcer::Step step = enforcer_.Tick(
-      budget, ledger.get(), [&mount](const std::string& path) { return cgroups::ReadCpuState(mount, path); }, now);
+      budget, ledger_.get(), [&mount](const std::string& path) { return cgroups::ReadCpuState(mount, path); }, now);
 
   cgroups::StoredCaps stored{enforcer_.Saved(), enforcer_.States()};
   std::erase_if(stored.states, [](const auto& pod) { return !pod.second.cap && !pod.second.is_left_alone; });
@@ -99,7 +108,7 @@ void CapLoop::Tick(const cgroups::Mount& mount, const Budget& budget) {
   for (const Enforcer::News& news : step.news) {
     if (!news.cap || states.at(news.uid).cap) Announce(news);
   }
-  status_.Set({options_.CpuEnforcement(), "", states});
+  ledgers_.SetEnforcement({options_.CpuEnforcement(), "", states});
 }
 
 void CapLoop::Run(const std::stop_token& stop) {
@@ -115,7 +124,7 @@ void CapLoop::Run(const std::stop_token& stop) {
 
     const std::string& problem = mount ? refusal : mount.error();
     log_.Report(problem);
-    if (!problem.empty()) status_.Set({.problem = problem, .pods = enforcer_.States()});
+    if (!problem.empty()) ledgers_.SetEnforcement({.problem = problem, .pods = enforcer_.States()});
     const bool is_idle = mount && enforcer_.IsIdle() && received_.issued.budget.pods.empty();
     pause = is_idle ? Duration() : TickOf(options_);
     if (is_idle) news_.Wait(stop);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "accounting/enforcement/enforcer.h"
+#include "agent/node/ledgers.h"
 #include "agent/options.h"
 #include "cgroups/cap_store.h"
 #include "cgroups/pod_cgroups.h"
 #include "kube/watched.h"
 #include "reporters/event_sender.h"
 #include "support/doorbell.h"
-#include "support/guarded.h"
 #include "support/log.h"
 
 namespace nodeledger {
@@ -16,11 +16,9 @@ namespace nodeledger {
 // are undone when the budget expires, when this object goes, and at the next start after a crash. Thread-safe.
 class CapLoop {
  public:
-  // `ledger` gives the latest, or null. The arguments must outlive it.
+  // It leaves its state in `ledgers`. The arguments must outlive it.
   CapLoop(const Options& options, kube::Cluster& cluster, cgroups::PodCgroups& cgroups, EventSender& events,
-          std::function<std::shared_ptr<const Ledger>()> ledger);
-
-  [[nodiscard]] NodeEnforcement status() const { return status_.Get(); }
+          Ledgers& ledgers);
 
  private:
   struct Received {
@@ -32,14 +30,14 @@ class CapLoop {
   // Returns why the API server refuses us the budget, if it does.
   std::string Receive();
   cgroups::Mount Prepare();
+  void RefreshLedger(const Budget& budget);
   void Tick(const cgroups::Mount& mount, const Budget& budget);
   void Announce(const Enforcer::News& news);
 
   const Options& options_;
   cgroups::PodCgroups& cgroups_;
   EventSender& events_;
-  const std::function<std::shared_ptr<const Ledger>()> ledger_;
-  Guarded<NodeEnforcement> status_;
+  Ledgers& ledgers_;
 
   // The loop's thread alone uses these.
   cgroups::CapStore store_;
@@ -47,6 +45,8 @@ class CapLoop {
   Enforcer enforcer_;
   std::optional<std::int64_t> serial_;  // empty until the watch has listed
   Received received_;
+  std::shared_ptr<const Ledger> ledger_;  // null while there is nothing to do
+  std::uint64_t ledger_version_ = 0;
   ProblemLog log_{"enforcement"};
 
   Doorbell news_;

@@ -4,6 +4,7 @@
 #include "collectors/objects/object_files.h"
 #include "reporters/drop_in/peer_metrics.h"
 #include "support/sleep.h"
+#include "support/unix_socket.h"
 #include "support/wall_clock.h"
 
 namespace nodeledger {
@@ -19,12 +20,20 @@ constexpr Duration kFindingPersistence = 30s;  // three of the kubelet's cpuset 
 // Publishing between the kubelet's two checkpoint writes would cost two writes of ours, for a state that never was.
 constexpr Duration kLongestTear = 250ms;
 
+// For CPUs that go offline and huge pages that are resized.
+constexpr Duration kHardwarePoll = 5s;
+
 const char* Describe(Cause cause) {
-  if (cause == Cause::kKubelet) return "the kubelet's state changed";
+  if (cause == Cause::kKubelet || cause == Cause::kCheckpoint) return "the kubelet's state changed";
   return cause == Cause::kObjects ? "a pod or the Node changed" : "looked again";
 }
 
 bool WantsTopology(const Options& options) { return options.shadow || (options.publish && options.publish_topology); }
+
+LedgerSettings SettingsFor(const Options& options, const Result<std::unique_ptr<kube::Cluster>>& cluster) {
+  return {kAbsenceGrace, kFindingPersistence, options.scheduler_view,
+          options.enforce_cpu && cluster ? SparingRulesFor(options, **cluster) : SparingRules(), options.pod_filter};
+}
 
 bool IsBetweenWrites(const Ledger& ledger) {
   const std::optional<Instant> since = ledger.history.holdings.torn_since;
@@ -39,7 +48,10 @@ ScanLoop::ScanLoop(const Options& options)
       host_(options.kubelet, UsageSettingsFor(options, cluster_).kubelet),
       usage_collector_(host_.cgroups(), UsageSettingsFor(options, cluster_)),
       triggers_(options.kubelet, options.notify_file),
-      settings_{kAbsenceGrace, kFindingPersistence, options.scheduler_view, {}, options.pod_filter} {
+      ledgers_(host_.cgroups(), SettingsFor(options, cluster_)),
+      ledger_log_(options.usage_interval != Duration()),
+      settings_(SettingsFor(options, cluster_)) {
+  settings_.zones_only = !options.topology.subtract_shared_requests;
   state_.Set({.scanning = {.started = WallClockNow()}});
   if (!options.fingerprint_file.empty()) fingerprint_file_.emplace(options.fingerprint_file);
   if (!options.objects.empty()) given_objects_ = ReadObjectFiles(options.objects, options.node_name);
@@ -47,9 +59,7 @@ ScanLoop::ScanLoop(const Options& options)
   if (!cluster_) return;
   if (!given_objects_) watch_.emplace(**cluster_, options.node_name, [this] { triggers_.Poke(Cause::kObjects); });
   StartReporters();
-  if (!options.enforce_cpu) return;
-  settings_.sparing = SparingRulesFor(options, **cluster_);
-  cap_loop_.emplace(options, **cluster_, host_.cgroups(), *events_, [this] { return state_.Get().ledger; });
+  if (options.enforce_cpu) cap_loop_.emplace(options, **cluster_, host_.cgroups(), *events_, ledgers_);
 }
 
 void ScanLoop::StartReporters() {
@@ -71,35 +81,50 @@ void ScanLoop::StartReporters() {
 
 ReadinessGates::State ScanLoop::GateState() const {
   const State state = state_.Get();
-  return {state.ledger && state.ledger->managers, state.blocked.empty() && (is_published_ || !WantsTopology(options_))};
+  return {state.has_answer, state.blocked.empty() && (is_published_ || !WantsTopology(options_))};
 }
 
 Cause ScanLoop::Await(std::optional<Instant> deadline, const Heartbeat& heartbeat, const std::stop_token& stop) {
   const Instant earliest = last_scan_ + options_.scan_gap;
-  while (true) {
+  while (!stop.stop_requested()) {
     heartbeat.beat();
     const Instant now = Clock::now();
-    const std::optional<Instant> next_beat =
-        heartbeat.interval ? std::optional(now + *heartbeat.interval) : std::nullopt;
+    const Instant next_beat = now + heartbeat.interval.value_or(kHardwarePoll);
     if (now < earliest) {
-      if (!Sleep(std::min(earliest, next_beat.value_or(earliest)) - now, stop)) return Cause::kTimer;
+      Sleep(std::min(earliest, next_beat) - now, stop);
       continue;
     }
-    const bool beats_first = next_beat && (!deadline || *next_beat < *deadline);
-    const Cause cause = triggers_.Wait(beats_first ? next_beat : deadline, stop);
-    if (!beats_first || cause != Cause::kTimer || stop.stop_requested()) return cause;
+    if (now >= last_poll_ + kHardwarePoll) {
+      last_poll_ = now;
+      if (host_.HardwareHasChanged()) break;
+    }
+    const Cause cause =
+        triggers_.Wait(std::min({deadline.value_or(Instant::max()), next_beat, last_poll_ + kHardwarePoll}), stop);
+    // The kubelet writes several files for one pod, and the scan that the first caused has often read them all.
+    const bool is_old_news = cause == Cause::kCheckpoint && is_settled_ && host_.HasReadLatestCheckpoints();
+    if (cause != Cause::kTimer && !is_old_news) return cause;
+    if (deadline && Clock::now() >= *deadline) break;
   }
+  return Cause::kTimer;
 }
 
-void ScanLoop::NoteScan(State state, Trigger trigger, Instant start) {
-  ScanFigures& figures = state.scanning = state_.Get().scanning;
-  ++figures.count;
-  if (!state.ledger || !state.ledger->withheld.empty()) ++figures.failures;
-  if (state.ledger) figures.failed_calls = state.ledger->snapshot->kubelet.failed_calls;
-  figures.last_took = Clock::now() - start;
-  figures.last_by_trigger[trigger] = {figures.last_took, start - std::exchange(last_scan_, start)};
-  state_.Set(std::move(state));
+void ScanLoop::NoteScan(std::shared_ptr<const Ledger> ledger, State state, Trigger trigger, Instant start) {
+  state_.With([&](State& current) {
+    ScanFigures& figures = state.scanning = std::move(current.scanning);
+    ++figures.count;
+    if (!ledger || !ledger->withheld.empty()) ++figures.failures;
+    if (ledger) figures.failed_calls = ledger->snapshot->kubelet.failed_calls;
+    figures.last_took = Clock::now() - start;
+    figures.last_by_trigger[trigger] = {figures.last_took, start - std::exchange(last_scan_, start)};
+    ledgers_.SetScanned(std::move(ledger));
+    current = std::move(state);
+  });
   if (gates_) gates_->Poke();
+}
+
+Occasion ScanLoop::OccasionOf(Cause cause) const {
+  return {is_published_ ? Describe(cause) : "it was missing or out of date",
+          cause == Cause::kTimer ? Trigger::kTimer : Trigger::kEvent};
 }
 
 void ScanLoop::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
@@ -107,49 +132,51 @@ void ScanLoop::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   for (Cause cause = Cause::kTimer; !stop.stop_requested();) {
     stall_.Begin();
     const Instant start = Clock::now();
-    const bool has_watches = triggers_.WatchFolders();
-    const Occasion occasion{is_published_ ? Describe(cause) : "it was missing or out of date",
-                            cause >= Cause::kObjects ? Trigger::kEvent : Trigger::kTimer};
-    const Result<ScanSchedule::Outcome> scanned = Attempt([&] { return Scan(occasion, stop); });
+    const bool has_watches = triggers_.WatchFolders(cause);
+    const Result<ScanSchedule::Outcome> scanned = Attempt([&] { return Scan(cause, stop); });
     scan_log_.Report(scanned.error());
     if (!scanned) {
-      NoteScan({.blocked = scanned.error()}, occasion.trigger, start);
-      if (publisher_) publisher_->Offer(std::nullopt, occasion);
+      NoteScan(nullptr, {.blocked = scanned.error()}, OccasionOf(cause).trigger, start);
+      if (publisher_) publisher_->Offer(std::nullopt, {});
     }
     ScanSchedule::Outcome outcome = scanned ? *scanned : ScanSchedule::Outcome{.blocked = true};
-    outcome.had_event = cause >= Cause::kObjects;
+    outcome.had_event = cause != Cause::kTimer;
     outcome.blind = outcome.blind || !has_watches;
+    is_settled_ = !outcome.unsettled && !outcome.blocked && !outcome.blind;
     stall_.End();
     cause = Await(schedule.Next(Clock::now(), outcome), heartbeat, stop);
   }
 }
 
-ScanSchedule::Outcome ScanLoop::Scan(const Occasion& occasion, const std::stop_token& stop) {
+ScanSchedule::Outcome ScanLoop::Scan(Cause cause, const std::stop_token& stop) {
   const Instant start = Clock::now();
-  const auto snapshot = std::make_shared<Snapshot>(Snapshot{.node_name = options_.node_name});
+  const auto snapshot = std::make_shared<Snapshot>(Snapshot{.node_name = options_.node_name, .usage_wanted = false});
   const ClusterWatch::Status objects = FillObjects(*snapshot);
-  host_.Collect(*snapshot, stop);
+  // Events that never stop would keep the timer from firing.
+  const bool thorough = cause == Cause::kTimer || cause == Cause::kKubelet || start - last_thorough_scan_ > 1min;
+  if (thorough) last_thorough_scan_ = start;
+  host_.Collect(*snapshot, stop, thorough);
   if (stop.stop_requested()) return {};
-  const UsageLoop::Latest usage = usage_loop_ ? usage_loop_->latest() : UsageLoop::Latest();
-  snapshot->usage = usage.window;
-  if (cap_loop_) snapshot->enforcement = cap_loop_->status();
-  snapshot->usage_wanted = usage.pass_took != Duration();
 
   const auto ledger = std::make_shared<const Ledger>(BuildLedger(snapshot, settings_, history_));
-  history_ = ledger->history;
   const std::string blocked = WhyBlocked(*ledger, objects);
-  if (blocked.empty() && IsBetweenWrites(*ledger)) return {.unsettled = true};
-
-  if (publisher_)
+  const bool is_torn = blocked.empty() && IsBetweenWrites(*ledger);
+  const Occasion occasion = OccasionOf(cause);
+  if (publisher_ && !is_torn)
     publisher_->Offer(blocked.empty() ? BuildTopologyObject(*ledger, options_.topology) : std::nullopt, occasion);
-  NoteScan({.ledger = ledger, .blocked = blocked, .last_usage_pass = usage.pass_took}, occasion.trigger, start);
+  history_ = ledger->history;
+  if (is_torn) return {.unsettled = true};
+
+  NoteScan(ledger, {ledger->managers.ok(), objects.current, blocked}, occasion.trigger, start);
   if (fingerprint_file_ && blocked.empty()) fingerprint_file_->Update(*ledger);
-  if (usage_publisher_ && objects.current) usage_publisher_->Offer(*ledger);
   if (events_ && objects.current) {
-    for (Event& event : refusals_.Observe(*ledger)) events_->Send(std::move(event));
+    for (Event& event : refusals_.Observe(*ledger, [this] { return ledgers_.Whole(); }))
+      events_->Send(std::move(event));
   }
-  FollowUsage(*ledger);
-  LogChanges(*ledger, objects);
+  if (watch_) watch_->NoteDisagreement(ledger->unsettled);
+FollowUsage(*ledger);
+  if (objects.current || !objects.problem.empty()) api_log_.Report(objects.problem);
+  ledger_log_.ReportScanned(ledger, objects.current);
   return {.unsettled = ledger->unsettled,
           .blocked = !blocked.empty(),
           .blind = !snapshot->pods || !snapshot->kubelet.config};
@@ -171,21 +198,23 @@ std::string ScanLoop::WhyBlocked(const Ledger& ledger, const ClusterWatch::Statu
   return needs_cluster ? cluster_.error() : "";
 }
 
-void ScanLoop::LogChanges(const Ledger& ledger, const ClusterWatch::Status& objects) {
-  if (objects.current || !objects.problem.empty()) api_log_.Report(objects.problem);
-  ledger_log_.Report(ledger, objects.current ? std::set<std::string>() : std::set<std::string>{"pods", "node"});
-}
-
 // The first pass waits for the first ledger, which tells the sampler where it may run.
 void ScanLoop::FollowUsage(const Ledger& ledger) {
   if (options_.usage_interval == Duration()) return;
   usage_collector_.Follow(ledger);
-  if (usage_loop_) return;
-  const auto pods = [this] {
-    const std::shared_ptr<const Ledger> latest = state_.Get().ledger;
-    return latest ? latest->snapshot->pods : Result<PodList>();
-  };
-  usage_loop_.emplace(usage_collector_, options_.usage_interval, pods, [this] { triggers_.Poke(Cause::kUsage); });
+  if (!usage_loop_)
+    usage_loop_.emplace(usage_collector_, ledgers_, options_.usage_interval,
+                        [this](Duration took) { ReportUsage(took); });
+}
+
+void ScanLoop::ReportUsage(Duration pass_took) {
+  last_usage_pass_ = pass_took;
+  const std::shared_ptr<const Ledger> scanned = ledgers_.Scanned();
+  if (!scanned || !state_.Get().has_objects) return;
+  const std::shared_ptr<const Ledger> whole = ledgers_.Whole();
+  if (!whole) return;
+  if (usage_publisher_) usage_publisher_->Offer(*whole);
+  ledger_log_.ReportMeasured(*whole, *scanned);
 }
 
 std::string ScanLoop::WhyUnhealthy() const { return stall_.WhyStalled("a scan"); }
@@ -201,11 +230,10 @@ std::string ScanLoop::WhyNotReady() {
 }
 
 void ScanLoop::AddMetrics(Exposition& out) {
-  const State state = state_.Get();
-  AgentFigures figures{state.scanning, state.last_usage_pass};
+  AgentFigures figures{state_.Get().scanning, last_usage_pass_};
   if (publisher_) figures.publishing = publisher_->status();
   if (usage_publisher_) figures.reporting = usage_publisher_->status();
-  AddNodeMetrics(state.ledger.get(), figures, options_.pod_metrics, out);
+  AddNodeMetrics(ledgers_.Whole().get(), figures, options_.pod_metrics, out);
   if (options_.peer.kind == PeerMode::Kind::kNfd) AddNfdMetrics(figures, NODELEDGER_VERSION, out);
   if (options_.peer.kind == PeerMode::Kind::kRte) AddRteMetrics(figures, options_.node_name, out);
 }

@@ -38,21 +38,22 @@ class ScanLoop final : public Role {
 
  private:
   struct State {
-    std::shared_ptr<const Ledger> ledger;
+    bool has_answer = false;           // of the kubelet
+    bool has_objects = false;          // current ones
     std::string blocked = "starting";  // why nothing can be published
     ScanFigures scanning;
-    Duration last_usage_pass{};
   };
 
   void StartReporters();
   Triggers::Cause Await(std::optional<Instant> deadline, const Heartbeat& heartbeat, const std::stop_token& stop);
-  ScanSchedule::Outcome Scan(const Occasion& occasion, const std::stop_token& stop);
-  void NoteScan(State state, Trigger trigger, Instant start);
+  ScanSchedule::Outcome Scan(Triggers::Cause cause, const std::stop_token& stop);
+  [[nodiscard]] Occasion OccasionOf(Triggers::Cause cause) const;
+  void NoteScan(std::shared_ptr<const Ledger> ledger, State state, Trigger trigger, Instant start);
   [[nodiscard]] ReadinessGates::State GateState() const;
   ClusterWatch::Status FillObjects(Snapshot& snapshot);
   [[nodiscard]] std::string WhyBlocked(const Ledger& ledger, const ClusterWatch::Status& objects) const;
-  void LogChanges(const Ledger& ledger, const ClusterWatch::Status& objects);
   void FollowUsage(const Ledger& ledger);
+  void ReportUsage(Duration pass_took);
 
   const Options& options_;
   Result<std::unique_ptr<kube::Cluster>> cluster_;
@@ -60,7 +61,10 @@ class ScanLoop final : public Role {
   HostCollector host_;
   UsageCollector usage_collector_;
   Triggers triggers_;
+  Ledgers ledgers_;
   Guarded<State> state_;
+  std::atomic<Duration> last_usage_pass_{};
+  LedgerLog ledger_log_;
   std::atomic<bool> is_published_ = false;
   StallDetector stall_;
 
@@ -69,8 +73,10 @@ class ScanLoop final : public Role {
   History history_;
   Instant last_scan_ = std::chrono::steady_clock::now();
   std::optional<FingerprintFile> fingerprint_file_;
+  Instant last_thorough_scan_;
+  Instant last_poll_ = last_scan_;
+  bool is_settled_ = false;  // by the last scan, which also had the pods
   RefusalEvents refusals_;
-  LedgerLog ledger_log_;
   ProblemLog api_log_{"API server"};
   ProblemLog scan_log_{"scan"};
 

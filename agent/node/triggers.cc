@@ -51,33 +51,37 @@ void Triggers::WatchNotifyFile() {
                      }).error());
 }
 
-bool Triggers::WatchFolders() {
+bool Triggers::WatchFolders(Cause cause) {
+  if (is_watching_ && (cause == Cause::kCheckpoint || cause == Cause::kObjects)) return true;
   if (!notify_file_.empty()) WatchNotifyFile();
   const auto watch = [this](const std::string& folder) {
     return inotify_add_watch(inotify_.get(), folder.c_str(), kEvents) >= 0;
   };
   const bool has_state = watch(state_dir_);
   if (has_state) watch(JoinPath(state_dir_, kDeviceFolder));  // if it is missing, the state folder tells when it comes
-  return watch(socket_dir_) && has_state;
+  is_watching_ = watch(socket_dir_) && has_state;
+  return is_watching_;
 }
 
-bool Triggers::DrainFileEvents() {
+std::optional<Triggers::Cause> Triggers::DrainFileEvents() {
   const std::string socket_folder = BaseName(socket_dir_);
-  const std::array<std::string_view, 6> names = {kCpuCheckpointFile,    kMemoryCheckpointFile, kDeviceFolder,
-                                                 kDeviceCheckpointFile, socket_name_,          socket_folder};
-  bool matters = false;
+  // An event without a name is an overflow, the end of a watched folder, or about the notify file.
+  const std::array<std::string_view, 5> others = {"", kDeviceFolder, kDeviceCheckpointFile, socket_name_,
+                                                  socket_folder};
+  std::optional<Cause> cause;
   std::array<char, 4096> buffer{};
   for (ssize_t size = 0; (size = read(inotify_.get(), buffer.data(), buffer.size())) > 0;) {
     for (std::string_view events(buffer.data(), size); !events.empty();) {
       inotify_event event{};
       std::memcpy(&event, events.data(), sizeof event);
       const std::string_view padded = events.substr(sizeof event, event.len);
-      // An event without a name is an overflow, the end of a watched folder, or about the notify file.
-      matters = matters || padded.empty() || std::ranges::count(names, padded.substr(0, padded.find('\0'))) != 0;
+      const std::string_view name = padded.substr(0, padded.find('\0'));
+      if (!cause && (name == kCpuCheckpointFile || name == kMemoryCheckpointFile)) cause = Cause::kCheckpoint;
+      if (std::ranges::count(others, name) != 0) cause = Cause::kKubelet;
       events.remove_prefix(sizeof event + event.len);
     }
   }
-  return matters;
+  return cause;
 }
 
 Triggers::Cause Triggers::Wait(std::optional<Instant> deadline, const std::stop_token& stop) {
@@ -89,9 +93,10 @@ Triggers::Cause Triggers::Wait(std::optional<Instant> deadline, const std::stop_
     const int ready = poll(sources.data(), sources.size(),
                            deadline ? static_cast<int>(std::clamp<long>(left.count(), 0, INT_MAX)) : -1);
     eventfd_t ignored = 0;
-    eventfd_read(wake_.get(), &ignored);
-    const unsigned pokes = pokes_.exchange(0);
-    if (DrainFileEvents()) return Cause::kKubelet;
+    if (sources[0].revents != 0) eventfd_read(wake_.get(), &ignored);
+    unsigned pokes = pokes_.exchange(0);
+    if (const std::optional<Cause> cause = sources[1].revents != 0 ? DrainFileEvents() : std::nullopt)
+      pokes |= 1U << static_cast<unsigned>(*cause);
     if (pokes != 0) return static_cast<Cause>(std::bit_width(pokes) - 1);
     if (ready == 0 || (deadline && left.count() <= 0)) return Cause::kTimer;
   }

@@ -3,33 +3,24 @@
 #include <functional>
 #include <thread>
 
+#include "agent/node/ledgers.h"
 #include "collectors/usage/usage_collector.h"
-#include "support/guarded.h"
 
 namespace nodeledger {
 
-// Passes over the cgroups on a thread of its own, so that neither they nor the kubelet's stats delay a scan.
+// Passes over the cgroups on a thread of its own, so that they and the scans never wait for one another.
 class UsageLoop {
  public:
-  struct Latest {
-    Result<UsageWindow> window = Failure{"not measured yet"};
-    Duration pass_took{};
-  };
-
-  // Both functions run on the loop's thread. `on_pass` is told of each new window.
-  UsageLoop(UsageCollector& collector, Duration interval, std::function<Result<PodList>()> pods,
-            std::function<void()> on_pass);
-
-  [[nodiscard]] Latest latest() const { return latest_.Get(); }
+  // `on_pass` runs on that thread, once `ledgers` has the new window. The arguments must outlive it.
+  UsageLoop(UsageCollector& collector, Ledgers& ledgers, Duration interval, std::function<void(Duration took)> on_pass);
 
  private:
   void Run(const std::stop_token& stop);
 
   UsageCollector& collector_;
+  Ledgers& ledgers_;
   const Duration interval_;
-  const std::function<Result<PodList>()> pods_;
-  const std::function<void()> on_pass_;
-  Guarded<Latest> latest_;
+  const std::function<void(Duration)> on_pass_;
   std::jthread thread_;
 };
 

@@ -10,6 +10,7 @@
 #include "agent/serving/server_tls.h"
 #include "support/files.h"
 #include "support/handle.h"
+#include "support/heap.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -17,6 +18,7 @@ namespace {
 
 constexpr unsigned kIdleSeconds = 15;
 constexpr unsigned kMostConnections = 64;
+constexpr std::size_t kLargeBody = 32768;
 
 UniqueFd Listen(std::string_view host, const std::string& port) {
   if (RemovePrefix(host, "[")) RemoveSuffix(host, "]");
@@ -55,6 +57,13 @@ std::string PortOf(const UniqueFd& listener) {
   return port.data();
 }
 
+void FreeBody(void* released) {
+  std::unique_ptr<std::string> body(static_cast<std::string*>(released));
+  const bool was_large = body->size() > kLargeBody;
+  body.reset();
+  if (was_large) TrimHeap();
+}
+
 MHD_Result Answer(void* handler, MHD_Connection* connection, const char* path, const char* method,
                   const char* /*version*/, const char* /*upload*/, std::size_t* /*upload_size*/, void** /*state*/) {
   HttpServer::Reply reply{MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n"};
@@ -64,9 +73,11 @@ MHD_Result Answer(void* handler, MHD_Connection* connection, const char* path, c
   } catch (const std::exception& error) {
     reply = {MHD_HTTP_INTERNAL_SERVER_ERROR, Printable(error.what()) + '\n'};
   }
+  auto body = std::make_unique<std::string>(std::move(reply.body));
   const Handle<MHD_Response, MHD_destroy_response> response(
-      MHD_create_response_from_buffer(reply.body.size(), reply.body.data(), MHD_RESPMEM_MUST_COPY));
+      MHD_create_response_from_buffer_with_free_callback_cls(body->size(), body->data(), FreeBody, body.get()));
   if (!response) return MHD_NO;
+  static_cast<void>(body.release());  // the response has it now
   MHD_add_response_header(response.get(), MHD_HTTP_HEADER_CONTENT_TYPE, reply.content_type);
   return MHD_queue_response(connection, reply.status, response.get());
 }

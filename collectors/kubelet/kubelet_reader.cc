@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "accounting/zones.h"
 #include "collectors/kubelet/checkpoints.h"
 #include "collectors/kubelet/config.h"
+#include "support/unix_socket.h"
 
 namespace nodeledger {
 namespace {
@@ -13,16 +15,31 @@ using Clock = std::chrono::steady_clock;
 // How long a kubelet that has come back is given to hear from its pod sources, and to open its HTTPS port.
 constexpr std::chrono::seconds kStartUp(10);
 
+// One that has turned unreadable is stood in for by its `last_good` text, which still knows what init containers hold.
 template <typename Parse>
-auto ReadCheckpoint(const std::string& path, const Parse& parse) {
+auto ReadCheckpoint(const std::string& path, const Parse& parse, std::string& last_good, KubeletState& state) {
   return Attempt([&] {
-    const std::string text = ReadFile(path);
+    const std::string earlier = std::exchange(last_good, {});
+    std::string text = ReadFile(path);
     try {
-      return parse(text);
+      auto checkpoint = parse(text);
+      last_good = std::move(text);
+      return checkpoint;
     } catch (const std::exception& error) {
-      throw std::runtime_error(path + " is not a checkpoint that we know: " + error.what());
+      const std::string problem = path + " is not a checkpoint that we know: " + error.what();
+      if (earlier.empty()) throw std::runtime_error(problem);
+      state.spoilt_checkpoints.push_back(problem);
+      return parse(last_good = earlier);
     }
   });
+}
+
+Duration UnchangedFor(std::initializer_list<std::optional<FileStatus>> files) {
+  std::chrono::system_clock::time_point latest;
+  for (const std::optional<FileStatus>& file : files) {
+    if (file) latest = std::max(latest, file->changed);
+  }
+  return std::clamp<Duration>(std::chrono::system_clock::now() - latest, Duration(), std::chrono::hours(1));
 }
 
 std::string DeviceCheckpointPath(const KubeletPaths& paths) {
@@ -32,23 +49,45 @@ std::string DeviceCheckpointPath(const KubeletPaths& paths) {
 }  // namespace
 
 KubeletReader::KubeletReader(KubeletPaths paths, KubeletAccess access)
-    : paths_(std::move(paths)), access_(std::move(access)), client_(paths_.socket) {}
+    : paths_(std::move(paths)),
+      access_(std::move(access)),
+      client_(paths_.socket),
+      configz_([this](const std::stop_token& stop) { return AskConfigz(stop); }) {}
 
-KubeletState KubeletReader::Read(const std::stop_token& stop) {
+KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
+  const std::optional<FileStatus> socket = StatusOf(paths_.socket);
+  const std::optional<FileStatus> devices = StatusOf(DeviceCheckpointPath(paths_));
+  if (socket != socket_) client_.Disconnect();
+  if (thorough || socket != socket_ || devices != devices_) allocatable_.reset();
+  devices_ = devices;
+
   KubeletState state;
-  state.pod_resources = Attempt([&] { return client_.Read(stop); });
-  NoteRun(state.pod_resources.ok());
+  state.pod_resources = Attempt([&] { return client_.Read(std::exchange(allocatable_, std::nullopt), stop); });
+  NoteRun(state.pod_resources.ok(), socket);
   state.failed_calls = client_.failed_calls();
+  checkpoints_ = CheckpointStatuses();
   ReadCheckpoints(state);
-  state.unchanged_for = UnchangedFor();
+  state.unchanged_for = UnchangedFor({socket, devices, checkpoints_[0], checkpoints_[1]});
 
   if (!config_) ReadConfig(stop);
   state.config = config_;
   state.just_restarted = run_is_restart_ && run_seen_ && Clock::now() - *run_seen_ < kStartUp;
+  // Once the managers have started, they never count again.
+  if (state.cpu_checkpoint && state.memory_checkpoint && ActiveManagers(state) &&
+      state.pod_resources->allocatable.devices.empty())
+    allocatable_ = state.pod_resources->allocatable;
   return state;
 }
 
-void KubeletReader::ReadCheckpoints(KubeletState& state) const {
+KubeletReader::Statuses KubeletReader::CheckpointStatuses() const {
+  if (paths_.state_dir.empty()) return {};
+  return {StatusOf(JoinPath(paths_.state_dir, kCpuCheckpointFile)),
+          StatusOf(JoinPath(paths_.state_dir, kMemoryCheckpointFile))};
+}
+
+bool KubeletReader::HasReadLatestCheckpoints() const { return CheckpointStatuses() == checkpoints_; }
+
+void KubeletReader::ReadCheckpoints(KubeletState& state) {
   if (paths_.state_dir.empty()) {
     const Failure off{"the checkpoints are switched off"};
     state.cpu_checkpoint = off;
@@ -56,40 +95,52 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) const {
     state.device_checkpoint = off;
     return;
   }
-  state.cpu_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint);
-  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint);
+  state.cpu_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint, last_good_.cpu, state);
+  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint, last_good_.memory, state);
   // The kubelet writes this one only once a device plugin has registered.
   const std::string devices = DeviceCheckpointPath(paths_);
   const bool never_written = access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
-  state.device_checkpoint = never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint);
+  state.device_checkpoint = never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint, last_good_.devices, state);
 }
 
 // Each run of the kubelet makes a new socket.
-void KubeletReader::NoteRun(bool answered) {
+void KubeletReader::NoteRun(bool answered, const std::optional<FileStatus>& socket) {
   const bool is_first_read = !std::exchange(has_read_, true);
-  const std::optional<FileStatus> socket = StatusOf(paths_.socket);
   if (!answered || socket == socket_ || (socket_ && socket_->is_folder)) return;
   socket_ = socket;
   run_seen_ = Clock::now();
   run_is_restart_ = !is_first_read;
   config_ = {};
+  configz_.Reset();
+last_good_ = {};
 }
 
 bool KubeletReader::AwaitsConfig() const {
   return config_unreachable_ && run_seen_ && Clock::now() - *run_seen_ < kStartUp;
 }
 
-void KubeletReader::ReadConfig(const std::stop_token& stop) {
-  config_unreachable_ = false;
+// Throws only if there is no answer at all.
+Result<KubeletConfig> KubeletReader::AskConfigz(const std::stop_token& stop) const {
   try {
-    config_ = IsHttpUrl(paths_.config_uri) ? ParseConfigz(GetFromKubelet(paths_.config_uri, access_, stop))
-                                           : ReadConfigFiles();
-  } catch (const kube::TransportError& error) {
-    config_ = Failure{error.what()};
-    config_unreachable_ = true;
+    return ParseConfigz(GetFromKubelet(paths_.config_uri, access_, stop));
+  } catch (const kube::TransportError&) {
+    throw;
   } catch (const std::exception& error) {
-    config_ =
-        Failure{std::string(error.what()) + "; the topology policy stays unknown until --kubelet-config-uri finds it"};
+    return Failure{error.what()};
+  }
+}
+
+void KubeletReader::ReadConfig(const std::stop_token& stop) {
+  const Result<Result<KubeletConfig>> answer =
+      IsHttpUrl(paths_.config_uri) ? configz_.Get(stop)
+                                   : Result<Result<KubeletConfig>>(Attempt([this] { return ReadConfigFiles(); }));
+  config_unreachable_ = !answer;
+  if (!answer) {
+    config_ = Failure{answer.error()};
+  } else if (!*answer) {
+    config_ = Failure{answer->error() + "; the topology policy stays unknown until --kubelet-config-uri finds it"};
+  } else {
+    config_ = *answer;
   }
   if (paths_.topology_policy.empty()) return;
   if (!config_) config_ = KubeletConfig();
@@ -113,15 +164,6 @@ KubeletConfig KubeletReader::ReadConfigFiles() const {
   std::vector<std::string> files = drop_ins.empty() ? std::vector<std::string>() : FindFiles(drop_ins, {".conf"});
   if (!main.empty() && (files.empty() || StatusOf(main))) files.insert(files.begin(), main);
   return ReadKubeletConfig(files, flags);
-}
-
-Duration KubeletReader::UnchangedFor() const {
-  std::chrono::system_clock::time_point latest;
-  for (const std::string& path : {paths_.socket, JoinPath(paths_.state_dir, kCpuCheckpointFile),
-                                  JoinPath(paths_.state_dir, kMemoryCheckpointFile), DeviceCheckpointPath(paths_)}) {
-    if (const auto status = StatusOf(path)) latest = std::max(latest, status->changed);
-  }
-  return std::clamp<Duration>(std::chrono::system_clock::now() - latest, Duration(), std::chrono::hours(1));
 }
 
 }  // namespace nodeledger

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <stop_token>
 #include <string>
 
 #include "accounting/kubelet.h"
 #include "collectors/kubelet/endpoint.h"
+#include "collectors/kubelet/patient_call.h"
 #include "collectors/kubelet/pod_resources_client.h"
 #include "support/files.h"
 
@@ -28,17 +30,29 @@ class KubeletReader {
 
   // podresources, then the checkpoints. Each fails by itself. The configuration is read once for each run of the
   // kubelet, since that is when an edit takes effect.
-  KubeletState Read(const std::stop_token& stop);
+  // Unless `thorough`, what is allocatable is taken from the last read where it cannot have changed.
+  KubeletState Read(bool thorough, const std::stop_token& stop);
+
+  // True if the CPU and memory checkpoints are still those of the last read.
+  [[nodiscard]] bool HasReadLatestCheckpoints() const;
 
   // True for a short while if a kubelet that has just appeared does not serve /configz yet.
   [[nodiscard]] bool AwaitsConfig() const;
 
  private:
-  void ReadCheckpoints(KubeletState& state) const;
-  void NoteRun(bool answered);
+  struct Texts {
+std::string cpu;
+std::string memory;
+std::string devices;
+};
+using Statuses = std::array<std::optional<FileStatus>, 2>;
+
+  [[nodiscard]] Statuses CheckpointStatuses() const;
+  void ReadCheckpoints(KubeletState& state);
+  void NoteRun(bool answered, const std::optional<FileStatus>& socket);
+  Result<KubeletConfig> AskConfigz(const std::stop_token& stop) const;
   void ReadConfig(const std::stop_token& stop);
   [[nodiscard]] KubeletConfig ReadConfigFiles() const;
-  [[nodiscard]] Duration UnchangedFor() const;
 
   KubeletPaths paths_;
   KubeletAccess access_;
@@ -50,6 +64,11 @@ class KubeletReader {
   bool run_is_restart_ = false;
   Result<KubeletConfig> config_;
   bool config_unreachable_ = false;
+  Statuses checkpoints_;                   // of CPU and memory, just before they were read
+  std::optional<FileStatus> devices_;      // the same for the device checkpoint
+  std::optional<Allocation> allocatable_;  // kept only without devices, whose health can change at any time
+  Texts last_good_;  // of this run of the kubelet
+PatientCall<Result<KubeletConfig>> configz_;
 };
 
 }  // namespace nodeledger

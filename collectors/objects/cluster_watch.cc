@@ -11,6 +11,8 @@ using kube::WatchHealth;
 // Longer than a watch takes to retry.
 constexpr std::chrono::seconds kPatience(10);
 
+constexpr std::chrono::seconds kLongestLag(4);
+
 enum class Standing { kCurrent, kBehind, kFailed };
 
 Standing StandingOf(const WatchHealth& own, const WatchHealth& other, std::optional<Instant>& behind_since) {
@@ -66,6 +68,14 @@ ClusterWatch::Status ClusterWatch::Fill(Snapshot& snapshot) {
   // Publishing now would leave an object without an owner, for a node that no longer exists.
   if (node_was_seen_ && !snapshot.node) return {false, "the Node has been deleted; waiting for it to register again"};
   return {};
+}
+
+void ClusterWatch::NoteDisagreement(bool disagrees) {
+  const Instant now = std::chrono::steady_clock::now();
+  if (!disagrees) disagreeing_since_.reset();
+  if (!disagreeing_since_) has_reconnected_ = false;
+  if (disagrees && !disagreeing_since_) disagreeing_since_ = now;
+  if (disagrees && now - *disagreeing_since_ > kLongestLag && !std::exchange(has_reconnected_, true)) pods_.Reconnect();
 }
 
 }  // namespace nodeledger

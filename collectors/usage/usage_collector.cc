@@ -44,6 +44,10 @@ void UsageCollector::LoadSampler(const Topology& topology) {
   }
 }
 
+ReportedPods UsageCollector::AskStats(const std::stop_token& stop) const {
+  return ParseStatsSummary(GetFromKubelet(settings_.stats_url, settings_.kubelet, stop));
+}
+
 void UsageCollector::Follow(const Ledger& ledger) {
   const std::lock_guard lock(mutex_);
   if (ledger.snapshot->topology) LoadSampler(*ledger.snapshot->topology);
@@ -64,8 +68,7 @@ std::shared_ptr<const CgroupPass> UsageCollector::Pass(const Result<PodList>& po
       pass->reported =
           Failure{"some containers run inside a sandbox; pass --kubelet-stats-uri to measure their overhead"};
     } else {
-      pass->reported =
-          Attempt([&] { return ParseStatsSummary(GetFromKubelet(settings_.stats_url, settings_.kubelet, stop)); });
+      pass->reported = stats_.Get(stop);
     }
   }
   return pass;

@@ -8,6 +8,7 @@
 #include "accounting/ledger.h"
 #include "cgroups/pod_cgroups.h"
 #include "collectors/kubelet/endpoint.h"
+#include "collectors/kubelet/patient_call.h"
 #include "collectors/usage/cpu_sampler.h"
 
 namespace nodeledger {
@@ -22,7 +23,9 @@ struct UsageSettings {
 class UsageCollector {
  public:
   UsageCollector(cgroups::PodCgroups& cgroups, UsageSettings settings)
-      : cgroups_(cgroups), settings_(std::move(settings)) {}
+      : cgroups_(cgroups),
+        settings_(std::move(settings)),
+        stats_([this](const std::stop_token& stop) { return AskStats(stop); }) {}
 
   // Moves the sampler onto the ledger's shared pool, less any isolated CPUs: those who have a CPU to themselves asked
   // for silence. Loads it first if this host needs one.
@@ -34,9 +37,11 @@ class UsageCollector {
 
  private:
   void LoadSampler(const Topology& topology);
+  [[nodiscard]] ReportedPods AskStats(const std::stop_token& stop) const;
 
   cgroups::PodCgroups& cgroups_;
   const UsageSettings settings_;
+  PatientCall<ReportedPods> stats_;       // for the one thread that makes passes
   std::mutex mutex_;                      // guards all below
   std::optional<ZoneSet> sampler_zones_;  // for which loading was last decided
   bool sampler_wanted_ = false;

@@ -69,7 +69,9 @@ void TopologyKeeper::Refresh(const std::string& name) {
   Remember(std::move(now));
 }
 
-void TopologyKeeper::Reconcile(const TopologyObject& wanted, const Occasion& occasion, PublishStatus& status) {
+void TopologyKeeper::Reconcile(const std::shared_ptr<const TopologyObject>& object, const Occasion& occasion,
+                               PublishStatus& status) {
+  const TopologyObject& wanted = *object;
   is_yielding_ = false;
   for (int conflicts = 0;; ++conflicts) {
     if (!is_known_) Refresh(wanted.name);
@@ -92,7 +94,7 @@ void TopologyKeeper::Reconcile(const TopologyObject& wanted, const Occasion& occ
       if (!was_overtaken || conflicts == kMostConflicts) throw;
     }
   }
-  published_ = wanted;
+  published_ = object;
   repair_cause_.clear();
   status.problem.clear();
 }
@@ -111,9 +113,8 @@ void TopologyKeeper::Write(TopologyObject wanted, const Occasion& occasion, Publ
   Log(LogLevel::kInfo, stored_ ? fmt::format("updated the NodeResourceTopology ({}): {}", cause,
                                              Summarise(Compare(stored_->object, wanted)))
                                : fmt::format("created the NodeResourceTopology ({})", cause));
-  Remember(DecodeTopology(reply.root()));
   // A webhook or an old CRD may alter what we send. Take the write for done, or we would repeat it for ever.
-  stored_.value().object = std::move(wanted);
+  Remember(StoredTopology{std::move(wanted), reply.root()["metadata"]["resourceVersion"].Text()});
 }
 
 JsonDocument TopologyKeeper::Create(const TopologyObject& wanted) {

@@ -34,14 +34,16 @@ class TopologyKeeper {
   void NoteVersion(const std::string& version);
   void Doubt() { is_known_ = false; }
 
+  // Reads the stored object now. Throws kube::ApiError.
+  void Refresh(const std::string& name);
+
   // Makes no request if nothing has changed.  Throws kube::ApiError.
-  void Reconcile(const TopologyObject& wanted, const Occasion& occasion, PublishStatus& status);
+  void Reconcile(const std::shared_ptr<const TopologyObject>& object, const Occasion& occasion, PublishStatus& status);
 
   // When to call Reconcile again, even if nothing changes.
   [[nodiscard]] std::optional<Instant> yields_until() const;
 
  private:
-  void Refresh(const std::string& name);
   void Remember(std::optional<StoredTopology> stored);
   void Shadow(const TopologyObject& ours, PublishStatus& status);
   void Write(TopologyObject wanted, const Occasion& occasion, PublishStatus& status);
@@ -55,7 +57,7 @@ class TopologyKeeper {
   bool is_known_ = false;
   std::optional<StoredTopology> stored_;
   std::deque<std::string> seen_versions_;  // a watch can lag behind our own writes
-  std::optional<TopologyObject> published_;
+  std::shared_ptr<const TopologyObject> published_;
   std::string repair_cause_;
   Contention contention_;
   bool is_yielding_ = false;

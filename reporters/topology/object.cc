@@ -66,11 +66,14 @@ struct Fact {
   }
 };
 
-std::map<std::string, Fact> FactsOf(const TopologyObject& object) {
+// Leaves out the resources that `other` has just the same.
+std::map<std::string, Fact> FactsOf(const TopologyObject& object, const TopologyObject& other) {
   std::map<std::string, Fact> facts;
   for (const auto& [name, value] : object.attributes) facts[name] = {value};
   for (const TopologyObject::Zone& zone : object.zones) {
+    const auto twin = std::ranges::find(other.zones, zone.name, &TopologyObject::Zone::name);
     for (const TopologyObject::Resource& resource : zone.resources) {
+      if (twin != other.zones.end() && std::ranges::count(twin->resources, resource) != 0) continue;
       const std::string prefix = zone.name + ' ' + resource.name;
       facts[prefix + " capacity"] = {resource.capacity.ToString(), resource.capacity};
       facts[prefix + " allocatable"] = {resource.allocatable.ToString(), resource.allocatable};
@@ -99,8 +102,8 @@ std::optional<TopologyObject> BuildTopologyObject(const Ledger& ledger, const To
 }
 
 std::vector<Difference> Compare(const TopologyObject& from, const TopologyObject& to) {
-  std::map<std::string, Fact> before = FactsOf(from);
-  std::map<std::string, Fact> after = FactsOf(to);
+  std::map<std::string, Fact> before = FactsOf(from, to);
+  std::map<std::string, Fact> after = FactsOf(to, from);
   for (const auto& [what, fact] : before) after[what];
   std::vector<Difference> differences;
   for (const auto& [what, fact] : after) {

@@ -26,12 +26,13 @@ TopologyPublisher::TopologyPublisher(kube::Cluster& cluster, const std::string& 
             inbox_.With([](Inbox& inbox) { inbox.watch_changed = true; });
             news_.Ring();
           }),
-      thread_([this, settings](const std::stop_token& stop) { Run(settings, stop); }) {}
+      thread_([this, node_name, settings](const std::stop_token& stop) { Run(node_name, settings, stop); }) {}
 
 void TopologyPublisher::Offer(std::optional<TopologyObject> object, const Occasion& occasion) {
   const bool is_new = inbox_.With([&](Inbox& inbox) {
-    if (object == inbox.object) return false;
-    inbox = {std::move(object), occasion, true, inbox.watch_changed};
+    if (inbox.object ? object == *inbox.object : !object) return false;
+    inbox = {object ? std::make_shared<const TopologyObject>(*std::move(object)) : nullptr, occasion, true,
+             inbox.watch_changed};
     return true;
   });
   if (is_new) news_.Ring();
@@ -45,12 +46,14 @@ TopologyPublisher::Inbox TopologyPublisher::TakeInbox() {
   });
 }
 
-void TopologyPublisher::Run(KeeperSettings settings, const std::stop_token& stop) {
+void TopologyPublisher::Run(const std::string& node_name, KeeperSettings settings, const std::stop_token& stop) {
   kube::ApiClient client(cluster_, stop);
   TopologyKeeper keeper(client, settings);
   kube::Backoff backoff;
   ProblemLog log("publishing");
   PublishStatus status;
+  // While the first scan runs. A failure will show again with the first write.
+  Attempt([&] { return keeper.Refresh(node_name), true; });
   for (std::optional<Instant> deadline; news_.Wait(stop, deadline);) {
     const Inbox inbox = TakeInbox();
     const auto watch = version_.Read();
@@ -62,7 +65,7 @@ void TopologyPublisher::Run(KeeperSettings settings, const std::stop_token& stop
 
     std::optional<kube::ApiError> failure;
     try {
-      keeper.Reconcile(*inbox.object, inbox.occasion, status);
+      keeper.Reconcile(inbox.object, inbox.occasion, status);
       backoff.Reset();
       deadline = keeper.yields_until();
       if (watch.health.error) deadline = std::min(deadline.value_or(Instant::max()), now + kPollInterval);

@@ -26,14 +26,14 @@ class TopologyPublisher {
 
  private:
   struct Inbox {
-    std::optional<TopologyObject> object;
+    std::shared_ptr<const TopologyObject> object;
     Occasion occasion;
     bool is_new = false;
     bool watch_changed = false;
   };
 
   Inbox TakeInbox();
-  void Run(KeeperSettings settings, const std::stop_token& stop);
+  void Run(const std::string& node_name, KeeperSettings settings, const std::stop_token& stop);
 
   kube::Cluster& cluster_;
   const std::function<void(const PublishStatus&)> on_status_;

@@ -115,4 +115,19 @@ TEST_F(Guarding, ARecreatedCgroupIsNotUndone) {
 
 }  // namespace
 
+namespace {
+
+TEST(CapGuard, OurOwnFailedWritesAreNoOtherProgram) {
+  const CpuState uncapped{.max = {.period = 100ms}};
+  CapGuard guard;
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    guard.Observe(uncapped, std::nullopt, Instant(attempt * 5s));
+    ASSERT_FALSE(guard.IsContended());
+    ASSERT_TRUE(guard.Aim(Quantity::Millis(250), Quantity(), uncapped));
+    guard.NoteFailure();
+  }
+}
+
+}  // namespace
+
 }  // namespace nodeledger

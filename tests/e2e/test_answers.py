@@ -123,6 +123,6 @@ def test_completion_and_the_man_page_know_every_command_and_flag():
         return subprocess.check_output(["bash", "-c", script, "-", "nodeledger", *words], text=True).split()
 
     assert (complete("ex"), complete("zones", "--wa"), complete("pods", "-o", "y")) == (["explain"], ["--watch"], ["yaml"])
-    page, manual = answer("manual").replace("\\-", "-"), (TOP / "docs/running.md").read_text() + (TOP / "docs/commands.md").read_text()
+    page, manual = answer("manual").replace("\\-", "-"), "".join(file.read_text() for file in (TOP / "docs").iterdir())
     for word in set(complete("--") + complete("")) - {"--help", "--version"}:
         assert word in page and word in manual, word

@@ -1,7 +1,9 @@
 """CPU enforcement by real agents and a real aggregator. The cgroups are made up, but obey their cpu.max."""
 
+import contextlib
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -9,6 +11,8 @@ from harness import TOP, binary, codes, eventually, named, throughout
 from harness.api import OWN, path_of
 from harness.host import write
 from harness.objects import ENFORCE, KOORDINATOR_CRD, container, elastic_quota, member, pod, resource_quota
+
+pytestmark = pytest.mark.threads
 
 ON = "--enforce=cpu"
 UNCAPPED = "max 100000"
@@ -247,3 +251,22 @@ def test_an_agent_that_may_not_read_its_budget_says_so(api, live_node, start):
     agent = start(*live_node.flags, "--kubeconfig", api.add_account("without-budgets", rights), "--no-topology", ON)
     agent.logs("enforcement: nodeusages.nodeledger.io")
     eventually(lambda: agent.metrics()['findings{code="not-enforcing",severity="warning"}'], 1)
+
+
+@pytest.mark.parametrize("fault", ["No space left", "Read-only"])
+def test_caps_wait_for_a_state_folder_that_is_full_or_read_only(space, quota, aggregator, busy_node, tmp_path, fault):
+    folder = tmp_path / "state"
+    folder.mkdir()
+    options = "size=64k" + ",ro" * (fault == "Read-only")
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", options, "state", folder]).returncode != 0:
+        pytest.skip("it takes root to mount a small file system")
+    try:
+        with contextlib.suppress(OSError):
+            (folder / "filler").write_bytes(bytes(2**20))
+        node = busy_node([(worker(space, name), 2) for name in "ab"], ON, "--state-dir", folder)
+        node.agent.logs(fault)
+        assert caps(node) == [None, None]
+        subprocess.run(["mount", "-o", "remount,rw,size=2m", folder], check=True)
+        eventually(lambda: caps(node), near(250, 250))
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)

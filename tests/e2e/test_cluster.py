@@ -6,6 +6,8 @@ from harness import amount, eventually, throughout
 from harness.api import OWN, load
 from harness.objects import KOORDINATOR_CRD, container, elastic_quota, member, pod, resource_quota
 
+pytestmark = pytest.mark.threads
+
 
 def test_sums_hold_through_a_leaders_death_and_an_api_restart(api, space, busy_node, start_aggregator, burner):
     most = {"cpu": "2"}

@@ -9,6 +9,8 @@ from harness import GI, attributes, eventually, throughout, triples
 from harness.api import TOPOLOGIES, load, path_of
 from harness.objects import container, manifest, pod
 
+pytestmark = pytest.mark.threads
+
 EMPTY = ["4/3/3", "4/4/4"]
 FOREIGN = {"zones": [{"name": "node-0", "type": "Node", "resources": [
     {"name": "cpu", "capacity": "4", "allocatable": "3", "available": "2"}]}]}

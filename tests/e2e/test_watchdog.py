@@ -7,6 +7,8 @@ import pytest
 
 from harness import eventually
 
+pytestmark = pytest.mark.threads
+
 
 @pytest.fixture
 def systemd(tmp_path):
@@ -47,3 +49,11 @@ def test_an_idle_agent_feeds_the_watchdog_without_scanning_and_a_stuck_one_stops
 def test_the_aggregator_feeds_it_too(api, start, systemd):
     start("aggregate", "--kubeconfig", api.aggregator_kubeconfig, env=environment(systemd))
     assert [systemd.recv(100) for _ in range(3)] == [b"READY=1", b"WATCHDOG=1", b"WATCHDOG=1"]
+
+
+def test_a_scan_that_is_stuck_for_a_minute_fails_the_health_check(live_node, start):
+    agent = start(*live_node.flags, "--no-publish")
+    eventually(agent.is_ready)
+    with live_node.stalling_scans():
+        eventually(lambda: agent.get("/healthz"), (503, "a scan has been stuck for over a minute\n"), seconds=90)
+    eventually(lambda: agent.get("/healthz")[0], 200)

@@ -1,14 +1,20 @@
 """Stands between a daemon and the real API server, to count its requests and to inject faults."""
 
+import contextlib
 import json
+import socket
 import threading
+from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Proxy:
     def __init__(self, api):
         self.requests = []  # (method, path)
-        # May return (status, body, headers) to answer in the server's place. A body that is text goes out as it is.
+        self.writes = []  # (path, body)
+        self._watches, self._muted = [], []
+        # May return (status, body, headers) to answer in the server's place. Text goes out as it is, and an iterator's
+        # piece by piece.
         self.intercept = lambda method, path: None
         proxy = self
 
@@ -16,6 +22,8 @@ class Proxy:
             def serve(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 proxy.requests.append((self.command, self.path))
+                if body:
+                    proxy.writes.append((self.path, body))
                 try:
                     answer = proxy.intercept(self.command, self.path)
                     self.answer(*answer) if answer else self.forward(body)
@@ -27,7 +35,8 @@ class Proxy:
                 for name, value in (headers or {}).items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write((body if isinstance(body, str) else json.dumps(body) + "\n").encode())
+                for piece in body if isinstance(body, Iterator) else [body if isinstance(body, str) else json.dumps(body) + "\n"]:
+                    self.wfile.write(piece.encode())
 
             def forward(self, body):
                 upstream = api.connect()
@@ -35,8 +44,11 @@ class Proxy:
                 upstream.request(self.command, self.path, body or None, headers)
                 reply = upstream.getresponse()
                 self.answer(reply.status, "")
+                if "watch=true" in self.path:
+                    proxy._watches.append(self.connection)
                 while piece := reply.read1():
-                    self.wfile.write(piece)
+                    if self.connection not in proxy._muted:
+                        self.wfile.write(piece)
 
             def log_message(self, *_):
                 pass
@@ -53,6 +65,15 @@ class Proxy:
         left = [answer] * times
         self.intercept = lambda method, path: left.pop() if left and matches(method, path) else None
         return left
+
+    def cut_watches(self):
+        for connection in self._watches:
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+    def mute_watches(self):
+        """Those that are open stay so, but carry nothing more."""
+        self._muted += self._watches
 
     def stop(self):
         self._server.shutdown()
