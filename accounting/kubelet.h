@@ -118,7 +118,7 @@ struct KubeletState {
   Result<MemoryCheckpoint> memory_checkpoint;
   Result<DeviceCheckpoint> device_checkpoint;
   std::vector<std::string> spoilt_checkpoints;  // what is wrong with those for which an earlier one stands in
-FailedCalls failed_calls;
+  FailedCalls failed_calls;
   bool just_restarted = false;
   Duration unchanged_for{};  // since its socket or any checkpoint was last replaced
 };

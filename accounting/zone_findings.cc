@@ -19,10 +19,11 @@ void CheckCheckpoints(const Snapshot& snapshot, Managers managers, Findings& fin
                             checkpoint.error()});
   };
   for (const std::string& problem : kubelet.spoilt_checkpoints) {
-    findings.push_back({Severity::kWarning, "checkpoint-unreadable", NodeSubject(snapshot),
-                        "its last readable state stands in, so what newer pods' init containers hold is hidden: " + problem});
+    findings.push_back(
+        {Severity::kWarning, "checkpoint-unreadable", NodeSubject(snapshot),
+         "its last readable state stands in, so what newer pods' init containers hold is hidden: " + problem});
   }
-check(managers.cpu, kubelet.cpu_checkpoint, "CPU figures");
+  check(managers.cpu, kubelet.cpu_checkpoint, "CPU figures");
   check(managers.memory, kubelet.memory_checkpoint, "memory figures");
   check(!kubelet.pod_resources->allocatable.devices.empty(), kubelet.device_checkpoint, "device figures");
 }

@@ -203,7 +203,8 @@ void ApiClient::Watch(const Collection& collection, const std::string& version, 
                          Query(collection), lifetime.count(), UrlEncode(version)),
       .timeout = lifetime + 30s,
       .longest_silence = kLongestWatchSilence,
-      .stream = on_piece, .abandon_stream = handler.abandon};
+      .stream = on_piece,
+      .abandon_stream = handler.abandon};
   Decoding([&] { return Send(request); });
 }
 

@@ -33,7 +33,7 @@ struct ListHandler {
 struct WatchHandler {
   std::function<void()> opened;
   OnWatchEvent event;
-std::stop_token abandon;  // ends an open watch as if the server had
+  std::stop_token abandon;  // ends an open watch as if the server had
 };
 
 struct Patience {

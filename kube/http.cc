@@ -61,7 +61,7 @@ class Transfer {
   HttpResponse Run(const std::stop_token& stop) && {
     const std::stop_callback wake(stop, [this] { curl_multi_wakeup(multi_); });
     const std::stop_callback abandon(request_.abandon_stream, [this] { curl_multi_wakeup(multi_); });
-const auto patience = request_.longest_silence.count() > 0 ? request_.longest_silence : request_.timeout;
+    const auto patience = request_.longest_silence.count() > 0 ? request_.longest_silence : request_.timeout;
     for (int running = 1; curl_multi_perform(multi_, &running) == CURLM_OK && running != 0;) {
       if (stop.stop_requested()) throw TransportError("stopped");
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(last_heard_ + patience - Clock::now());

@@ -34,7 +34,7 @@ struct HttpRequest {
 
   // If set, a response with status 200 goes here in place of its body: first an empty piece, then each as it comes.
   std::function<void(std::string_view)> stream;
-std::stop_token abandon_stream;  // once it has begun, it then counts as ended
+  std::stop_token abandon_stream;  // once it has begun, it then counts as ended
 };
 
 struct HttpResponse {

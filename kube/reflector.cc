@@ -19,8 +19,8 @@ using Clock = std::chrono::steady_clock;
     };
     const Clock::time_point start = Clock::now();
     const std::stop_token reconnection = store.NextReconnection();
-client.Watch(collection, version, {[&store] { store.Watching(); }, on_event, reconnection});
-if (!any_event && !reconnection.stop_requested() && Clock::now() - start < std::chrono::seconds(1)) {
+    client.Watch(collection, version, {[&store] { store.Watching(); }, on_event, reconnection});
+    if (!any_event && !reconnection.stop_requested() && Clock::now() - start < std::chrono::seconds(1)) {
       throw ApiError(kFirstServerError, "the API server ends the watch as soon as it starts");
     }
   }

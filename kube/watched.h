@@ -16,9 +16,9 @@ class Watched {
 
   [[nodiscard]] auto Read() const { return cache_.Read(); }
 
- void Reconnect() { cache_.Reconnect(); }
+  void Reconnect() { cache_.Reconnect(); }
 
-private:
+ private:
   Cache<T> cache_;
   std::jthread thread_;
 };

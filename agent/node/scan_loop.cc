@@ -174,7 +174,7 @@ ScanSchedule::Outcome ScanLoop::Scan(Cause cause, const std::stop_token& stop) {
       events_->Send(std::move(event));
   }
   if (watch_) watch_->NoteDisagreement(ledger->unsettled);
-FollowUsage(*ledger);
+  FollowUsage(*ledger);
   if (objects.current || !objects.problem.empty()) api_log_.Report(objects.problem);
   ledger_log_.ReportScanned(ledger, objects.current);
   return {.unsettled = ledger->unsettled,

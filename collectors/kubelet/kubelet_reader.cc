@@ -95,12 +95,15 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
     state.device_checkpoint = off;
     return;
   }
-  state.cpu_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint, last_good_.cpu, state);
-  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint, last_good_.memory, state);
+  state.cpu_checkpoint =
+      ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint, last_good_.cpu, state);
+  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint,
+                                           last_good_.memory, state);
   // The kubelet writes this one only once a device plugin has registered.
   const std::string devices = DeviceCheckpointPath(paths_);
   const bool never_written = access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
-  state.device_checkpoint = never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint, last_good_.devices, state);
+  state.device_checkpoint =
+      never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint, last_good_.devices, state);
 }
 
 // Each run of the kubelet makes a new socket.
@@ -112,7 +115,7 @@ void KubeletReader::NoteRun(bool answered, const std::optional<FileStatus>& sock
   run_is_restart_ = !is_first_read;
   config_ = {};
   configz_.Reset();
-last_good_ = {};
+  last_good_ = {};
 }
 
 bool KubeletReader::AwaitsConfig() const {

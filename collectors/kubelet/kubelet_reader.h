@@ -41,11 +41,11 @@ class KubeletReader {
 
  private:
   struct Texts {
-std::string cpu;
-std::string memory;
-std::string devices;
-};
-using Statuses = std::array<std::optional<FileStatus>, 2>;
+    std::string cpu;
+    std::string memory;
+    std::string devices;
+  };
+  using Statuses = std::array<std::optional<FileStatus>, 2>;
 
   [[nodiscard]] Statuses CheckpointStatuses() const;
   void ReadCheckpoints(KubeletState& state);
@@ -67,8 +67,8 @@ using Statuses = std::array<std::optional<FileStatus>, 2>;
   Statuses checkpoints_;                   // of CPU and memory, just before they were read
   std::optional<FileStatus> devices_;      // the same for the device checkpoint
   std::optional<Allocation> allocatable_;  // kept only without devices, whose health can change at any time
-  Texts last_good_;  // of this run of the kubelet
-PatientCall<Result<KubeletConfig>> configz_;
+  Texts last_good_;                        // of this run of the kubelet
+  PatientCall<Result<KubeletConfig>> configz_;
 };
 
 }  // namespace nodeledger

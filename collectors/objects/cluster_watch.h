@@ -24,18 +24,18 @@ class ClusterWatch {
   // or keeps failing while the other works, becomes a failed source instead. For one thread.
   Status Fill(Snapshot& snapshot);
 
- // Call after each scan. A kubelet that keeps disagreeing with the cache is the first sign of a watch that has gone
+  // Call after each scan. A kubelet that keeps disagreeing with the cache is the first sign of a watch that has gone
   // silent, so that is then opened anew, once.
   void NoteDisagreement(bool disagrees);
 
-private:
+ private:
   kube::Watched<Pod> pods_;
   kube::Watched<Node> nodes_;
   std::optional<Instant> pods_behind_since_;
   std::optional<Instant> node_behind_since_;
   std::optional<Instant> disagreeing_since_;
-bool has_reconnected_ = false;
-bool node_was_seen_ = false;
+  bool has_reconnected_ = false;
+  bool node_was_seen_ = false;
 };
 
 }  // namespace nodeledger
