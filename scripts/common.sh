@@ -41,9 +41,9 @@ compile() { # folder "cmake options" target...
 }
 
 build() { # tests:ON|OFF [target]
-  local options=-DNODELEDGER_TESTS=$1
-  [[ $1 == OFF ]] || options+=" -DNODELEDGER_WERROR=ON"
-  compile build "$options" "${2:-all}"
+  local flags=-DNODELEDGER_TESTS=$1
+  [[ $1 == OFF ]] || flags+=" -DNODELEDGER_WERROR=ON"
+  compile build "$flags" "${2:-all}"
 }
 
 build_sanitized() { # address|thread target...
