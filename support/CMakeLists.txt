@@ -1,4 +1,6 @@
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
 nodeledger_layer(support)
-target_link_libraries(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PRIVATE yaml-cpp ZLIB::ZLIB)
+target_link_libraries(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads PRIVATE Boost::json yaml-cpp ZLIB::ZLIB)

@@ -3,11 +3,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -28,16 +26,18 @@ class FieldError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-class JsonDocument;
+class JsonTree;
+struct JsonNode;
 
 // A place in a JsonDocument, which must outlive it. A missing or null value is absent, and so is all below it.
-// Accessors throw FieldError on a value of the wrong type.
+// Of members with the same name the last counts. Accessors throw FieldError on a value of the wrong type.
 class JsonView {
  public:
+  explicit JsonView(const JsonTree& tree);  // its root
   static JsonView Absent();
 
   JsonView operator[](std::string_view key) const;
-  explicit operator bool() const { return value_ != nullptr; }
+  explicit operator bool() const { return node_ != nullptr; }
 
   // Throws FieldError if `key` is absent.
   [[nodiscard]] JsonView Require(std::string_view key) const;
@@ -61,34 +61,27 @@ class JsonView {
   [[noreturn]] void Fail(const std::string& problem) const;
 
  private:
-  friend class JsonDocument;
-  JsonView(const JsonDocument& document, const nlohmann::json* value);
+  JsonView(const JsonTree& tree, const JsonNode* node);
 
-  const JsonDocument* document_;
-  const nlohmann::json* value_;
+  const JsonTree* tree_;
+  const JsonNode* node_;
 };
 
 class JsonDocument {
  public:
-  using Lines = std::unordered_map<const nlohmann::json*, int>;
-
   // Throws SyntaxError. Numbers with a fraction or exponent are kept as their text.
   static JsonDocument Parse(std::string_view text);
 
-  JsonDocument(nlohmann::json&& tree, Lines lines);
+  explicit JsonDocument(std::unique_ptr<JsonTree> tree);
   JsonDocument(JsonDocument&& other) noexcept;
   JsonDocument& operator=(JsonDocument&& other) noexcept;
   ~JsonDocument();
 
-  [[nodiscard]] JsonView root() const& { return {*this, tree_.get()}; }
+  [[nodiscard]] JsonView root() const& { return JsonView(*tree_); }
   void root() && = delete;
 
  private:
-  friend class JsonView;
-  friend class TreeBuilder;
-
-  std::unique_ptr<nlohmann::json> tree_;
-  Lines lines_;
+  std::unique_ptr<JsonTree> tree_;
 };
 
 // Gets an item, and as much of its list as came before the items.

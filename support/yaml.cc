@@ -8,6 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <sstream>
+#include <unordered_map>
+
+#include "support/json_tree.h"
 
 namespace nodeledger {
 namespace {
@@ -37,7 +40,9 @@ class DocumentBuilder : public YAML::EventHandler {
 
   JsonDocument Take() && {
     lines_[&root_] = root_line_;
-    return {std::move(root_), std::move(lines_)};
+    auto tree = std::make_unique<JsonTree>();
+    Store(root_, *tree);
+    return JsonDocument(std::move(tree));
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override { start_ = mark; }
@@ -80,6 +85,21 @@ class DocumentBuilder : public YAML::EventHandler {
     std::optional<std::string> key;  // in a mapping, while its value is being read
     int key_line = 0;
   };
+
+  void Store(const json& value, JsonTree& tree) const {
+    using Kind = JsonNode::Kind;
+    const auto known = lines_.find(&value);
+    const int line = known == lines_.end() ? 0 : known->second;
+    if (value.is_string()) tree.Spell(value.get_ref<const std::string&>());
+    if (!value.is_structured()) return tree.Add(value.is_null() ? Kind::kNull : Kind::kString, line);
+    tree.Add(value.is_array() ? Kind::kArray : Kind::kObject, line);
+    for (auto child = value.begin(); child != value.end(); ++child) {
+      if (value.is_object()) tree.Spell(child.key());
+      tree.EndKey();
+      Store(*child, tree);
+    }
+    tree.Close();
+  }
 
   [[noreturn]] static void RefuseDepth(const YAML::Mark& mark) {
     Refuse(mark, "nested more than " + std::to_string(kMaxNesting) + " deep");
@@ -140,7 +160,7 @@ class DocumentBuilder : public YAML::EventHandler {
   YAML::Mark start_;
   json root_;
   int root_line_ = 0;
-  JsonDocument::Lines lines_;
+  std::unordered_map<const json*, int> lines_;
   std::vector<Value> open_;
   std::map<YAML::anchor_t, Value> anchors_;
   std::size_t expansion_ = 0;

@@ -36,6 +36,28 @@ TEST(Json, AFractionKeepsItsSpelling) {
   EXPECT_EQ(document.root()["cpu"].Text(), "0.1000000000000000001");
 }
 
+TEST(Json, ASyntaxErrorNamesItsPlace) {
+  const auto error_of = [](std::string_view text) { return ErrorOf([text] { return JsonDocument::Parse(text); }); };
+  EXPECT_EQ(error_of("{\"a\":\n 1,}"), R"(line 2, column 4: syntax error at "}")");
+  EXPECT_THAT(error_of(R"({"a":[1)"), HasSubstr("ends too soon"));
+  EXPECT_THAT(error_of(""), HasSubstr("ends too soon"));
+  EXPECT_EQ(error_of("{} x"), R"(line 1, column 4: text after the JSON at "x")");
+  EXPECT_EQ(error_of(std::string(101, '[')), "nested more than 100 deep");
+}
+
+TEST(Json, MembersComeByNameAndTheLastOfANameCounts) {
+  const JsonDocument document = JsonDocument::Parse("\xEF\xBB\xBF" R"({"b":1,"a":["\u00e9\n",true,null],"b":-2})");
+  EXPECT_EQ(document.root()["b"].Integer(), -2);
+  EXPECT_EQ(document.root().Serialize(), R"({"a":["é\n",true,null],"b":-2})");
+  EXPECT_EQ(ErrorOf([&] { return document.root()["a"].Items()[1]["x"]; }), "a[1]: expected a mapping");
+}
+
+TEST(Json, ObjectsInARowAreSplit) {
+  EXPECT_THAT(SplitJsonValues("{}\n{\"a\":1}"), ElementsAre("{}\n", R"({"a":1})"));
+  EXPECT_THAT(SplitJsonValues("[1] "), ElementsAre("[1] "));
+  for (const char* other : {"", "1 2", "{} a: b", "a: b"}) EXPECT_TRUE(SplitJsonValues(other).empty()) << other;
+}
+
 TEST(Json, AListIsHandedOverItemByItem) {
   std::vector<std::string> items;
   const JsonDocument rest = ParseJsonList(R"({"items":[{"items":[1]},2],"kind":"List"})",

@@ -24,7 +24,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(prog="scripts/benchmark-exporters", description=__doc__)
     places = "{root}, {sys}, {state}, {socket}, {config}, {kubeconfig}, {node} and {notify}, a file that is touched at each change"
     parser.add_argument("--peer", action="append", default=[], metavar="LABEL=COMMAND", help=f"another exporter; fills in {places}")
-    sizes = {"pods": 110, "pinned": 30, "cpus": 128, "zones": 2, "devices": 0, "changes": 30, "idle-seconds": 120}
+    sizes = {"pods": 110, "pinned": 30, "cpus": 128, "zones": 2, "devices": 0, "starts": 5, "changes": 30, "idle-seconds": 120}
     for name, default in sizes.items():
         parser.add_argument("--" + name, type=int, default=default, help=f"default {default}")
     parser.add_argument("--containers", type=int, default=0, choices=range(3), help="real cgroups below each pod's")
@@ -102,11 +102,11 @@ def main():
         time.sleep(5)  # a new CRD takes no creates at once
         for each in [*exporters, floor]:
             stack.callback(each.stop)
-        for each in exporters:
-            each.start()
-            time.sleep(1)
-        for each in exporters:
-            each.await_first_write()
+        for _ in range(size.starts):
+            for each in exporters:
+                each.start_afresh()
+                time.sleep(0.3)
+        time.sleep(3)  # for the first two passes over the cgroups
         floor.adopt(exporters[0].latest)
         for turn in range(size.changes // BURST):
             for each in [*exporters, floor]:

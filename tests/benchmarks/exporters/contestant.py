@@ -22,8 +22,8 @@ def free_cpus(topology):
 class Contestant:
     def __init__(self, label, node, command, is_scraped=False):
         self.label, self.node, self.command, self.is_scraped = label, node, command, is_scraped
-        self.events, self.delays, self.peak_private = queue.Queue(), [], 0
-        self.first_write = self.change_cpu = self.idle_cpu = self.idle_writes = self.peak_resident = self.process = None
+        self.events, self.first_writes, self.delays, self.peak_private = queue.Queue(), [], [], 0
+        self.change_cpu = self.idle_cpu = self.idle_writes = self.peak_resident = self.process = None
         self.log = node.root / "log"
 
     def _watch(self):
@@ -39,14 +39,21 @@ class Contestant:
         threading.Thread(target=follow, daemon=True).start()
 
     def start(self):
-        self._watch()
+        if not self.process:
+            self._watch()
         environment = binary.ENVIRONMENT | {"NODE_NAME": self.node.name, "KUBERNETES_NAMESPACE": "default"}
         with open(self.log, "w") as log:
             self.started = time.perf_counter()
             self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
 
-    def await_first_write(self):
-        self.first_write = self._await_figures() - self.started
+    def start_afresh(self):
+        if self.process:
+            self.stop()
+            self.node.api.must("DELETE", f"{TOPOLOGIES}/{self.node.name}")
+            while json.loads(self.events.get(timeout=PATIENCE)[1])["type"] != "DELETED":
+                pass
+        self.start()
+        self.first_writes.append(self._await_figures() - self.started)
 
     def _await_figures(self):
         """When the watch showed the node's free CPUs."""
@@ -93,7 +100,7 @@ class Contestant:
     def column(self):
         delays = [delay * 1000 for delay in self.delays]
         return {
-            "First write after start": "" if self.first_write is None else f"{self.first_write:.3f} s",
+            "First write after start, median": f"{statistics.median(self.first_writes):.3f} s" if self.first_writes else "",
             "Change to watch event, median / worst": f"{statistics.median(delays):.1f} / {max(delays):.1f} ms",
             "CPU per change": f"{self.change_cpu * 1000 / len(delays):.2f} ms",
             "CPU per idle minute": f"{self.idle_cpu * 1000:.1f} ms",
