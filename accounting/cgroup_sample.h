@@ -16,6 +16,10 @@
 
 namespace nodeledger {
 
+// The kernel takes no smaller CPU quota, and systemd rounds a limit up to its step.
+inline constexpr std::chrono::microseconds kSmallestQuota{1000};
+inline constexpr Quantity kSystemdQuotaStep = Quantity::Millis(10);
+
 // Time in which at least one task waited for the resource.
 struct Stall {
   std::uint32_t basis_points = 0;  // hundredths of a percent of the last ten seconds
@@ -27,7 +31,8 @@ struct CgroupSample {
   std::string path;  // below the mount
   std::uint64_t inode = 0;
   Instant taken;
-  bool outside_pod = false;  // a container that its runtime put beside the kubelet's tree
+  bool outside_pod = false;      // a container that its runtime put beside the kubelet's tree
+  bool is_carried_over = false;  // it has neither run nor grown or shrunk, so the rest is from an earlier reading
 
   std::optional<Duration> cpu_time;
   std::vector<Duration> cpu_time_by_cpu;  // cgroup v1 only
@@ -37,6 +42,7 @@ struct CgroupSample {
   Duration cpu_period{};
   std::optional<CpuSet> cpus;
 
+  std::optional<std::uint64_t> memory_usage;
   std::optional<std::uint64_t> working_set;
   std::optional<std::uint64_t> oom_kills;
   std::optional<Limit> memory_limit;

@@ -5,8 +5,6 @@
 namespace nodeledger {
 namespace {
 
-constexpr Quantity kSystemdQuotaStep = Quantity::Millis(10);
-constexpr Duration kSmallestQuota = std::chrono::milliseconds(1);
 constexpr Quantity kLargestPage = Quantity::Bytes(64ULL << 10U);
 
 // Below these, overhead is the pause container and remote memory is a few stray pages.
@@ -27,7 +25,7 @@ bool EnforcesCpu(const CgroupSample& cgroup, const Limit& enforced, const Limit&
   const Quantity smallest =
       cgroup.cpu_period <= Duration()
           ? Quantity()
-          : Quantity::Nanos(Quantity::kNanosPerUnit * kSmallestQuota.count() / cgroup.cpu_period.count());
+          : Quantity::Nanos(Quantity::kNanosPerUnit * Duration(kSmallestQuota).count() / cgroup.cpu_period.count());
   // The first test also keeps an absurd declared limit away from the rounding.
   return *enforced.amount() + StepOf(kCpu) > *declared.amount() &&
          *enforced.amount() <= std::max(*declared.amount(), smallest).RoundedUpTo(kSystemdQuotaStep);

@@ -6,6 +6,7 @@
 #include "accounting/overhead.h"
 #include "accounting/pinning.h"
 #include "accounting/pod_cost.h"
+#include "accounting/sorted.h"
 
 namespace nodeledger {
 namespace {
@@ -123,17 +124,6 @@ void AddMeasurements(std::vector<PodEntry>& entries, const Snapshot& snapshot) {
   }
 }
 
-// An entry is large, so each moves once.
-std::vector<PodEntry> SortedByName(std::vector<PodEntry> entries) {
-  std::vector<PodEntry*> order(entries.size());
-  std::ranges::transform(entries, order.begin(), [](PodEntry& entry) { return &entry; });
-  std::ranges::sort(order, {}, [](const PodEntry* entry) { return std::tie(entry->name, entry->kubelet_uid); });
-  std::vector<PodEntry> sorted;
-  sorted.reserve(order.size());
-  for (PodEntry* entry : order) sorted.push_back(std::move(*entry));
-  return sorted;
-}
-
 }  // namespace
 
 ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones) {
@@ -162,7 +152,7 @@ std::vector<PodEntry> ComputePods(const Snapshot& snapshot, const Result<Manager
   } else {
     for (PodEntry& entry : entries) entry.cpu_split = Failure{snapshot.usage.error()};
   }
-  return SortedByName(std::move(entries));
+  return MoveSorted(entries, [](const PodEntry* entry) { return std::tie(entry->name, entry->kubelet_uid); });
 }
 
 }  // namespace nodeledger

@@ -18,6 +18,7 @@ inline constexpr const char* kEphemeralStorage = "ephemeral-storage";
 // "hugepages-2Mi" for 2097152.
 std::string HugePagesName(std::uint64_t page_bytes);
 bool IsHugePages(std::string_view resource);
+inline bool IsAnyMemory(std::string_view resource) { return resource == kMemory || IsHugePages(resource); }
 
 // A name with a domain outside kubernetes.io, such as nvidia.com/gpu.
 bool IsExtendedResource(std::string_view resource);

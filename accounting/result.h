@@ -47,4 +47,10 @@ Result<std::invoke_result_t<Read>> Attempt(const Read& read) {
   }
 }
 
+// The same for a step without a value. Empty if it went well.
+template <typename Step>
+std::string FailureOf(const Step& step) {
+  return Attempt([&step] { return step(), true; }).error();
+}
+
 }  // namespace nodeledger

@@ -11,7 +11,7 @@ bool AsksForExclusiveResources(const Pod& pod) {
     for (const auto& [name, amount] : container.spec.requests) {
       if (IsExtendedResource(name)) return true;
       if (pod.qos != Qos::kGuaranteed || amount.IsZero()) continue;
-      if (name == kCpu ? amount.IsWhole() : name == kMemory || IsHugePages(name)) return true;
+      if (name == kCpu ? amount.IsWhole() : IsAnyMemory(name)) return true;
     }
   }
   return false;

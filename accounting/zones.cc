@@ -17,8 +17,6 @@ Zone HardwareOf(const NumaNode& node) {
   return zone;
 }
 
-bool IsMemory(const std::string& resource) { return resource == kMemory || IsHugePages(resource); }
-
 void CountCpus(Zone& zone, const CpuSet& allocatable, const CpuSet& held) {
   const CpuSet own = zone.cpus & allocatable;
   zone.resources[kCpu].allocatable = Quantity::Count(own.size());
@@ -27,7 +25,7 @@ void CountCpus(Zone& zone, const CpuSet& allocatable, const CpuSet& held) {
 
 void CountMemory(Zone& zone, const MemoryByZone& allocatable, const MemoryByZone& held) {
   for (auto& [name, resource] : zone.resources) {
-    if (!IsMemory(name)) continue;
+    if (!IsAnyMemory(name)) continue;
     const auto in = [key = MemoryKey(zone.id, name)](const MemoryByZone& amounts) {
       const auto amount = amounts.find(key);
       return Quantity::Bytes(amount == amounts.end() ? 0 : amount->second);
@@ -91,7 +89,7 @@ std::set<std::string> UnmanagedResources(const std::vector<Zone>& zones, Manager
   std::set<std::string> names;
   for (const Zone& zone : zones) {
     for (const auto& [name, resource] : zone.resources) {
-      if (name == kCpu ? !managers.cpu : IsMemory(name) && !managers.memory) names.insert(name);
+      if (name == kCpu ? !managers.cpu : IsAnyMemory(name) && !managers.memory) names.insert(name);
     }
   }
   return names;

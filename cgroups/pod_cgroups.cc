@@ -13,6 +13,12 @@
 namespace nodeledger::cgroups {
 namespace {
 
+template <typename T>
+const T* Find(const std::map<std::string, T>& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : &found->second;
+}
+
 class Pass {
  public:
   Pass(const Mounts& mounts, int walked, const std::string& kubelet_root)
@@ -21,34 +27,38 @@ class Pass {
         oom_kills_are_local_(!mounts[kMemoryController].is_v2),
         kata_(FindKataOverheads(walked)) {}
 
-  std::optional<PodCgroup> ReadPod(const std::string& uid, const PodFolder& folder) {
+  std::optional<PodCgroup> ReadPod(const std::string& uid, const PodFolder& folder, const PodCgroup* earlier) {
     std::vector<std::string> names;
-    std::optional<CgroupSample> total = reader_.Read(folder.path, names);
+    std::optional<CgroupSample> total =
+        reader_.Read(folder.path, earlier == nullptr ? nullptr : &earlier->total, names);
     if (!total) return std::nullopt;
     PodCgroup pod{.qos = folder.qos, .total = std::move(*total)};
     for (const std::string& name : names) {
-      if (const auto id = ContainerOfFolder(name)) AddContainer(pod, *id, JoinPath(folder.path, name), false);
+      if (const auto id = ContainerOfFolder(name)) AddContainer(pod, earlier, *id, JoinPath(folder.path, name), false);
     }
     // CRI-O leaves an empty folder for the sandbox even when its runtime puts everything elsewhere.
     if (pod.children.empty() || pod.total.cpu_time == Duration()) {
       if (!strays_) strays_ = FindStrayContainers(walked_);
-      for (const auto& [id, path] : (*strays_)[uid]) AddContainer(pod, id, path, true);
+      for (const auto& [id, path] : (*strays_)[uid]) AddContainer(pod, earlier, id, path, true);
     }
     for (const auto& [id, child] : pod.children) {
       if (const auto overhead = kata_.find(id); overhead != kata_.end())
-        pod.overhead = reader_.Read(overhead->second, names);
-      if (oom_kills_are_local_ && !child.outside_pod && pod.total.oom_kills)
+        pod.overhead = reader_.Read(overhead->second, nullptr, names);
+      if (oom_kills_are_local_ && !pod.total.is_carried_over && !child.outside_pod && pod.total.oom_kills)
         *pod.total.oom_kills += child.oom_kills.value_or(0);
     }
     return pod;
   }
 
  private:
-  void AddContainer(PodCgroup& pod, const std::string& id, const std::string& path, bool outside_pod) {
+  void AddContainer(PodCgroup& pod, const PodCgroup* earlier, const std::string& id, const std::string& path,
+                    bool outside_pod) {
     std::vector<std::string> inner;
-    std::optional<CgroupSample> sample = reader_.Read(path, inner);
+    std::optional<CgroupSample> sample =
+        reader_.Read(path, earlier == nullptr ? nullptr : Find(earlier->children, id), inner);
     if (!sample) return;
-    if (inner.size() == 1 && ContainerOfFolder(inner[0])) reader_.ApplyInnerLimits(JoinPath(path, inner[0]), *sample);
+    if (!sample->is_carried_over && inner.size() == 1 && ContainerOfFolder(inner[0]))
+      reader_.ApplyInnerLimits(JoinPath(path, inner[0]), *sample);
     sample->outside_pod = outside_pod;
     pod.children[id] = std::move(*sample);
   }
@@ -84,7 +94,7 @@ std::set<std::string> PodCgroups::ListUids() {
   return uids;
 }
 
-std::map<std::string, PodCgroup> PodCgroups::ReadAll() {
+std::map<std::string, PodCgroup> PodCgroups::ReadAll(const CgroupPass* earlier) {
   Tree tree = Locate();
   const UniqueFd walked = OpenFolder(AT_FDCWD, tree.walked);
   // A kubelet that changes its cgroup driver makes a second root and leaves the first.
@@ -96,7 +106,8 @@ std::map<std::string, PodCgroup> PodCgroups::ReadAll() {
   Pass pass(tree.mounts, walked.get(), tree.roots.front());
   std::map<std::string, PodCgroup> pods;
   for (const auto& [uid, folder] : FindPods(walked.get(), tree.roots)) {
-    if (std::optional<PodCgroup> pod = pass.ReadPod(uid, folder)) pods.emplace(uid, std::move(*pod));
+    const PodCgroup* before = earlier == nullptr ? nullptr : Find(earlier->pods, uid);
+    if (std::optional<PodCgroup> pod = pass.ReadPod(uid, folder, before)) pods.emplace(uid, std::move(*pod));
   }
   return pods;
 }

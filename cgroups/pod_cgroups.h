@@ -21,7 +21,8 @@ class PodCgroups {
   std::set<std::string> ListUids();
 
   // Every pod and container, by the kubelet's UID. Those that vanish meanwhile are left out.
-  std::map<std::string, PodCgroup> ReadAll();
+  // Of a cgroup whose CPU time and memory are as in the `earlier` pass, the other files are not read again.
+  std::map<std::string, PodCgroup> ReadAll(const CgroupPass* earlier = nullptr);
 
   // The mount that has CPU usage.
   Mount CpuMount();

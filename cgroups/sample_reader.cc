@@ -24,6 +24,13 @@ std::optional<T> Least(const std::optional<T>& a, const std::optional<T>& b) {
   return a && b ? std::min(a, b) : std::max(a, b);
 }
 
+// Pressure goes on falling for a while after the last task has waited.
+bool IsAtRest(const CgroupSample& earlier, const CgroupSample& now) {
+  return now.cpu_time && now.memory_usage && now.path == earlier.path && now.inode == earlier.inode &&
+         now.cpu_time == earlier.cpu_time && now.memory_usage == earlier.memory_usage && earlier.working_set &&
+         std::ranges::all_of(earlier.pressure, [](const auto& stall) { return stall.second.basis_points == 0; });
+}
+
 }  // namespace
 
 SampleReader::SampleReader(const Mounts& mounts, const std::string& kubelet_root)
@@ -39,14 +46,13 @@ SampleReader::SampleReader(const Mounts& mounts, const std::string& kubelet_root
   }
 }
 
-SampleReader::Folders SampleReader::Open(const std::string& path) const {
-  Folders folders;
-  for (std::size_t i = 0; i < mounts_.size(); ++i) {
-    const auto first = static_cast<std::size_t>(std::ranges::find(mounts_, mounts_.at(i)) - mounts_.begin());
-    if (first == i && mount_fds_.at(i)) folders.owned.at(i) = OpenFolder(mount_fds_.at(i).get(), path);
-    folders.fd.at(i) = folders.owned.at(first).get();
-  }
-  return folders;
+int SampleReader::Folders::operator[](Controller controller) {
+  const Mounts& mounts = reader_.mounts_;
+  const auto first = static_cast<std::size_t>(std::ranges::find(mounts, mounts.at(controller)) - mounts.begin());
+  const UniqueFd& mount = reader_.mount_fds_.at(first);
+  std::optional<UniqueFd>& folder = opened_.at(first);
+  if (!folder) folder = mount ? OpenFolder(mount.get(), path_) : UniqueFd();
+  return folder->get();
 }
 
 std::optional<std::string_view> SampleReader::Text(int folder, const char* file) {
@@ -65,20 +71,33 @@ std::optional<std::uint64_t> SampleReader::Counter(int folder, const char* file)
   return ParseCounter(Text(folder, file).value_or(""));
 }
 
-void SampleReader::ReadCpu(const Folders& folders, CgroupSample& sample) {
-  const bool is_v2 = mounts_[kCpuAccounting].is_v2;
-  if (!is_v2) sample.cpu_time = ToDuration(Counter(folders.fd[kCpuAccounting], "cpuacct.usage"), 1ns);
-  const std::string_view stat = Text(folders.fd[kCpuController], "cpu.stat").value_or("");
+// The two figures that tell whether anything has happened in a cgroup.
+void SampleReader::ReadActivity(Folders& folders, CgroupSample& sample) {
+  if (mounts_[kCpuAccounting].is_v2) {
+    ReadCpuStat(folders, sample);
+  } else {
+    sample.cpu_time = ToDuration(Counter(folders[kCpuAccounting], "cpuacct.usage"), 1ns);
+  }
   sample.taken = std::chrono::steady_clock::now();
-  if (is_v2) sample.cpu_time = ToDuration(ParseKeyed(stat, "usage_usec"), 1us);
-  sample.periods = ParseKeyed(stat, "nr_periods");
-  sample.throttled_periods = ParseKeyed(stat, "nr_throttled");
-  if (!is_v2)
-    sample.cpu_time_by_cpu = ParsePerCpu(Text(folders.fd[kCpuAccounting], "cpuacct.usage_percpu").value_or(""));
+  const char* usage = mounts_[kMemoryController].is_v2 ? "memory.current" : "memory.usage_in_bytes";
+  sample.memory_usage = Counter(folders[kMemoryController], usage);
 }
 
-void SampleReader::ReadLimits(const Folders& folders, CgroupSample& sample) {
-  const int cpu = folders.fd[kCpuController];
+void SampleReader::ReadCpuStat(Folders& folders, CgroupSample& sample) {
+  const std::string_view stat = Text(folders[kCpuController], "cpu.stat").value_or("");
+  if (mounts_[kCpuAccounting].is_v2) sample.cpu_time = ToDuration(ParseKeyed(stat, "usage_usec"), 1us);
+  sample.periods = ParseKeyed(stat, "nr_periods");
+  sample.throttled_periods = ParseKeyed(stat, "nr_throttled");
+}
+
+void SampleReader::ReadCpuDetails(Folders& folders, CgroupSample& sample) {
+  if (mounts_[kCpuAccounting].is_v2) return;
+  sample.cpu_time_by_cpu = ParsePerCpu(Text(folders[kCpuAccounting], "cpuacct.usage_percpu").value_or(""));
+  ReadCpuStat(folders, sample);
+}
+
+void SampleReader::ReadLimits(Folders& folders, CgroupSample& sample) {
+  const int cpu = folders[kCpuController];
   std::optional<std::uint64_t> period;
   if (mounts_[kCpuController].is_v2) {
     std::string_view text = Text(cpu, "cpu.max").value_or("");
@@ -92,16 +111,16 @@ void SampleReader::ReadLimits(const Folders& folders, CgroupSample& sample) {
   sample.cpu_period = ToDuration(period, 1us).value_or(Duration());
 
   const char* memory_limit = mounts_[kMemoryController].is_v2 ? "memory.max" : "memory.limit_in_bytes";
-  sample.memory_limit = ParseMemoryLimit(Text(folders.fd[kMemoryController], memory_limit).value_or(""));
+  sample.memory_limit = ParseMemoryLimit(Text(folders[kMemoryController], memory_limit).value_or(""));
 
   const char* cpuset = mounts_[kCpuset].is_v2 ? "cpuset.cpus.effective" : "cpuset.effective_cpus";
-  Result<CpuSet> cpus = CpuSet::Parse(Text(folders.fd[kCpuset], cpuset).value_or(""));
+  Result<CpuSet> cpus = CpuSet::Parse(Text(folders[kCpuset], cpuset).value_or(""));
   if (cpus && !cpus->empty()) sample.cpus = std::move(*cpus);
 }
 
 void SampleReader::ReadMemory(int folder, CgroupSample& sample) {
   const bool is_v2 = mounts_[kMemoryController].is_v2;
-  const std::optional<std::uint64_t> usage = Counter(folder, is_v2 ? "memory.current" : "memory.usage_in_bytes");
+  const std::optional<std::uint64_t> usage = sample.memory_usage;
   if (const auto stat = Text(folder, "memory.stat"); usage) {
     const char* key = is_v2 ? "inactive_file" : "total_inactive_file";
     const std::optional<std::uint64_t> inactive = ParseKeyed(stat.value_or(""), key);
@@ -125,45 +144,54 @@ void SampleReader::ReadMemory(int folder, CgroupSample& sample) {
   sample.memory_by_zone = std::move(total);
 }
 
-void SampleReader::ReadPressure(const Folders& folders, CgroupSample& sample) {
+void SampleReader::ReadPressure(Folders& folders, CgroupSample& sample) {
   if (!mounts_[kCpuController].is_v2) return;
   using File = std::pair<const char*, const char*>;
   for (const auto& [resource, file] :
        {File("cpu", "cpu.pressure"), File("memory", "memory.pressure"), File("io", "io.pressure")}) {
-    if (const auto stall = ParsePressure(Text(folders.fd[kCpuController], file).value_or("")))
+    if (const auto stall = ParsePressure(Text(folders[kCpuController], file).value_or("")))
       sample.pressure[resource] = *stall;
   }
 }
 
-std::optional<CgroupSample> SampleReader::Read(const std::string& path, std::vector<std::string>& subfolders) {
-  const Folders folders = Open(path);
+std::optional<CgroupSample> SampleReader::Read(const std::string& path, const CgroupSample* earlier,
+                                               std::vector<std::string>& subfolders) {
+  Folders folders(*this, path);
   // Rates come from the accounting hierarchy, so its folder is the cgroup's identity.
-  const Controller main = folders.fd[kCpuAccounting] >= 0   ? kCpuAccounting
-                          : folders.fd[kCpuController] >= 0 ? kCpuController
-                                                            : kMemoryController;
+  const Controller main = folders[kCpuAccounting] >= 0   ? kCpuAccounting
+                          : folders[kCpuController] >= 0 ? kCpuController
+                                                         : kMemoryController;
   struct stat status {};
-  if (fstat(folders.fd.at(main), &status) != 0) return std::nullopt;
+  if (fstat(folders[main], &status) != 0) return std::nullopt;
+  subfolders = status.st_nlink == kLinksOfLeaf ? std::vector<std::string>() : ListSubfolders(folders[main], "");
 
   CgroupSample sample{.path = path, .inode = status.st_ino};
-  ReadCpu(folders, sample);
+  ReadActivity(folders, sample);
+  if (earlier != nullptr && IsAtRest(*earlier, sample)) {
+    const Instant taken = sample.taken;
+    sample = *earlier;
+    sample.taken = taken;
+    sample.is_carried_over = true;
+    return sample;
+  }
+  ReadCpuDetails(folders, sample);
   ReadLimits(folders, sample);
   ReadPressure(folders, sample);
   for (const auto& [resource, file] : hugepage_files_) {
-    if (const auto bytes = Counter(folders.fd[kHugeTlb], file.c_str())) sample.hugepages[resource] = *bytes;
+    if (const auto bytes = Counter(folders[kHugeTlb], file.c_str())) sample.hugepages[resource] = *bytes;
   }
-  ReadMemory(folders.fd[kMemoryController], sample);
+  ReadMemory(folders[kMemoryController], sample);
   const bool incomplete = !sample.cpu_time || !sample.working_set;
   if (incomplete && faccessat(mount_fds_.at(main).get(), path.c_str(), F_OK, 0) != 0) return std::nullopt;
-  subfolders = status.st_nlink == kLinksOfLeaf ? std::vector<std::string>() : ListSubfolders(folders.fd.at(main), "");
   return sample;
 }
 
 void SampleReader::ApplyInnerLimits(const std::string& inner_path, CgroupSample& sample) {
-  const Folders folders = Open(inner_path);
+  Folders folders(*this, inner_path);
   CgroupSample inner;
   ReadLimits(folders, inner);
   if (inner.cpu_limit && inner.cpu_limit->amount() && !(sample.cpu_limit && *sample.cpu_limit < *inner.cpu_limit)) {
-    ReadCpu(folders, inner);  // throttling is counted where the quota is
+    ReadCpuStat(folders, inner);  // throttling is counted where the quota is
     sample.cpu_period = inner.cpu_period;
     sample.periods = inner.periods;
     sample.throttled_periods = inner.throttled_periods;

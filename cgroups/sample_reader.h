@@ -19,8 +19,9 @@ class SampleReader {
   SampleReader(const Mounts& mounts, const std::string& kubelet_root);
 
   // `path` is relative to the mounts. Empty if the cgroup is gone, or went while it was being read.
-  // Sets `subfolders` to the names of its children.
-  std::optional<CgroupSample> Read(const std::string& path, std::vector<std::string>& subfolders);
+  // Sets `subfolders` to the names of its children. What is at rest since an `earlier` sample has that carried over.
+  std::optional<CgroupSample> Read(const std::string& path, const CgroupSample* earlier,
+                                   std::vector<std::string>& subfolders);
 
   // crun keeps a container's processes, and maybe its limits, one level down. Folds that level into `sample`.
   void ApplyInnerLimits(const std::string& inner_path, CgroupSample& sample);
@@ -28,21 +29,28 @@ class SampleReader {
  private:
   // One cgroup's folder in each hierarchy. Its files are opened through these, so that a cgroup that is recreated
   // meanwhile is never mixed with the old one.
-  struct Folders {
-    std::array<UniqueFd, kControllerCount> owned;
-    std::array<int, kControllerCount> fd{};
-  };
+  class Folders {
+   public:
+    Folders(const SampleReader& reader, const std::string& path) : reader_(reader), path_(path) {}
+    // Opens it at the first call. Negative if there is none.
+    int operator[](Controller controller);
 
-  [[nodiscard]] Folders Open(const std::string& path) const;
+   private:
+    const SampleReader& reader_;
+    const std::string& path_;
+    std::array<std::optional<UniqueFd>, kControllerCount> opened_;
+  };
 
   // Valid until the next call. Empty if the file cannot be read.
   std::optional<std::string_view> Text(int folder, const char* file);
   std::optional<std::uint64_t> Counter(int folder, const char* file);
 
-  void ReadCpu(const Folders& folders, CgroupSample& sample);
-  void ReadLimits(const Folders& folders, CgroupSample& sample);
+  void ReadActivity(Folders& folders, CgroupSample& sample);
+  void ReadCpuStat(Folders& folders, CgroupSample& sample);
+  void ReadCpuDetails(Folders& folders, CgroupSample& sample);
+  void ReadLimits(Folders& folders, CgroupSample& sample);
   void ReadMemory(int folder, CgroupSample& sample);
-  void ReadPressure(const Folders& folders, CgroupSample& sample);
+  void ReadPressure(Folders& folders, CgroupSample& sample);
 
   Mounts mounts_;
   std::array<UniqueFd, kControllerCount> mount_fds_;

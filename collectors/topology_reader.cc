@@ -1,8 +1,10 @@
 #include "collectors/topology_reader.h"
 
+#include <fcntl.h>
 #include <hwloc.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <span>
 #include <stdexcept>
@@ -80,6 +82,13 @@ CpuSet IsolatedCpus(const std::string& root) {
   return isolated;
 }
 
+// Empty if it cannot be read.
+std::string FirstPage(const UniqueFd& file) {
+  std::array<char, 4096> buffer;  // NOLINT(*-member-init): filled by pread
+  const ssize_t size = pread(file.get(), buffer.data(), buffer.size(), 0);
+  return {buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
 Handle<hwloc_topology, hwloc_topology_destroy> LoadMachine(const std::string& root) {
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) ThrowErrno("hwloc failed to start");
@@ -139,7 +148,12 @@ TopologyReader::TopologyReader(std::string root) : root_(std::move(root)) {
 // A few small files, where a load reads several for each CPU.
 std::string TopologyReader::Fingerprint() {
   polled_.clear();
-  const auto poll = [this](const std::string& path) { return (polled_[path] = TryReadFile(path)).value_or(""); };
+  const auto poll = [this](const std::string& path) {
+    UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    std::string text = FirstPage(file);
+    polled_.push_back({std::move(file), text});
+    return text;
+  };
   std::string fingerprint = poll(JoinPath(JoinPath(root_, kCpuFolder), "online"));
   for (const int id : KernelNodes(root_)) {
     const std::string node = JoinPath(root_, kNodeFolder) + "/node" + std::to_string(id);
@@ -153,7 +167,7 @@ std::string TopologyReader::Fingerprint() {
 }
 
 bool TopologyReader::HasChanged() const {
-  return std::ranges::any_of(polled_, [](const auto& file) { return TryReadFile(file.first) != file.second; });
+  return std::ranges::any_of(polled_, [](const PolledFile& polled) { return FirstPage(polled.file) != polled.text; });
 }
 
 const Topology& TopologyReader::Read(bool thorough) {

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "accounting/topology.h"
+#include "support/unique_fd.h"
 
 namespace nodeledger {
 
@@ -22,11 +23,16 @@ class TopologyReader {
   [[nodiscard]] bool HasChanged() const;
 
  private:
+  struct PolledFile {
+    UniqueFd file;  // sysfs renders it anew at each read
+    std::string text;
+  };
+
   std::string Fingerprint();
 
   std::string root_;
   std::string fingerprint_;
-  std::map<std::string, std::optional<std::string>> polled_;  // texts by path
+  std::vector<PolledFile> polled_;
   std::optional<Topology> topology_;
 };
 

@@ -12,7 +12,7 @@ namespace nodeledger {
 namespace {
 
 constexpr std::size_t kMostWaiting = 1000;
-constexpr std::size_t kLongestMessage = 1024;
+constexpr std::size_t kLongestNote = 1024;
 constexpr std::size_t kLongestNamePrefix = 200;
 
 std::string NameOf(const Event& event) {
@@ -35,7 +35,7 @@ std::string EventJson(const Event& event) {
                                  .Set("uid", subject.uid))
       .Set("type", event.is_warning ? "Warning" : "Normal")
       .Set("reason", event.reason)
-      .Set("message", Printable(event.message).substr(0, kLongestMessage))
+      .Set("message", Printable(event.message).substr(0, kLongestNote))
       .Set("source", Json::Object().Set("component", "nodeledger"))
       .Set("firstTimestamp", FormatTime(event.time))
       .Set("lastTimestamp", FormatTime(event.time))

@@ -7,14 +7,27 @@
 #include "support/text.h"
 
 namespace nodeledger {
-
-using Json = nlohmann::ordered_json;
-
 namespace {
 
+using Tree = nlohmann::ordered_json;
+
+constexpr std::size_t kUsualMembers = 6;
+
+std::string Dump(const Tree& value, int indent = -1) {
+  return value.dump(indent, ' ', true, Tree::error_handler_t::replace);
+}
+
+std::string Quote(std::string_view text) {
+  const auto stands_for_itself = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (!std::ranges::all_of(text, stands_for_itself)) return Dump(text);
+  std::string quoted(text.size() + 2, '"');
+  std::ranges::copy(text, quoted.begin() + 1);
+  return quoted;
+}
+
 // JSON's scalars are YAML's too. Quotes go only from words that no reader takes for anything but text.
-std::string ScalarOf(const Json& value) {
-  const std::string json = value.dump(-1, ' ', true, Json::error_handler_t::replace);
+std::string ScalarOf(const Tree& value) {
+  const std::string json = Dump(value);
   const std::string_view text = value.is_string() ? std::string_view(json).substr(1, json.size() - 2) : "";
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '/' || c == '.'; };
   const std::set<std::string> keywords = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"};
@@ -23,7 +36,7 @@ std::string ScalarOf(const Json& value) {
   return is_word && !keywords.contains(ToLower(text)) ? std::string(text) : json;
 }
 
-std::string BlockOf(const Json& value, const std::string& indent) {
+std::string BlockOf(const Tree& value, const std::string& indent) {
   if (!value.is_structured() || value.empty()) return indent + ScalarOf(value) + '\n';
   std::string text;
   for (auto member = value.begin(); member != value.end(); ++member) {
@@ -40,38 +53,49 @@ std::string BlockOf(const Json& value, const std::string& indent) {
 
 }  // namespace
 
-JsonOutput::JsonOutput(std::unique_ptr<Json> value) : value_(std::move(value)) {}
-JsonOutput::JsonOutput() : JsonOutput(std::make_unique<Json>()) {}
-JsonOutput::JsonOutput(std::string_view text) : JsonOutput(std::make_unique<Json>(text)) {}
-JsonOutput::JsonOutput(bool value) : JsonOutput(std::make_unique<Json>(value)) {}
-JsonOutput::JsonOutput(double value) : JsonOutput(std::make_unique<Json>(value)) {}
-JsonOutput::JsonOutput(JsonOutput&& other) noexcept = default;
-JsonOutput& JsonOutput::operator=(JsonOutput&& other) noexcept = default;
-JsonOutput::~JsonOutput() = default;
+JsonOutput::JsonOutput(std::string_view text) : text_(Quote(text)) {}
+JsonOutput::JsonOutput(double value) : text_(Dump(value)) {}
 
-JsonOutput JsonOutput::Whole(std::int64_t value) { return JsonOutput(std::make_unique<Json>(value)); }
-JsonOutput JsonOutput::Object() { return JsonOutput(std::make_unique<Json>(Json::value_t::object)); }
-JsonOutput JsonOutput::Parse(std::string_view text) { return JsonOutput(std::make_unique<Json>(Json::parse(text))); }
-JsonOutput JsonOutput::Array() { return JsonOutput(std::make_unique<Json>(Json::value_t::array)); }
+JsonOutput JsonOutput::Parse(std::string_view text) { return Spelled(Dump(Tree::parse(text))); }
 
-JsonOutput& JsonOutput::Set(const std::string& key, JsonOutput value) & {
-  // Growing would copy every member whole, since the keys are const. Swapping the values across moves them instead.
-  auto& members = value_->get_ref<Json::object_t&>();
-  if (members.size() == members.capacity()) {
-    Json::object_t larger;
-    larger.reserve(std::max<std::size_t>(8, 2 * members.size()));
-    for (auto& [name, member] : members) larger.emplace_back(name, std::move(member));
-    members.swap(larger);
-  }
-  members[key] = std::move(*value.value_);
+JsonOutput& JsonOutput::Set(std::string_view key, JsonOutput value) & {
+  if (members_.empty()) members_.reserve(kUsualMembers);
+  const auto known = std::ranges::find(members_, key, &Member::first);
+  (known == members_.end() ? members_.emplace_back(key, "") : *known).second =
+      value.members_.empty() ? std::move(value.text_) : value.Compact();
   return *this;
 }
 
-void JsonOutput::Append(JsonOutput item) { value_->push_back(std::move(*item.value_)); }
+void JsonOutput::Append(const JsonOutput& item) {
+  text_.pop_back();
+  if (text_ != "[") text_ += ',';
+  item.AppendTo(text_);
+  text_ += ']';
+}
 
-std::string JsonOutput::Compact() const { return value_->dump(-1, ' ', true, Json::error_handler_t::replace); }
-std::string JsonOutput::Indented() const { return value_->dump(2, ' ', true, Json::error_handler_t::replace); }
+void JsonOutput::AppendTo(std::string& out) const {
+  if (members_.empty()) {
+    out += text_;
+    return;
+  }
+  char separator = '{';
+  for (const auto& [key, value] : members_) {
+    out += std::exchange(separator, ',');
+    out += Quote(key);
+    out += ':';
+    out += value;
+  }
+  out += '}';
+}
 
-std::string JsonOutput::Yaml() const { return BlockOf(*value_, ""); }
+std::string JsonOutput::Compact() const {
+  std::string json;
+  AppendTo(json);
+  return json;
+}
+
+std::string JsonOutput::Indented() const { return Dump(Tree::parse(Compact()), 2); }
+
+std::string JsonOutput::Yaml() const { return BlockOf(Tree::parse(Compact()), ""); }
 
 }  // namespace nodeledger

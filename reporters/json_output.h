@@ -2,11 +2,11 @@
 
 #include <concepts>
 #include <cstdint>
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "accounting/id_set.h"
 #include "accounting/quantity.h"
@@ -17,39 +17,36 @@ namespace nodeledger {
 // output: a quantity or id set is a string, and whatever is unknown or unlimited is null.
 class JsonOutput {
  public:
-  JsonOutput();  // null
+  JsonOutput() = default;  // null
   JsonOutput(std::string_view text);
   JsonOutput(const char* text) : JsonOutput(std::string_view(text)) {}
   JsonOutput(const std::string& text) : JsonOutput(std::string_view(text)) {}
-  JsonOutput(bool value);
+  JsonOutput(bool value) : text_(value ? "true" : "false") {}
   JsonOutput(double value);
   template <std::integral Integer>
-  JsonOutput(Integer value) : JsonOutput(Whole(static_cast<std::int64_t>(value))) {}
+  JsonOutput(Integer value) : text_(std::to_string(static_cast<std::int64_t>(value))) {}
   JsonOutput(Quantity amount) : JsonOutput(amount.ToString()) {}
   JsonOutput(const Limit& limit) : JsonOutput(limit.amount()) {}
   JsonOutput(const IdSet& ids) : JsonOutput(ids.ToString()) {}
   template <typename T>
   JsonOutput(const std::optional<T>& value) : JsonOutput(value ? JsonOutput(*value) : JsonOutput()) {}
 
-  JsonOutput(JsonOutput&& other) noexcept;
-  JsonOutput& operator=(JsonOutput&& other) noexcept;
-  ~JsonOutput();
-
-  static JsonOutput Object();
-  static JsonOutput Array();
-  // `text` must be JSON.
+  static JsonOutput Object() { return Spelled("{}"); }
+  static JsonOutput Array() { return Spelled("[]"); }
+  // `text` must be JSON. Nothing can be added to the result.
   static JsonOutput Parse(std::string_view text);
 
   // Null for empty text.
   static JsonOutput TextOrNull(const std::string& text) { return text.empty() ? JsonOutput() : JsonOutput(text); }
 
-  JsonOutput& Set(const std::string& key, JsonOutput value) &;
-  JsonOutput Set(const std::string& key, JsonOutput value) && { return std::move(Set(key, std::move(value))); }
+  // Set is for objects, and Append for arrays.
+  JsonOutput& Set(std::string_view key, JsonOutput value) &;
+  JsonOutput Set(std::string_view key, JsonOutput value) && { return std::move(Set(key, std::move(value))); }
   template <typename T>
-  JsonOutput SetIfKnown(const std::string& key, const std::optional<T>& value) && {
+  JsonOutput SetIfKnown(std::string_view key, const std::optional<T>& value) && {
     return std::move(value ? Set(key, *value) : *this);
   }
-  void Append(JsonOutput item);
+  void Append(const JsonOutput& item);
 
   // All are plain ASCII, and so safe on a terminal. Bytes that are not UTF-8 become U+FFFD.
   [[nodiscard]] std::string Compact() const;
@@ -57,10 +54,18 @@ class JsonOutput {
   [[nodiscard]] std::string Yaml() const;
 
  private:
-  explicit JsonOutput(std::unique_ptr<nlohmann::ordered_json> value);
-  static JsonOutput Whole(std::int64_t value);
+  using Member = std::pair<std::string, std::string>;  // a name, and its value as JSON
 
-  std::unique_ptr<nlohmann::ordered_json> value_;
+  static JsonOutput Spelled(std::string json) {
+    JsonOutput value;
+    value.text_ = std::move(json);
+    return value;
+  }
+  void AppendTo(std::string& out) const;
+
+  // Finished parts are kept as text: a tree would cost an allocation for each value, in every write.
+  std::string text_ = "null";  // unless there are members
+  std::vector<Member> members_;
 };
 
 template <typename Items, typename Convert>

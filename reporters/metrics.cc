@@ -27,7 +27,7 @@ void AddAgent(const AgentFigures& agent, Exposition& out) {
 void AddZone(const Zone& zone, Exposition& out) {
   const Labels labels = With({}, "zone", std::to_string(zone.id));
   for (const auto& [name, resource] : zone.resources) {
-    const bool is_memory = name == kMemory || IsHugePages(name);
+    const bool is_memory = IsAnyMemory(name);
     const std::string unit = name == kCpu ? "cores" : is_memory ? "bytes" : "devices";
     const Labels of_resource = With(labels, "resource", name);
     out.Add("zone_capacity_" + unit, "What the zone has.", of_resource, resource.capacity);

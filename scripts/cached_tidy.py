@@ -6,10 +6,12 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parent.parent
+BATCH = 12
 
 
 @functools.cache
@@ -36,28 +38,62 @@ def cache_key(source: Path, command: str, inputs: list[Path], version: str) -> s
     return hashlib.sha256(json.dumps([version, command.replace(str(TOP), ""), contents]).encode()).hexdigest()
 
 
-def lint(build: Path, source: Path, stamp: Path) -> bool:
-    result = subprocess.run(["clang-tidy", "--quiet", "-p", build, source], capture_output=True, text=True)
+def tidy(build: Path, source: Path, *options: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["clang-tidy", "--quiet", "-p", build, *options, source], capture_output=True, text=True)
+
+
+def passes_alone(build: Path, source: Path) -> bool:
+    result = tidy(build, source)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
-        return False
-    stamp.touch()
-    return True
+    return result.returncode == 0
+
+
+def joined(sources: list[Path]) -> str:
+    """One file's text after the other, without the includes that an earlier one has."""
+    lines: list[str] = []
+    for source in sources:
+        earlier = {line for line in lines if line.startswith("#include")}
+        lines += [line for line in source.read_text().splitlines(keepends=True) if line not in earlier]
+    return "".join(lines)
+
+
+def pass_together(build: Path, sources: list[Path]) -> bool:
+    """Most of clang-tidy's time goes to the headers, so it is shown all of the files in place of the first."""
+    with tempfile.TemporaryDirectory() as folder:
+        text, overlay = Path(folder, "joined.cc"), Path(folder, "overlay.json")
+        text.write_text(joined(sources))
+        stand_in = {"type": "file", "name": str(sources[0]), "external-contents": str(text)}
+        overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [stand_in]}))
+        return tidy(build, sources[0], f"--vfsoverlay={overlay}").returncode == 0
+
+
+def passing(build: Path, sources: list[Path]) -> list[Path]:
+    """Only a file by itself can fail, since private names may clash in a batch."""
+    if len(sources) > 1 and pass_together(build, sources):
+        return sources
+    return [source for source in sources if passes_alone(build, source)]
 
 
 def main(build: Path, cache: Path) -> int:
     cache.mkdir(parents=True, exist_ok=True)
     version = digest(Path("/usr/bin/clang-tidy"))
     inputs = inputs_by_source(build)
-    entries = json.loads((build / "compile_commands.json").read_text())
     stamps: dict[Path, Path] = {}
-    for entry in entries:
-        source = Path(entry["file"]).resolve()
-        stamps[source] = cache / cache_key(source, entry["command"], inputs[source], version)
-    pending = [source for source, stamp in stamps.items() if not stamp.exists()]
+    pending_by_flags: dict[str, list[Path]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        stamps[source] = cache / cache_key(resolved(source), entry["command"], inputs[resolved(source)], version)
+        if not stamps[source].exists():
+            pending_by_flags.setdefault(entry["command"].rpartition(" -o ")[0], []).append(source)
+    batches = [alike[i : i + BATCH] for alike in pending_by_flags.values() for i in range(0, len(alike), BATCH)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        failed = list(pool.map(lambda source: lint(build, source, stamps[source]), pending)).count(False)
-    print(f"clang-tidy: {len(stamps)} files, {len(stamps) - len(pending)} unchanged, {failed} with findings")
+        for passed in pool.map(functools.partial(passing, build), batches):
+            for source in passed:
+                stamps[source].touch()
+    unchanged = len(stamps) - sum(map(len, batches))
+    failed = sum(not stamp.exists() for stamp in stamps.values())
+    print(f"clang-tidy: {len(stamps)} files, {unchanged} unchanged, {failed} with findings")
     return 1 if failed else 0
 
 

@@ -26,7 +26,7 @@ class MemoryManager final : public ResourceManager {
   ResourceList Asked(const Container& container) const override {
     ResourceList asked;
     for (const auto& [name, amount] : container.spec.requests) {
-      if (applies_ && (name == kMemory || IsHugePages(name))) asked[name] = amount;
+      if (applies_ && IsAnyMemory(name)) asked[name] = amount;
     }
     return asked;
   }

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "accounting/cgroup_sample.h"
+
 namespace nodeledger {
 namespace {
 
 using namespace std::chrono_literals;
 using std::chrono::microseconds;
 
-constexpr microseconds kSmallestQuota = 1ms;
 constexpr std::size_t kRepairs = 3;
 constexpr Duration kOverwritesRemembered = 5min;
 // Each write refills the period's quota, so one that would move it by under a fiftieth is not made.
 constexpr int kDeadBandDivisor = 50;
-constexpr Quantity kSystemdQuotaStep = Quantity::Millis(10);
 
 microseconds QuotaFor(Quantity cpus, const CpuState& now) {
   const auto quota = static_cast<microseconds::rep>(

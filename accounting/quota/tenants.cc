@@ -24,7 +24,7 @@ std::string_view ParentNamespace(std::string_view ns) {
   return dash < kPrefix.size() ? kRoot : ns.substr(0, dash);
 }
 
-struct Member {
+struct TenantParts {
   const Tenant* object = nullptr;
   const Namespace* space = nullptr;
   const ResourceQuota* rendered = nullptr;
@@ -32,14 +32,14 @@ struct Member {
 };
 
 // By the namespace that each owns. A name that starts with tenant- means nothing without some sign of Cozystack.
-std::map<std::string, Member> FindTenants(const QuotaInputs& inputs) {
-  std::map<std::string, Member> members;
+std::map<std::string, TenantParts> FindTenants(const QuotaInputs& inputs) {
+  std::map<std::string, TenantParts> members;
   for (const Tenant* tenant : ByName(inputs.tenants)) {
     if (tenant->ns.starts_with(kPrefix)) members[OwnedNamespace(*tenant)].object = tenant;
   }
   for (const ResourceQuota& quota : inputs.resource_quotas) {
     if (!IsPartOfTenant(quota)) continue;
-    Member& member = members[quota.ns];
+    TenantParts& member = members[quota.ns];
     if (quota.name == kBudgetQuota) member.rendered = &quota;
   }
   const auto is_sign = [](const auto& space) { return space.first == kRoot || space.second.has_tenant_label; };
@@ -58,7 +58,7 @@ std::map<std::string, Member> FindTenants(const QuotaInputs& inputs) {
 class Tenants : public QuotaSystem {
  public:
   explicit Tenants(const QuotaInputs& inputs) : class_resources_(inputs.class_resources) {
-    const std::map<std::string, Member> members = FindTenants(inputs);
+    const std::map<std::string, TenantParts> members = FindTenants(inputs);
     std::vector<const ResourceList*> rendered;
     for (const auto& [ns, member] : members) {
       if (member.rendered != nullptr) rendered.push_back(&member.rendered->hard);
@@ -130,7 +130,7 @@ class Tenants : public QuotaSystem {
     return claims;
   }
 
-  ResourceList BudgetOf(const Member& member, const std::vector<const ResourceList*>& rendered) {
+  ResourceList BudgetOf(const TenantParts& member, const std::vector<const ResourceList*>& rendered) {
     if (member.object == nullptr) return member.rendered == nullptr ? ResourceList() : member.rendered->hard;
     ResourceList budget =
         member.rendered == nullptr ? RenderBudget(member.object->budget, rendered) : member.rendered->hard;
@@ -170,7 +170,7 @@ class Tenants : public QuotaSystem {
   }
 
   std::map<std::string, std::string> class_resources_;
-  std::vector<Member> members_;
+  std::vector<TenantParts> members_;
   std::unordered_map<std::string, std::size_t> by_namespace_;
   Findings structural_;
 };

@@ -51,7 +51,7 @@ std::string Explain(Observer& observer, const PodName& name) {
   AdmissionDefaults defaults;
   const auto tap = [&](const ObjectType& type, JsonView object) {
     AddAdmissionDefaults(type, object, defaults);
-    if (!pod && type.Is("", "Pod") && ReadName(object) == name) pod = DecodePod(object, defaults);
+    if (!pod && type.Is(kPods) && ReadName(object) == name) pod = DecodePod(object, defaults);
   };
   const Ledger ledger =
       observer.Reckon(observer.Take({.host = !pod || pod->node == observer.options().node_name, .tap = tap}));

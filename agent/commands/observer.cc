@@ -44,7 +44,7 @@ void Observer::OpenCapture() {
     }
     // A recording of the lab has no manifest, and one Node.
     const auto on_object = [this](const ObjectType& type, JsonView object, const std::string& /*origin*/) {
-      if (type.Is("", "Node") && !options_.is_node_named) options_.node_name = ReadName(object).name;
+      if (type.Is(kNodes) && !options_.is_node_named) options_.node_name = ReadName(object).name;
     };
     VisitObjectFiles({options_.objects.front()}, on_object,
                      [](const std::string& /*origin*/, const std::string& /*problem*/) {});

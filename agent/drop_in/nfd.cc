@@ -8,9 +8,7 @@
 namespace nodeledger {
 namespace {
 
-constexpr int kHighestPort = 65535;
-
-void TranslateKubelet(Translator& nfd) {
+void TranslateNfdSources(Translator& nfd) {
   // Its image has the host's folders under these names, and a plain build has them where we look anyway.
   if (!nfd.HasOwn("root") && IsFolder("/host-sys")) nfd.SetList("sysfs", "/host-sys", {"/host-sys"});
   nfd.PassPath("podresources-socket", "podresources-socket");
@@ -30,12 +28,12 @@ void TranslateKubelet(Translator& nfd) {
 }
 
 void TranslatePorts(Translator& nfd) {
-  if (nfd["grpc-health"].is_given && nfd.Number("grpc-health", kHighestPort) != 0)
+  if (nfd["grpc-health"].is_given && nfd.Port("grpc-health") != 0)
     nfd.Refuse("grpc-health", "there is no gRPC health service; drop the flag, and probe /healthz on the metrics port");
   const bool is_old = nfd["metrics"].is_given && !nfd["port"].is_given;
   if (nfd["metrics"].is_given && !is_old) nfd.Refuse("metrics", "-port replaces it; give one of the two");
   const char* flag = is_old ? "metrics" : "port";
-  const int port = nfd.Number(flag, kHighestPort);
+  const int port = nfd.Port(flag);
   nfd.Set("listen", flag, is_old && port == 0 ? "" : ':' + std::to_string(port));
 }
 
@@ -46,7 +44,7 @@ bool TranslateNfd(Translator& nfd) {
   nfd.Pass("interval", "sleep-interval");
   if (!nfd.IsOn("pods-fingerprint")) nfd.Set("fingerprint-method", "pods-fingerprint", "none");
   if (nfd["watch-namespace"].text != "*") nfd.Pass("only-namespace", "watch-namespace");
-  TranslateKubelet(nfd);
+  TranslateNfdSources(nfd);
   TranslatePorts(nfd);
 
   const std::string& config = nfd["config"].text;

@@ -2,6 +2,7 @@
 
 // Started under another exporter's name, we take its settings and turn them into ours.
 
+#include <cstdint>
 #include <optional>
 
 #include "agent/drop_in/go_flags.h"
@@ -38,6 +39,7 @@ class Translator {
   [[nodiscard]] const Value& operator[](const std::string& flag) const { return values_.at(flag); }
   [[nodiscard]] bool IsOn(const std::string& flag) const { return (*this)[flag].text == "true"; }
   [[nodiscard]] int Number(const std::string& flag, int most) const;
+  [[nodiscard]] int Port(const std::string& flag) const { return Number(flag, UINT16_MAX); }
   [[noreturn]] void Refuse(const std::string& flag, const std::string& why) const;
   [[nodiscard]] const std::vector<std::string>& positional() const { return positional_; }
 

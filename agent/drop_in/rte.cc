@@ -10,8 +10,6 @@
 namespace nodeledger {
 namespace {
 
-constexpr int kHighestPort = 65535;
-
 // Its variables fill only what is still empty.
 void ReadVariables(Translator& rte) {
   for (const auto& [flag, name] : {std::pair{"topology-manager-policy", "TOPOLOGY_MANAGER_POLICY"},
@@ -35,7 +33,7 @@ void FindCheckpoints(Translator& rte) {
   }
 }
 
-void TranslateKubelet(Translator& rte) {
+void TranslateRteSources(Translator& rte) {
   if (rte["podresources-socket"].text.starts_with("fake://"))
     rte.Refuse("podresources-socket", "fake:// is not supported; name a folder of recorded replies, or use --from");
   rte.PassPath("podresources-socket", "podresources-socket");
@@ -105,7 +103,7 @@ void TranslateMetrics(Translator& rte) {
   const std::string mode = ToLower(rte["metrics-mode"].text);
   if (mode == "disabled") return rte.Set("listen", "metrics-mode", "");
   if (mode != "http" && mode != "httptls") rte.Refuse("metrics-mode", "expected disabled, http or httptls");
-  const std::string port = std::to_string(rte.Number("metrics-port", kHighestPort));
+  const std::string port = std::to_string(rte.Port("metrics-port"));
   // Go takes this address for every interface, IPv6 included.
   const std::string& address = rte["metrics-ip"].text;
   rte.Set("listen", "metrics-mode", kube::HostAndPort(address == "0.0.0.0" ? "" : address, port));
@@ -140,7 +138,7 @@ bool TranslateRte(Translator& rte) {
     rte.Refuse("dump-config", "expected -, .log or .andexit");
   }
   if (dump == ".andexit") return false;
-  TranslateKubelet(rte);
+  TranslateRteSources(rte);
   TranslatePublishing(rte);
   TranslateMetrics(rte);
   rte.result().mode = ModeOf(rte);

@@ -90,15 +90,14 @@ void CapLoop::Tick(const cgroups::Mount& mount, const Budget& budget) {
   std::erase_if(stored.states, [](const auto& pod) { return !pod.second.cap && !pod.second.is_left_alone; });
   for (auto& [uid, state] : stored.states) state.demand.reset();
   // `nodeledger release` removes the file.
-  const Result<bool> saved = Attempt([&] {
+  const std::string unsaved = FailureOf([&] {
     if (stored != stored_ || !step.writes.empty()) store_.Save(stored);
     stored_ = stored;
-    return true;
   });
   for (const Enforcer::Write& write : step.writes) {
     try {
-      if (!saved && !write.is_undo)
-        throw std::runtime_error(saved.error() + "; nothing is capped unless it can be undone");
+      if (!unsaved.empty() && !write.is_undo)
+        throw std::runtime_error(unsaved + "; nothing is capped unless it can be undone");
       cgroups::WriteCpuMax(mount, write.path, write.value);
     } catch (const std::runtime_error& error) {
       enforcer_.NoteFailure(write.uid, error.what(), now);
@@ -132,7 +131,7 @@ void CapLoop::Run(const std::stop_token& stop) {
 
   if (!mount) return;
   Tick(*mount, {});
-  log_.Report(Attempt([&] { return Release(store_, *mount), true; }).error());
+  log_.Report(FailureOf([&] { Release(store_, *mount); }));
 }
 
 void ReleaseLeftCaps(const Options& options, cgroups::PodCgroups& cgroups) {

@@ -1,5 +1,7 @@
 #include "agent/node/ledgers.h"
 
+#include <algorithm>
+
 namespace nodeledger {
 
 void Ledgers::SetScanned(std::shared_ptr<const Ledger> ledger) {
@@ -26,6 +28,13 @@ std::shared_ptr<const Ledger> Ledgers::Whole() {
     auto whole = std::make_shared<const Ledger>(BuildLedger(snapshot, settings_, history));
     history = whole->history;
     return whole;
+  });
+}
+
+bool Ledgers::HasFreshSuspicion() {
+  const Instant since = std::chrono::steady_clock::now() - 2 * settings_.persistence;
+  return history_.With([since](const History& history) {
+    return std::ranges::any_of(history.suspected_since, [since](const auto& entry) { return entry.second > since; });
   });
 }
 

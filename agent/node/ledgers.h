@@ -23,6 +23,9 @@ class Ledgers {
   [[nodiscard]] std::shared_ptr<const Ledger> Scanned() const { return scanned_.Get(); }
   std::shared_ptr<const Ledger> Whole();
 
+  // True if the last whole ledger saw something wrong with a pod, which has only just begun.
+  bool HasFreshSuspicion();
+
   // Rises with each scan and each pass over the cgroups.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 

@@ -10,6 +10,9 @@ namespace {
 // So that there are rates soon after the start.
 constexpr Duration kFirstWindow = std::chrono::seconds(2);
 
+// Reading all of a cgroup takes the kernel four times as long as seeing that it is at rest.
+constexpr int kPassesPerFullOne = 6;
+
 }  // namespace
 
 UsageLoop::UsageLoop(UsageCollector& collector, Ledgers& ledgers, Duration interval,
@@ -23,17 +26,24 @@ UsageLoop::UsageLoop(UsageCollector& collector, Ledgers& ledgers, Duration inter
 void UsageLoop::Run(const std::stop_token& stop) {
   std::shared_ptr<const CgroupPass> earlier;
   ProblemLog log("measuring");
+  std::weak_ptr<const Ledger> last_scanned;
+  int passes_to_full = 1;
   Duration pause{};
   while (Sleep(pause, stop)) {
     const Instant start = std::chrono::steady_clock::now();
+    const std::shared_ptr<const Ledger> scanned = ledgers_.Scanned();
+    // The kubelet changes limits and cpusets when pods change, and a finding must never rest on an old reading.
+    const bool is_full = --passes_to_full == 0 || scanned != last_scanned.lock() || ledgers_.HasFreshSuspicion();
+    if (is_full) passes_to_full = kPassesPerFullOne;
+    last_scanned = scanned;
     const Result<UsageWindow> window = Attempt([&] {
-      const std::shared_ptr<const Ledger> scanned = ledgers_.Scanned();
-      return UsageWindow{earlier, collector_.Pass(scanned ? scanned->snapshot->pods : Result<PodList>(), stop)};
+      const Result<PodList> pods = scanned ? scanned->snapshot->pods : Result<PodList>();
+      return UsageWindow{earlier, collector_.Pass(pods, stop, is_full ? nullptr : earlier.get())};
     });
     pause = window && !earlier ? std::min(interval_, kFirstWindow) : interval_;
     earlier = window ? window->later : nullptr;
     ledgers_.SetUsage(window);
-    log.Report(Attempt([&] { return on_pass_(std::chrono::steady_clock::now() - start), true; }).error());
+    log.Report(FailureOf([&] { on_pass_(std::chrono::steady_clock::now() - start); }));
     TrimHeap();
   }
 }

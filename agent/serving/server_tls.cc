@@ -71,7 +71,7 @@ void ServerTls::Load() {
 }
 
 ServerTls::Credentials ServerTls::Prepare(gnutls_session_t session) {
-  log_.Report(Attempt([this] { return Load(), true; }).error());
+  log_.Report(FailureOf([this] { Load(); }));
   gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, credentials_.get());
   if (!settings_.client_authority.empty()) {
     gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUIRE);

@@ -11,8 +11,8 @@ class App;
 
 namespace nodeledger {
 
-// Our flags and commands, and what each does to an Options. Its calls throw std::runtime_error, naming the flag or the
-// setting's origin.
+// Reads arguments and settings into an Options. Its calls throw std::runtime_error, naming the flag or the setting's
+// origin.
 class CommandLine {
  public:
   // `options` must outlive it.

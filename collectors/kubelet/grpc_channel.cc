@@ -73,7 +73,8 @@ class GrpcChannel::Connection {
     Checked(nghttp2_session_set_local_window_size(session, NGHTTP2_FLAG_NONE, 0, kLargestReply));
   }
 
-  Reply Call(const std::string& path, Instant deadline, const std::stop_token& stop) {
+  Reply Call(const std::string& path, Instant deadline, const std::stop_token& stop,
+             const std::function<void()>& meanwhile) {
     const std::stop_callback interrupt(stop, [this] { shutdown(socket_.get(), SHUT_RDWR); });
     const std::array headers = {Header(":method", "POST"),
                                 Header(":scheme", "http"),
@@ -83,6 +84,8 @@ class GrpcChannel::Connection {
                                 Header("te", "trailers")};
     const nghttp2_data_provider body{.read_callback = GiveEmptyFrame};
     Checked(nghttp2_submit_request(session_.get(), nullptr, headers.data(), headers.size(), &body, nullptr));
+    Send();
+    if (meanwhile) meanwhile();
     for (closed_with_.reset(); !closed_with_;) {
       Send();
       Receive(deadline);
@@ -151,13 +154,14 @@ GrpcChannel::~GrpcChannel() = default;
 
 void GrpcChannel::Disconnect() { connection_.reset(); }
 
-GrpcChannel::Reply GrpcChannel::Call(const std::string& path, const std::stop_token& stop) {
+GrpcChannel::Reply GrpcChannel::Call(const std::string& path, const std::stop_token& stop,
+                                     const std::function<void()>& meanwhile) {
   const Instant deadline = Clock::now() + kTimeout;
   while (true) {
     const bool is_new = !connection_;
     if (is_new) connection_ = std::make_unique<Connection>(socket_path_);
     try {
-      return connection_->Call(path, deadline, stop);
+      return connection_->Call(path, deadline, stop, meanwhile);
     } catch (const TransportError&) {
       Disconnect();
       // The server may have closed an idle connection.

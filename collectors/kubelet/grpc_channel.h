@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -22,7 +23,8 @@ class GrpcChannel {
   ~GrpcChannel();
 
   // Connects if need be. Throws kube::TransportError, at the latest after 5 s.
-  Reply Call(const std::string& path, const std::stop_token& stop);
+  // `meanwhile`, if given, runs each time that the request has been sent.
+  Reply Call(const std::string& path, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
 
   void Disconnect();
 

@@ -62,11 +62,22 @@ KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
   devices_ = devices;
 
   KubeletState state;
-  state.pod_resources = Attempt([&] { return client_.Read(std::exchange(allocatable_, std::nullopt), stop); });
+  // The checkpoints must be no older than the list. Read while we wait for it, they are, unless they change meanwhile.
+  bool has_checkpoints = false;
+  const auto read_early = [&] {
+    if (!thorough && socket == socket_ && !std::exchange(has_checkpoints, true)) ReadCheckpoints(state);
+  };
+  state.pod_resources =
+      Attempt([&] { return client_.Read(std::exchange(allocatable_, std::nullopt), stop, read_early); });
   NoteRun(state.pod_resources.ok(), socket);
   state.failed_calls = client_.failed_calls();
-  checkpoints_ = CheckpointStatuses();
-  ReadCheckpoints(state);
+  if (has_checkpoints && state.spoilt_checkpoints.empty() && StatusOf(DeviceCheckpointPath(paths_)) == devices) {
+    const Statuses early = std::exchange(checkpoints_, CheckpointStatuses());
+    if (checkpoints_[0] != early[0]) ReadCpuCheckpoint(state);
+    if (checkpoints_[1] != early[1]) ReadMemoryCheckpoint(state);
+  } else {
+    ReadCheckpoints(state);
+  }
   state.unchanged_for = UnchangedFor({socket, devices, checkpoints_[0], checkpoints_[1]});
 
   if (!config_) ReadConfig(stop);
@@ -87,7 +98,19 @@ KubeletReader::Statuses KubeletReader::CheckpointStatuses() const {
 
 bool KubeletReader::HasReadLatestCheckpoints() const { return CheckpointStatuses() == checkpoints_; }
 
+void KubeletReader::ReadCpuCheckpoint(KubeletState& state) {
+  state.cpu_checkpoint =
+      ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint, last_good_.cpu, state);
+}
+
+void KubeletReader::ReadMemoryCheckpoint(KubeletState& state) {
+  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint,
+                                           last_good_.memory, state);
+}
+
 void KubeletReader::ReadCheckpoints(KubeletState& state) {
+  checkpoints_ = CheckpointStatuses();
+  state.spoilt_checkpoints.clear();
   if (paths_.state_dir.empty()) {
     const Failure off{"the checkpoints are switched off"};
     state.cpu_checkpoint = off;
@@ -95,10 +118,8 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
     state.device_checkpoint = off;
     return;
   }
-  state.cpu_checkpoint =
-      ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint, last_good_.cpu, state);
-  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint,
-                                           last_good_.memory, state);
+  ReadCpuCheckpoint(state);
+  ReadMemoryCheckpoint(state);
   // The kubelet writes this one only once a device plugin has registered.
   const std::string devices = DeviceCheckpointPath(paths_);
   const bool never_written = access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;

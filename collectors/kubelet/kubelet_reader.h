@@ -48,6 +48,8 @@ class KubeletReader {
   using Statuses = std::array<std::optional<FileStatus>, 2>;
 
   [[nodiscard]] Statuses CheckpointStatuses() const;
+  void ReadCpuCheckpoint(KubeletState& state);
+  void ReadMemoryCheckpoint(KubeletState& state);
   void ReadCheckpoints(KubeletState& state);
   void NoteRun(bool answered, const std::optional<FileStatus>& socket);
   Result<KubeletConfig> AskConfigz(const std::stop_token& stop) const;

@@ -28,10 +28,11 @@ std::string Cure(const std::string& socket) {
 
 }  // namespace
 
-std::string PodResourcesClient::Call(const std::string& method, const std::stop_token& stop) {
+std::string PodResourcesClient::Call(const std::string& method, const std::stop_token& stop,
+                                     const std::function<void()>& meanwhile) {
   if (IsFolder(socket_)) return ReadFile(JoinPath(socket_, method + ".pb"));
   for (auto pause = kFirstPause;; pause *= 2) {
-    const GrpcChannel::Reply response = channel_.Call("/v1.PodResourcesLister/" + method, stop);
+    const GrpcChannel::Reply response = channel_.Call("/v1.PodResourcesLister/" + method, stop, meanwhile);
     const std::string& status = response.status;
     if (status == kGrpcOk) return std::string(UnframeGrpc(response.body));
     if (status == kGrpcResourceExhausted && pause <= kLongestPause && Sleep(pause, stop)) continue;
@@ -43,13 +44,14 @@ std::string PodResourcesClient::Call(const std::string& method, const std::stop_
   }
 }
 
-PodResources PodResourcesClient::Read(std::optional<Allocation> allocatable, const std::stop_token& stop) {
+PodResources PodResourcesClient::Read(std::optional<Allocation> allocatable, const std::stop_token& stop,
+                                      const std::function<void()>& meanwhile) {
   std::uint64_t* failures = &failed_calls_.allocatable;
   try {
     // Managers that had started by the first reply had started by the second.
     if (!allocatable) allocatable = DecodeAllocatableResponse(Call("GetAllocatableResources", stop));
     failures = &failed_calls_.list;
-    return {DecodeListResponse(Call("List", stop)), *std::move(allocatable)};
+    return {DecodeListResponse(Call("List", stop, meanwhile)), *std::move(allocatable)};
   } catch (const kube::TransportError& error) {
     ++*failures;
     throw std::runtime_error(

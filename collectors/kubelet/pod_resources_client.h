@@ -16,14 +16,15 @@ class PodResourcesClient {
   explicit PodResourcesClient(std::string socket) : socket_(std::move(socket)), channel_(socket_) {}
 
   // Retries briefly when rate-limited. Throws std::runtime_error, naming the cause and the cure.
-  // What is `allocatable` already need not be asked for.
-  PodResources Read(std::optional<Allocation> allocatable, const std::stop_token& stop);
+  // What is `allocatable` already need not be asked for. `meanwhile` may run while the kubelet lists its pods.
+  PodResources Read(std::optional<Allocation> allocatable, const std::stop_token& stop,
+                    const std::function<void()>& meanwhile);
 
   // Call when the socket has been replaced.
   void Disconnect() { channel_.Disconnect(); }
 
   // One reply as it came, without its frame.
-  std::string Call(const std::string& method, const std::stop_token& stop);
+  std::string Call(const std::string& method, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
 
   [[nodiscard]] FailedCalls failed_calls() const { return failed_calls_; }
 

@@ -1,8 +1,11 @@
 #include "collectors/kubelet/pod_resources_wire.h"
 
 #include <algorithm>
+#include <deque>
 #include <protozero/pbf_reader.hpp>
 #include <stdexcept>
+
+#include "accounting/sorted.h"
 
 namespace nodeledger {
 namespace {
@@ -20,12 +23,13 @@ constexpr std::uint32_t Bytes(std::uint32_t field) {
 }
 
 // Node 0 is an empty NUMANode, since zeros are not sent. No topology at all means no affinity.
-void ReadTopology(pbf_reader topology, std::set<std::int64_t>& zones) {
+template <typename Add>
+void ReadTopology(pbf_reader topology, const Add& add_zone) {
   while (topology.next(1, protozero::pbf_wire_type::length_delimited)) {
     std::int64_t id = 0;
     for (pbf_reader node = topology.get_message(); node.next(1, protozero::pbf_wire_type::varint);)
       id = node.get_int64();
-    zones.insert(id);
+    add_zone(id);
   }
 }
 
@@ -43,7 +47,7 @@ void ReadDevices(pbf_reader message, Devices& devices) {
         ids.push_back(message.get_string());
         break;
       case Bytes(3):
-        ReadTopology(message.get_message(), zones);
+        ReadTopology(message.get_message(), [&zones](std::int64_t zone) { zones.insert(zone); });
         break;
       default:
         message.skip();
@@ -54,7 +58,6 @@ void ReadDevices(pbf_reader message, Devices& devices) {
 
 MemoryBlock ReadMemory(pbf_reader message) {
   MemoryBlock block;
-  std::set<std::int64_t> zones;
   while (message.next()) {
     switch (message.tag_and_type()) {
       case Bytes(1):
@@ -64,13 +67,12 @@ MemoryBlock ReadMemory(pbf_reader message) {
         block.bytes = message.get_uint64();
         break;
       case Bytes(3):
-        ReadTopology(message.get_message(), zones);
+        ReadTopology(message.get_message(), [&block](std::int64_t zone) { block.zones.Insert(zone); });
         break;
       default:
         message.skip();
     }
   }
-  for (const std::int64_t zone : zones) block.zones.Insert(zone);
   return block;
 }
 
@@ -156,10 +158,9 @@ std::string_view UnframeGrpc(std::string_view body) {
 
 std::vector<ListedPod> DecodeListResponse(std::string_view message) {
   return Decode(message, [](pbf_reader reply) {
-    std::vector<ListedPod> pods;
+    std::deque<ListedPod> pods;
     while (reply.next(1, protozero::pbf_wire_type::length_delimited)) pods.push_back(ReadPod(reply.get_message()));
-    std::ranges::sort(pods, {}, &ListedPod::name);
-    return pods;
+    return MoveSorted(pods, &ListedPod::name);
   });
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "kube/paths.h"
+
 // The kinds that are read from the API server, across all namespaces.
 
 namespace nodeledger {
@@ -22,6 +24,6 @@ inline constexpr Kind kPluginQuotas{"scheduling.x-k8s.io", "ElasticQuota",
                                     "/apis/scheduling.x-k8s.io/v1alpha1/elasticquotas"};
 inline constexpr Kind kTenants{"apps.cozystack.io", "Tenant", "/apis/apps.cozystack.io/v1alpha1/tenants"};
 inline constexpr Kind kGpuClasses{"gpu.cozystack.io", "GPUClass", "/apis/gpu.cozystack.io/v1alpha1/gpuclasses"};
-inline constexpr Kind kNodeUsages{"nodeledger.io", "NodeUsage", "/apis/nodeledger.io/v1alpha1/nodeusages"};
+inline constexpr Kind kNodeUsages{"nodeledger.io", "NodeUsage", kNodeUsagesPath};
 
 }  // namespace nodeledger

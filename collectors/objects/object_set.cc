@@ -21,9 +21,7 @@ auto TakeValues(Map& map) {
 
 }  // namespace
 
-bool ObjectSet::ShapesPods(const ObjectType& type) {
-  return type.Is("node.k8s.io", "RuntimeClass") || type.Is("", "LimitRange");
-}
+bool ObjectSet::ShapesPods(const ObjectType& type) { return type.Is(kRuntimeClasses) || type.Is(kLimitRanges); }
 
 void ObjectSet::Add(const ObjectType& type, JsonView object, const std::string& origin) {
   const Result<bool> counts = Attempt([&] { return Decode(type, object, origin); });
@@ -46,29 +44,29 @@ void ObjectSet::Keep(Named<Object>& kept, Object object, const char* kind, const
 }
 
 bool ObjectSet::Decode(const ObjectType& type, JsonView object, const std::string& origin) {
-  if (type.Is("", "Pod")) {
+  if (type.Is(kPods)) {
     AddPod(object, origin);
-  } else if (type.Is("", "Node")) {
+  } else if (type.Is(kNodes)) {
     nodes_[ReadName(object).name] = DecodeNode(object);
-  } else if (type.Is("", "Namespace")) {
+  } else if (type.Is(kNamespaces)) {
     rest_.namespaces[ReadName(object).name] = DecodeNamespace(object);
   } else if (ShapesPods(type)) {
     AddAdmissionDefaults(type, object, defaults_);
-  } else if (type.Is("", "ResourceQuota")) {
+  } else if (type.Is(kResourceQuotas)) {
     Keep(resource_quotas_, DecodeResourceQuota(object), "ResourceQuota", origin);
-  } else if (type.Is("scheduling.x-k8s.io", "ElasticQuota")) {
+  } else if (type.Is(kPluginQuotas)) {
     Keep(plugin_quotas_, DecodePluginQuota(object), "ElasticQuota", origin);
-  } else if (type.Is("scheduling.sigs.k8s.io", "ElasticQuota")) {
+  } else if (type.Is(kKoordinatorQuotas)) {
     const auto on_ignored = [&](const std::string& problem) {
       AddInvalid(SubjectOf(type.kind, object), origin, problem);
     };
     Keep(koordinator_quotas_, DecodeKoordinatorQuota(object, on_ignored), "ElasticQuota", origin);
-  } else if (type.Is("apps.cozystack.io", "Tenant")) {
+  } else if (type.Is(kTenants)) {
     Keep(tenants_, DecodeTenant(object), "Tenant", origin);
   } else if (type.Is("helm.toolkit.fluxcd.io", "HelmRelease")) {
     if (std::optional<Tenant> tenant = DecodeTenantRelease(object))
       Keep(tenants_, *std::move(tenant), "Tenant", origin);
-  } else if (type.Is("gpu.cozystack.io", "GPUClass")) {
+  } else if (type.Is(kGpuClasses)) {
     GpuClass gpus = DecodeGpuClass(object);
     rest_.class_resources[gpus.name] = std::move(gpus.resource);
   } else {
@@ -118,8 +116,8 @@ ClusterObjects ObjectSet::Take() && {
 }
 
 void AddAdmissionDefaults(const ObjectType& type, JsonView object, AdmissionDefaults& defaults) {
-  if (type.Is("node.k8s.io", "RuntimeClass")) AddRuntimeClass(object, defaults);
-  if (type.Is("", "LimitRange")) AddLimitRange(object, defaults);
+  if (type.Is(kRuntimeClasses)) AddRuntimeClass(object, defaults);
+  if (type.Is(kLimitRanges)) AddLimitRange(object, defaults);
 }
 
 }  // namespace nodeledger

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "accounting/snapshot.h"
+#include "collectors/objects/kinds.h"
 #include "collectors/objects/pod_decoder.h"
 #include "support/json.h"
 
@@ -31,6 +32,7 @@ struct ObjectType {
   [[nodiscard]] bool Is(std::string_view of_group, std::string_view of_kind) const {
     return kind == of_kind && group == of_group;
   }
+  [[nodiscard]] bool Is(const Kind& known) const { return Is(known.group, known.name); }
 };
 
 // Is shown each object of a kind that bears on accounting. It may throw FieldError.

@@ -7,7 +7,7 @@ namespace nodeledger {
 namespace {
 
 std::optional<JsonView> TemplateOf(const ObjectType& type, JsonView object) {
-  if (type.Is("", "Pod")) return object;
+  if (type.Is(kPods)) return object;
   if (type.Is("batch", "CronJob"))
     return object.Require("spec").Require("jobTemplate").Require("spec").Require("template");
   const bool is_of_apps = type.group == "apps" && (type.kind == "Deployment" || type.kind.ends_with("Set"));

@@ -54,10 +54,11 @@ void UsageCollector::Follow(const Ledger& ledger) {
   if (sampler_) (*sampler_)->SampleOnly(CpusToSample(ledger));
 }
 
-std::shared_ptr<const CgroupPass> UsageCollector::Pass(const Result<PodList>& pods, const std::stop_token& stop) {
+std::shared_ptr<const CgroupPass> UsageCollector::Pass(const Result<PodList>& pods, const std::stop_token& stop,
+                                                       const CgroupPass* earlier) {
   auto pass = std::make_shared<CgroupPass>();
   pass->taken = std::chrono::steady_clock::now();
-  pass->pods = cgroups_.ReadAll();
+  pass->pods = cgroups_.ReadAll(earlier);
   {
     const std::lock_guard lock(mutex_);
     pass->sampler_wanted = sampler_wanted_;

@@ -32,8 +32,9 @@ class UsageCollector {
   void Follow(const Ledger& ledger);
 
   // The kubelet's stats are asked only if one of `pods` has containers without a host cgroup.
-  // Throws std::runtime_error if there is no cgroup tree.
-  std::shared_ptr<const CgroupPass> Pass(const Result<PodList>& pods, const std::stop_token& stop);
+  // Throws std::runtime_error if there is no cgroup tree. See PodCgroups::ReadAll for `earlier`.
+  std::shared_ptr<const CgroupPass> Pass(const Result<PodList>& pods, const std::stop_token& stop,
+                                         const CgroupPass* earlier = nullptr);
 
  private:
   void LoadSampler(const Topology& topology);

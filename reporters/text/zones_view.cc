@@ -27,15 +27,15 @@ Row BarRow(const std::string& name, Quantity capacity, const std::optional<Quant
                       Readable(capacity, name))};
 }
 
-struct Owner {
+struct CpuOwner {
   CpuSet cpus;
   Cell mark;
   std::string who;
 };
 
-std::vector<Owner> OwnersIn(const Ledger& ledger, const Zone& zone) {
+std::vector<CpuOwner> OwnersIn(const Ledger& ledger, const Zone& zone) {
   if (!ledger.managers) return {{zone.cpus, "?", "unknown"}};
-  std::vector<Owner> owners;
+  std::vector<CpuOwner> owners;
   CpuSet rest = zone.cpus;
   const auto add = [&](const CpuSet& cpus, Cell mark, std::string who) {
     if (rest.Intersects(cpus)) owners.push_back({cpus & rest, std::move(mark), std::move(who)});
@@ -55,7 +55,7 @@ std::vector<Owner> OwnersIn(const Ledger& ledger, const Zone& zone) {
   return owners;
 }
 
-std::string DrawCores(const Ledger& ledger, const Zone& zone, const std::vector<Owner>& owners,
+std::string DrawCores(const Ledger& ledger, const Zone& zone, const std::vector<CpuOwner>& owners,
                       const TextStyle& style) {
   std::vector<CpuSet> cores = ledger.snapshot->topology->cores;
   std::ranges::sort(cores);
@@ -66,7 +66,7 @@ std::string DrawCores(const Ledger& ledger, const Zone& zone, const std::vector<
     text += drawn++ % kCoresPerLine == 0 ? std::string(text.empty() ? "" : "\n") + "  [" : " [";
     for (const int cpu : core& zone.cpus) {
       const Cell& mark =
-          std::ranges::find_if(owners, [cpu](const Owner& owner) { return owner.cpus.Contains(cpu); })->mark;
+          std::ranges::find_if(owners, [cpu](const CpuOwner& owner) { return owner.cpus.Contains(cpu); })->mark;
       text += style.Paint(mark.text, mark.colour);
     }
     text += ']';
@@ -80,10 +80,10 @@ std::string DrawZone(const Ledger& ledger, const Zone& zone, const TextStyle& st
   if (style.is_wide) {
     for (const auto& [other, distance] : zone.distances) title += fmt::format(", {} to zone {}", distance, other);
   }
-  const std::vector<Owner> owners = OwnersIn(ledger, zone);
+  const std::vector<CpuOwner> owners = OwnersIn(ledger, zone);
   std::vector<Row> legend;
   legend.reserve(owners.size());
-  for (const Owner& owner : owners) legend.push_back({owner.mark, owner.cpus.ToString(), owner.who});
+  for (const CpuOwner& owner : owners) legend.push_back({owner.mark, owner.cpus.ToString(), owner.who});
   std::vector<Row> bars;
   for (const auto& [name, resource] : zone.resources) {
     if (!resource.capacity.IsZero() || style.is_wide)

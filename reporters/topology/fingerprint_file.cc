@@ -19,9 +19,9 @@ void FingerprintFile::Update(const Ledger& ledger) {
                                 .Set("fingerprintComputed", PodFingerprint(pods))
                                 .Set("pods", ArrayOf(pods, name))
                                 .Set("nodeName", ledger.snapshot->node_name);
-  const Result<bool> saved = Attempt([&] { return ReplaceFile(path_, status.Compact() + '\n'), true; });
-  if (saved) written_ = std::move(pods);
-  log_.Report(saved.error());
+  const std::string failure = FailureOf([&] { ReplaceFile(path_, status.Compact() + '\n'); });
+  if (failure.empty()) written_ = std::move(pods);
+  log_.Report(failure);
 }
 
 }  // namespace nodeledger

@@ -53,7 +53,7 @@ void TopologyPublisher::Run(const std::string& node_name, KeeperSettings setting
   ProblemLog log("publishing");
   PublishStatus status;
   // While the first scan runs. A failure will show again with the first write.
-  Attempt([&] { return keeper.Refresh(node_name), true; });
+  FailureOf([&] { keeper.Refresh(node_name); });
   for (std::optional<Instant> deadline; news_.Wait(stop, deadline);) {
     const Inbox inbox = TakeInbox();
     const auto watch = version_.Read();

@@ -2,10 +2,9 @@
 
 #include "accounting/signals/node_report.h"
 #include "kube/http.h"
+#include "kube/paths.h"
 
 namespace nodeledger {
-
-inline constexpr const char* kNodeUsagesPath = "/apis/nodeledger.io/v1alpha1/nodeusages";
 
 inline std::string NodeUsagePath(const std::string& node) {
   return std::string(kNodeUsagesPath) + '/' + kube::UrlEncode(node);

@@ -7,7 +7,7 @@
 namespace nodeledger {
 namespace {
 
-constexpr Instant kStart = Instant() + 24h;
+constexpr Instant kFirstJudged = Instant() + 24h;
 
 // One quota with a ceiling of one CPU, judged each second.
 class Conditioned : public testing::Test {
@@ -18,7 +18,7 @@ class Conditioned : public testing::Test {
     std::vector<std::string> events;
     for (const auto end = clock + time; clock < end; ++clock) {
       const Conditions before = conditions;
-      conditions = judge.Next(before, use, 12s, kStart + clock, WallTime(clock));
+      conditions = judge.Next(before, use, 12s, kFirstJudged + clock, WallTime(clock));
       for (const Signal signal : Transitions(before, conditions)) {
         events.emplace_back(conditions.at(signal).holds == true ? NamesOf(signal).type : NamesOf(signal).ended);
       }
@@ -76,8 +76,8 @@ std::vector<Duration> ReportTimes(const Cpu& millicores_at) {
   std::vector<Duration> times;
   for (Duration time{}; time < 24h; time += 10s) {
     const NodeReport report{.pods = {{.uid = "a", .use = {Quantity::Millis(millicores_at(time)), Q("1Gi")}}}};
-    if (!pacer.IsDue(report, kStart + time)) continue;
-    pacer.NoteWritten(report, kStart + time);
+    if (!pacer.IsDue(report, kFirstJudged + time)) continue;
+    pacer.NoteWritten(report, kFirstJudged + time);
     times.push_back(time);
   }
   return times;
@@ -119,7 +119,7 @@ class Metering : public testing::Test {
     return meter.Readings();
   }
 
-  std::shared_ptr<CgroupPass> last = std::make_shared<CgroupPass>(CgroupPass{.taken = kStart});
+  std::shared_ptr<CgroupPass> last = std::make_shared<CgroupPass>(CgroupPass{.taken = kFirstJudged});
   NodeMeter meter;
 };
 
@@ -131,7 +131,7 @@ TEST_F(Metering, ANewPodCountsFromItsBirth) {
 }
 
 TEST_F(Metering, APodOlderThanTheAgentCountsFromNow) {
-  last->pods["a"].total = {.taken = kStart, .cpu_time = 1h};
+  last->pods["a"].total = {.taken = kFirstJudged, .cpu_time = 1h};
   EXPECT_EQ(Pass(1h + 1s).at(0).consumed.cpu, Q("0"));
   EXPECT_EQ(Pass(1h + 3s).at(0).consumed.cpu, Q("2"));
 }

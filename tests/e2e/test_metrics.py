@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from harness import MI, eventually
+from harness.host import write
 from harness.objects import container, pod
 
 
@@ -34,6 +35,15 @@ def test_a_pods_series_show_its_use_and_go_when_it_does(api, live_node, start, b
     live_node.end(running)
     api.delete(running)
     eventually(lambda: "busy" not in agent.get("/metrics")[1])
+
+
+def test_a_change_in_a_cgroup_at_rest_shows_all_the_same(node, start):
+    cgroup = node.add_cgroup(node.admit(pod("idle", container(cpu="1"))), memory=5 * MI)
+    agent = start(*node.one_shot_flags(), "--usage-interval=100ms", "--interval=1h")
+    memory = lambda: [value for name, value in agent.metrics().items() if name.startswith("pod_used_memory_bytes")]
+    eventually(memory, [5 * MI])
+    write(cgroup / "memory.stat", f"inactive_file {2 * MI}\n")
+    eventually(memory, [3 * MI])
 
 
 def test_pod_series_can_be_switched_off(recording, start):

@@ -25,21 +25,21 @@ TEST(Fingerprint, MatchesTheSchedulersLibrary) {
   for (const auto& [pods, digest] : vectors) EXPECT_EQ(PodFingerprint(pods), "pfp0v001" + digest);
 }
 
-constexpr Instant kStart = Instant() + 24h;
+constexpr Instant kFirstWrite = Instant() + 24h;
 
 TEST(Contention, YieldsToAProgramAtItsFourthWrite) {
   Contention contention;
-  for (int minute = 0; minute < 3; ++minute) contention.NoteOverwrite("koordlet", kStart + minute * 1min);
-  EXPECT_LT(contention.yield_until(), kStart);
-  contention.NoteOverwrite("koordlet", kStart + 3min);
-  EXPECT_EQ(contention.yield_until(), kStart + 6min);
+  for (int minute = 0; minute < 3; ++minute) contention.NoteOverwrite("koordlet", kFirstWrite + minute * 1min);
+  EXPECT_LT(contention.yield_until(), kFirstWrite);
+  contention.NoteOverwrite("koordlet", kFirstWrite + 3min);
+  EXPECT_EQ(contention.yield_until(), kFirstWrite + 6min);
   EXPECT_EQ(contention.rival(), "koordlet");
 }
 
 TEST(Contention, APersonsEditsAreAlwaysRepaired) {
   Contention contention;
-  for (int minute = 0; minute < 10; ++minute) contention.NoteOverwrite("kubectl-edit", kStart + minute * 1min);
-  EXPECT_LT(contention.yield_until(), kStart);
+  for (int minute = 0; minute < 10; ++minute) contention.NoteOverwrite("kubectl-edit", kFirstWrite + minute * 1min);
+  EXPECT_LT(contention.yield_until(), kFirstWrite);
 }
 
 }  // namespace

@@ -52,7 +52,10 @@ def enter(api, folder, size, stack):
     for running in node.pods:
         (node.cgroups / "kubepods" / f"pod{running['metadata']['uid']}").mkdir()
     if size.hierarchy != "none" and os.geteuid() == 0:
-        stack.enter_context(real_cgroups(make("nodeledger, everything on", OURS + " --enforce=cpu", is_scraped=True), size.containers, size.hierarchy))
+        for label, is_busy in {"everything on": False, "everything on, all pods busy": True}.items():
+            node = make("nodeledger, " + label, OURS + " --enforce=cpu", is_scraped=True)
+            stir = stack.enter_context(real_cgroups(node, size.containers, size.hierarchy))
+            made[-1].stir = stir if is_busy else None
     for peer in size.peer:
         make(*peer.split("=", 1))
     place = SimpleNamespace(api=api, name="floor", root=folder, guests=[None] * BURST)
@@ -80,6 +83,8 @@ def idle(contestants, seconds):
         time.sleep(1)
         for each in contestants:
             each.scrape() if each.is_scraped and second % 60 == 0 else each.note_memory()
+            if each.stir and second % 5 == 0:
+                each.stir()
     for each, cpu in zip(contestants, before):
         each.idle_cpu, each.idle_writes = (each.cpu_seconds() - cpu) * 60 / seconds, each.drain()
 

@@ -23,7 +23,7 @@ class Contestant:
     def __init__(self, label, node, command, is_scraped=False):
         self.label, self.node, self.command, self.is_scraped = label, node, command, is_scraped
         self.events, self.first_writes, self.delays, self.peak_private = queue.Queue(), [], [], 0
-        self.change_cpu = self.idle_cpu = self.idle_writes = self.peak_resident = self.process = None
+        self.change_cpu = self.idle_cpu = self.idle_writes = self.peak_resident = self.process = self.stir = None
         self.log = node.root / "log"
 
     def _watch(self):

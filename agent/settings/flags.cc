@@ -1,0 +1,244 @@
+#include "agent/settings/flags.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace nodeledger {
+namespace {
+
+CLI::Option* AddDuration(CLI::App& app, const std::string& flag, Duration& target, const std::string& help) {
+  const auto set = [flag, &target](const std::string& text) {
+    const std::optional<Duration> duration = ParseDuration(text);
+    if (!duration) throw CLI::ValidationError(flag, '"' + text + "\" is not a duration like 500ms, 10s or 1m30s");
+    target = *duration;
+  };
+  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(target).count();
+  return app.add_option_function<std::string>(flag, set, help)
+      ->option_text("DURATION [" + std::to_string(seconds) + "s]");
+}
+
+CLI::Option* AsList(CLI::Option* option, const char* text, char delimiter = ',') {
+  return option->delimiter(delimiter)
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->option_text(text);
+}
+
+void AddSwitchOff(CLI::App& app, const std::string& flag, bool& setting, const std::string& help) {
+  app.add_flag_function(
+      flag, [&setting](std::int64_t count) { setting = count <= 0; }, help);
+}
+
+void AddSourceFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Sources");
+  KubeletPaths& kubelet = options.kubelet;
+  kubelet.root = "/";
+  app.add_option("--root", kubelet.root, "Prefix of every default host path")->option_text("DIR [/]");
+  app.add_option("--sysfs", options.sysfs, "Where the host's /sys is mounted, if there is no --root")
+      ->option_text("DIR");
+  app.add_option("--node-name", options.node_name, "Else NODE_NAME, else the host name")
+
+      ->option_text("NAME");
+  app.add_option("--kubeconfig", options.kubeconfig, "Else KUBECONFIG, else the pod's service account")
+      ->option_text("FILE");
+  AsList(app.add_option("--objects", options.objects,
+                        "YAML or JSON in place of an API server: a file, a folder or -. Repeatable"),
+         "FILE", '\0');
+}
+
+void AddKubeletFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("The kubelet");
+  KubeletPaths& kubelet = options.kubelet;
+  app.add_option("--podresources-socket", kubelet.socket, "The kubelet's socket, or a folder of recorded replies")
+      ->option_text("PATH");
+  app.add_option("--kubelet-state-dir", kubelet.state_dir, "The folder of the kubelet's checkpoints")
+      ->option_text("DIR");
+  AddSwitchOff(app, "--no-checkpoints", options.use_checkpoints,
+               "Trust podresources alone, which hides what init containers hold");
+  app.add_option("--kubelet-address", options.kubelet_address, "Read its configuration from /configz at this address")
+      ->option_text("HOST");
+  app.add_option("--kubelet-port", options.kubelet_port, "Its HTTPS port there")->option_text("PORT [10250]");
+  app.add_option("--kubelet-config-uri", kubelet.config_uri,
+                 "The kubelet's configuration file, or the URL of its /configz")
+      ->option_text("URI");
+  app.add_option("--kubelet-config-dir", kubelet.config_dir, "The folder of the kubelet's drop-ins")
+      ->option_text("DIR");
+  app.add_option("--kubelet-stats-uri", options.usage.stats_url,
+                 "The URL of its /stats/summary; by default beside /configz")
+      ->option_text("URL");
+  app.add_option("--kubelet-ca-file", options.usage.kubelet.authority_file,
+                 "Who signed the kubelet's certificate, if not the cluster")
+      ->option_text("FILE");
+  app.add_flag("--kubelet-insecure-tls", options.usage.kubelet.insecure, "Do not verify the kubelet's certificate");
+  app.add_option("--kubelet-token-file", options.usage.kubelet.token_file, "A token for it, if not the cluster's")
+      ->option_text("FILE");
+  app.add_option("--topology-policy", kubelet.topology_policy,
+                 "Its topology manager's policy, whatever its configuration says")
+      ->check(CLI::IsMember({"none", "best-effort", "restricted", "single-numa-node"}))
+      ->option_text("POLICY");
+  app.add_option("--topology-scope", kubelet.topology_scope, "And its scope; give both or neither")
+      ->check(CLI::IsMember({"container", "pod"}))
+      ->option_text("SCOPE");
+}
+
+void AddPublishingFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Publishing");
+  AddSwitchOff(app, "--no-publish", options.publish, "Write nothing to the API server");
+  AddSwitchOff(app, "--no-topology", options.publish_topology, "Leave the NodeResourceTopology to another exporter");
+  AddSwitchOff(app, "--no-node-usage", options.publish_usage, "Write no NodeUsage");
+  AddSwitchOff(app, "--no-events", options.publish_events, "Write no Events from the agent");
+  app.add_flag("--shadow", options.shadow, "Write nothing, and report how another exporter's figures differ from ours");
+  app.add_flag("--oneshot", options.oneshot, "Exit once the NodeResourceTopology is published");
+  app.add_flag("--hand-over", options.hand_over, "Make withdraw leave NodeResourceTopologies for another exporter");
+  AddDuration(app, "--interval", options.interval, "Scan this often even without an event; 0s never");
+  AddDuration(app, "--scan-gap", options.scan_gap, "Let this long pass from one scan to the next");
+  app.add_option("--notify-file", options.notify_file, "Scan when this file is touched")->option_text("FILE");
+}
+
+void AddTopologyFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("The NodeResourceTopology");
+  const auto set_method = [&options](const std::string& method) {
+    options.topology.fingerprint = method != "none";
+    options.topology.exclusive_fingerprint = options.scheduler_view.only_exclusive =
+        method == "with-exclusive-resources";
+  };
+  app.add_option_function<std::string>("--fingerprint-method", set_method, "all, with-exclusive-resources or none")
+      ->check(CLI::IsMember({"all", "with-exclusive-resources", "none"}))
+      ->option_text("METHOD [all]");
+  const auto set_informer = [&options](const std::string& mode) {
+    options.scheduler_view.only_running = mode == "shared";
+  };
+  app.add_option_function<std::string>("--scheduler-informer", set_informer,
+                                       "The scheduler's cache.informerMode: dedicated or shared")
+      ->check(CLI::IsMember({"dedicated", "shared"}))
+      ->option_text("MODE [dedicated]");
+  AddSwitchOff(app, "--no-unmanaged-resources", options.topology.list_unmanaged,
+               "Leave out resources whose kubelet manager is off (for KAI)");
+  app.add_flag("--subtract-shared-requests", options.topology.subtract_shared_requests,
+               "Take shared-pool requests off the published available CPUs");
+  AddSwitchOff(app, "--no-owner", options.topology.owned_by_node, "Do not make the Node its owner");
+  AsList(app.add_option("--exclude-resources", options.topology.excluded_resources, "Leave these resources out"),
+         "LIST");
+  AsList(app.add_option("--exclude-pods", options.pod_filter.excluded,
+                        "Publish as free what these pods hold: NAMESPACE/NAME patterns"),
+         "LIST");
+  app.add_option("--only-namespace", options.pod_filter.only_namespace,
+                 "The same for the pods of every other namespace")
+      ->option_text("NAME");
+  app.add_option("--fingerprint-file", options.fingerprint_file, "Keep the pods behind the fingerprint in this file")
+      ->option_text("FILE");
+}
+
+void AddMeasuringFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Measuring");
+  AddDuration(app, "--sample", options.sample, "One-shot commands measure rates over this window; 0s gives none");
+  AddDuration(app, "--usage-interval", options.usage_interval, "The agent reads the cgroups this often; 0s never");
+  AddSwitchOff(app, "--no-bpf", options.usage.use_bpf, "Do not sample CPU use per zone on cgroup v2");
+}
+
+void AddServingFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Serving");
+  app.add_option("--listen", options.listen, "For /metrics, /healthz and /readyz; empty for none")
+      ->option_text("HOST:PORT [" + options.listen + "]");
+  AddSwitchOff(app, "--no-pod-metrics", options.pod_metrics, "Serve no series for pods and containers");
+  ServerTlsSettings& tls = options.tls;
+  app.add_option("--tls-cert-file", tls.certificate_file, "Serve HTTPS with this certificate")->option_text("FILE");
+  app.add_option("--tls-key-file", tls.key_file, "Its key")->option_text("FILE");
+  app.add_option("--tls-client-ca", tls.client_authority,
+                 "Serve only clients with a certificate signed by one in this file or folder")
+      ->option_text("PATH");
+  app.add_option("--tls-min-version", tls.min_version, "1.0 to 1.3")
+      ->check(CLI::IsMember({"1.0", "1.1", "1.2", "1.3"}))
+      ->option_text("VERSION [1.2]");
+  AsList(app.add_option("--tls-cipher-suites", tls.cipher_suites, "By their IANA names, for TLS 1.2 and older"),
+         "LIST");
+}
+
+void AddSignalFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Quota signals");
+  app.add_flag("--aggregate", options.aggregate, "Run the aggregator inside the agent too");
+  AddDuration(app, "--report-interval", options.report_interval,
+              "Write each NodeUsage and QuotaUsage about this often at most");
+  AddDuration(app, "--signal-hold", options.signal_hold, "How long a change must last before a condition follows it");
+}
+
+void AddEnforcementFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Enforcement");
+  const auto set = [&options](const std::vector<std::string>& kinds) {
+    options.enforce_cpu = std::ranges::count(kinds, "cpu") != 0;
+    options.enforce_inherited = std::ranges::count(kinds, "inherited") != 0;
+  };
+  AsList(app.add_option_function<std::vector<std::string>>("--enforce", set,
+                                                           "cpu, inherited or both, for quotas that opt in"),
+         "LIST")
+      ->check(CLI::IsMember({"cpu", "inherited"}));
+  app.add_flag("--dry-run", options.dry_run, "Only report what --enforce would do");
+  AsList(
+      app.add_option("--system-namespaces", options.sparing.system_namespaces, "Where a system priority spares a pod"),
+      "LIST [kube-system]");
+  app.add_option("--state-dir", options.state_dir, "Where the originals of caps are saved")->option_text("DIR");
+}
+
+}  // namespace
+
+void AddKeyFlags(CLI::App& app, Options& options) {
+  AddSourceFlags(app, options);
+  AddKubeletFlags(app, options);
+  AddPublishingFlags(app, options);
+  AddTopologyFlags(app, options);
+  AddMeasuringFlags(app, options);
+  AddServingFlags(app, options);
+  AddSignalFlags(app, options);
+  AddEnforcementFlags(app, options);
+}
+
+void AddCommands(CLI::App& app, Options& options) {
+  using Command = Options::Command;
+  app.require_subcommand(0, 1);
+  app.option_defaults()->group(kGeneral);
+  const auto add = [&](const char* name, Command command, const char* help) {
+    return app.add_subcommand(name, help)
+        ->fallthrough()
+        ->footer("The options of nodeledger --help work here too.")
+        ->callback([&options, command] { options.command = command; });
+  };
+  CLI::App* zones = add("zones", Command::kZones, "Draw each NUMA zone of this node");
+  CLI::App* pods = add("pods", Command::kPods, "List this node's pods, with what they hold and use");
+  CLI::App* quotas =
+      add("quotas", Command::kQuotas, "Draw the quota trees, with requests and use against each ceiling");
+  CLI::App* explain =
+      add("explain", Command::kExplain, "Tell what a pod holds and is charged, and why it is or is not pinned");
+  CLI::App* fit = add("fit", Command::kFit,
+                      "Tell whether this kubelet would admit a pod now; exit 0 if so, 1 if not, 2 if it cannot tell");
+  add("check", Command::kCheck, "Print what is wrong with the quotas; exit 1 on errors");
+  add("capture", Command::kCapture, "Save this node's state, without secrets, for --from")
+      ->add_option("FILE", options.argument, "The .tar.gz to write")
+      ->required();
+  add("aggregate", Command::kAggregate, "Write a QuotaUsage for each quota of the cluster");
+  add("release", Command::kRelease, "Undo every cap on this node");
+  add("withdraw", Command::kWithdraw, "Delete what we published for this node, once its agent has stopped")
+      ->add_flag("--all", options.withdraw_all, "For every node, and all that the aggregator wrote");
+  add("config", Command::kConfig, "Check the settings, and print each with where it came from");
+
+  zones->add_option("--node", options.published_node, "Show what is published for this node instead")
+      ->option_text("NAME");
+  explain->add_option("POD", options.argument, "NAMESPACE/NAME, or a name with -n")->required();
+  fit->add_option("-f,--filename", options.argument, "Pods, or objects with a pod template: a file, a folder or -")
+      ->option_text("FILE")
+      ->required();
+  for (CLI::App* command : {pods, quotas, explain, fit})
+    command->add_option("-n,--namespace", options.ns, "The namespace")->option_text("NAME");
+  for (CLI::App* command : {pods, quotas})
+    command->add_flag("-A,--all-namespaces")->description("Every namespace, which is the default")->excludes("-n");
+  for (CLI::App* command : {zones, pods, quotas, explain})
+    command->add_flag("-w,--watch", options.watch, "Print again whenever it changes");
+  for (CLI::App* command : {zones, pods, quotas, fit}) {
+    command->add_option("-o,--output", options.output, "json, yaml or wide")
+        ->check(CLI::IsMember({"json", "yaml", "wide"}))
+        ->option_text("FORMAT");
+  }
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,78 @@
+#include "cgroups/pod_cgroups.h"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+namespace nodeledger::cgroups {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kUid = "2b43bd30-0b55-4452-9673-0ad6ef917c0a";
+
+// One pod on cgroup v2, which has been read once and has had an OOM kill counted since.
+class SecondPass : public testing::Test {
+ protected:
+  void SetUp() override {
+    fs::create_directories(pod_);
+    std::ofstream(root_ / "sys/fs/cgroup/cgroup.controllers") << "cpu memory\n";
+    Write("cpu.stat", "usage_usec 5\n");
+    Write("memory.current", "4096\n");
+    Write("memory.stat", "inactive_file 0\n");
+    ReadFirst();
+  }
+  void TearDown() override { fs::remove_all(root_); }
+
+  void Write(const char* file, const char* text) const { std::ofstream(pod_ / file) << text; }
+  void ReadFirst() {
+    Write("memory.events", "oom_kill 0\n");
+    first_.pods = cgroups_.ReadAll();
+    Write("memory.events", "oom_kill 1\n");
+  }
+  CgroupSample ReadAgain() { return cgroups_.ReadAll(&first_).at(kUid).total; }
+  CgroupSample ReadInFull() { return cgroups_.ReadAll().at(kUid).total; }
+  const CgroupSample& first() const { return first_.pods.at(kUid).total; }
+
+ private:
+  fs::path root_ = fs::path(testing::TempDir()) / ("nodeledger-" + std::to_string(getpid()));
+  fs::path pod_ = root_ / "sys/fs/cgroup/kubepods" / (std::string("pod") + kUid);
+  PodCgroups cgroups_{root_};
+  CgroupPass first_;
+};
+
+TEST_F(SecondPass, CarriesOverACgroupAtRestWithANewTime) {
+  const CgroupSample sample = ReadAgain();
+  EXPECT_EQ(sample.oom_kills, 0U);
+  EXPECT_EQ(sample.working_set, 4096U);
+  EXPECT_GT(sample.taken, first().taken);
+}
+
+TEST_F(SecondPass, ReadsEverythingWithoutAnEarlierOne) { EXPECT_EQ(ReadInFull().oom_kills, 1U); }
+
+TEST_F(SecondPass, ReadsACgroupThatHasRun) {
+  Write("cpu.stat", "usage_usec 6\n");
+  EXPECT_EQ(ReadAgain().oom_kills, 1U);
+}
+
+TEST_F(SecondPass, ReadsACgroupThatHasShrunk) {
+  Write("memory.current", "0\n");
+  EXPECT_EQ(ReadAgain().oom_kills, 1U);
+}
+
+TEST_F(SecondPass, ReadsACgroupWhosePressureIsStillFalling) {
+  Write("cpu.pressure", "some avg10=1.00 avg60=0.00 avg300=0.00 total=9\n");
+  ReadFirst();
+  EXPECT_EQ(ReadAgain().oom_kills, 1U);
+}
+
+TEST_F(SecondPass, DoesNotTakeTwoUnknownsForRest) {
+  Write("cpu.stat", "garbled\n");
+  ReadFirst();
+  EXPECT_EQ(ReadAgain().oom_kills, 1U);
+}
+
+}  // namespace
+}  // namespace nodeledger::cgroups
