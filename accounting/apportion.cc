@@ -8,12 +8,12 @@ namespace {
 
 __extension__ using Unsigned128 = unsigned __int128;
 
-struct Division {
+struct Quotient {
   Int128 quotient;
   Int128 remainder;
 };
 
-Division MultiplyAndDivide(Int128 total, Int128 part, Int128 whole) {
+Quotient MultiplyAndDivide(Int128 total, Int128 part, Int128 whole) {
   if (Int128 product = 0; !__builtin_mul_overflow(total, part, &product)) return {product / whole, product % whole};
   // Long multiplication by the bits of `total`, reducing as it goes so that nothing exceeds 2 × whole.
   Int128 quotient = 0;
@@ -48,7 +48,7 @@ std::vector<Int128> Apportion(Int128 total, const std::vector<Int128>& weights) 
   std::vector<Int128> remainders(weights.size());
   Int128 left = total;
   for (std::size_t i = 0; i < weights.size(); ++i) {
-    const Division share = MultiplyAndDivide(total, weights[i], whole);
+    const Quotient share = MultiplyAndDivide(total, weights[i], whole);
     parts[i] = share.quotient;
     remainders[i] = share.remainder;
     left -= share.quotient;

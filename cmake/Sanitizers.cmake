@@ -10,9 +10,9 @@ endif()
 
 if(NODELEDGER_SANITIZER)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer")
-  # Instrumenting the same templates for each file would take three times as long.
+  # Each layer is one unit, so that its templates are instrumented once. Its private names must not clash.
   set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
-  add_compile_options(${sanitize})
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+  add_compile_options(${sanitize} -Wno-shadow)
   add_link_options(${sanitize})
 endif()

@@ -65,7 +65,7 @@ def pass_together(build: Path, sources: list[Path]) -> bool:
         text.write_text(joined(sources))
         stand_in = {"type": "file", "name": str(sources[0]), "external-contents": str(text)}
         overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [stand_in]}))
-        return tidy(build, sources[0], f"--vfsoverlay={overlay}").returncode == 0
+        return tidy(build, sources[0], f"--vfsoverlay={overlay}", "--extra-arg=-Wno-shadow").returncode == 0
 
 
 def passing(build: Path, sources: list[Path]) -> list[Path]:

@@ -37,8 +37,8 @@ const Setting* Find(const Settings& settings, std::string_view key) {
 
 Settings Effective(Settings settings) {
   std::ranges::stable_sort(settings, {}, [](const Setting& setting) { return std::tie(setting.key, setting.rank); });
-  const auto repeats = std::ranges::unique(settings, {}, &Setting::key);
-  settings.erase(repeats.begin(), repeats.end());
+  const auto same = [](const Setting& a, const Setting& b) { return a.key == b.key; };
+  settings.erase(std::unique(settings.begin(), settings.end(), same), settings.end());
   return settings;
 }
 

@@ -69,7 +69,7 @@ JsonOutput NamesAndValues(const Pairs& pairs) {
   return list;
 }
 
-JsonOutput ZoneJson(const TopologyObject::Zone& zone) {
+JsonOutput PublishedZoneJson(const TopologyObject::Zone& zone) {
   JsonOutput json = JsonOutput::Object().Set("name", zone.name).Set("type", zone.type);
   if (!zone.costs.empty()) json.Set("costs", NamesAndValues(zone.costs));
   if (!zone.attributes.empty()) json.Set("attributes", NamesAndValues(zone.attributes));
@@ -98,7 +98,7 @@ JsonOutput Whole(const TopologyObject& object, JsonOutput metadata) {
   if (!object.policies.empty()) json.Set("topologyPolicies", ArrayOf(object.policies));
   return std::move(json)
       .Set("attributes", NamesAndValues(object.attributes))
-      .Set("zones", ArrayOf(object.zones, ZoneJson));
+      .Set("zones", ArrayOf(object.zones, PublishedZoneJson));
 }
 
 }  // namespace

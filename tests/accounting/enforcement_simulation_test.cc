@@ -10,7 +10,7 @@
 namespace nodeledger {
 namespace {
 
-constexpr int kNodes = 100;
+constexpr int kSimulatedNodes = 100;
 constexpr int kPodsPerNode = 4;
 constexpr int kTeams = 4;
 constexpr int kCeiling = 100'000;  // all amounts here are millicores
@@ -76,7 +76,7 @@ class Simulation {
                                                     .max = ceiling,
                                                     .parent = "all"});
     }
-    for (unsigned i = 0; i < kNodes; ++i) {
+    for (unsigned i = 0; i < kSimulatedNodes; ++i) {
       nodes_.push_back({.reports = ReportPacer(kInterval, seed + i)});
       cluster_.node_usages.push_back(
           std::make_shared<NodeUsage>(NodeUsage{.node = std::to_string(i), .report = NodeReport()}));
@@ -98,7 +98,7 @@ class Simulation {
     now_ += 1s;
     ++seconds_;
     int total = 0;
-    for (int i = 0; i < kNodes; ++i) {
+    for (int i = 0; i < kSimulatedNodes; ++i) {
       SimulatedNode& node = nodes_[i];
       for (SimulatedPod& pod : node.pods) {
         pod.wanted = std::min(kLimit, pod.appetite * dice_.Between(95, 105) / 100);
@@ -127,7 +127,7 @@ class Simulation {
   [[nodiscard]] bool HasBudgets() const {
     return std::ranges::any_of(nodes_, [](const SimulatedNode& node) { return !node.budget.pods.empty(); });
   }
-  [[nodiscard]] double WritesPerNodeAndInterval(int writes) const { return 30.0 * writes / kNodes / seconds_; }
+  [[nodiscard]] double WritesPerNodeAndInterval(int writes) const { return 30.0 * writes / kSimulatedNodes / seconds_; }
 
   int report_writes = 0;
   int budget_writes = 0;
@@ -154,7 +154,7 @@ class Simulation {
     cluster_.taken = now_;
     const ClusterLedger ledger = BuildClusterLedger(std::make_shared<ClusterSnapshot>(cluster_), tracker_);
     std::map<std::string, Budget> budgets = planner_.Plan(ledger, tracker_);
-    for (int i = 0; i < kNodes; ++i) {
+    for (int i = 0; i < kSimulatedNodes; ++i) {
       const Budget& budget = budgets[std::to_string(i)];
       if (!nodes_[i].budgets.IsDue(budget, now_)) continue;
       nodes_[i].budgets.NoteWritten(budget, now_);
@@ -185,7 +185,7 @@ TEST_P(EnforcementSimulation, TheTotalIsWithinATenthOfTheCeilingAMinuteAfterEach
     for (int second = 60; second < 120; ++second) {
       ASSERT_NEAR(cluster.Tick(), kCeiling, kCeiling / 10.0) << second << " s after a shift to " << most;
       // A third of an even split: the team without a guarantee is due less than the others.
-      ASSERT_GT(cluster.LeanestCap(), kCeiling / (kNodes * kPodsPerNode) / 3);
+      ASSERT_GT(cluster.LeanestCap(), kCeiling / (kSimulatedNodes * kPodsPerNode) / 3);
     }
   }
   EXPECT_LT(cluster.WritesPerNodeAndInterval(cluster.report_writes), 1.2);

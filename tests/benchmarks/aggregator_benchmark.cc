@@ -66,9 +66,9 @@ class Server final : public kube::Writer {
   }
 };
 
-class Cluster {
+class FedCluster {
  public:
-  explicit Cluster(int nodes) : nodes_(nodes), term_(options_, server_, totals_) {
+  explicit FedCluster(int nodes) : nodes_(nodes), term_(options_, server_, totals_) {
     for (const auto& [collection, store] : term_.Feeds()) {
       store->EndList();
       stores_[collection.path.substr(collection.path.rfind('/') + 1)].push_back(store);
@@ -177,7 +177,7 @@ class Cluster {
 void Aggregate(benchmark::State& state) {
   while (state.KeepRunning()) {
     const auto nodes = static_cast<int>(state.range(0));
-    Cluster cluster(nodes);
+    FedCluster cluster(nodes);
     Duration time{};
     for (; time < kWarmUp; time += 1s) cluster.Tick(time);
     const Duration spent = cluster.spent();

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-constexpr int kPods = 83;  // with two children each, and one pod more without: 250 cgroups
+constexpr int kMeasuredPods = 83;  // with two children each, and one pod more without: 250 cgroups
 
 const std::vector<std::string>& FilesOf(cgroups::Controller controller, bool is_v2) {
   using Files = std::array<std::vector<std::string>, cgroups::kControllerCount>;
@@ -73,10 +73,10 @@ class RealTree {
     };
     add(own);
     add(own / "kubepods");
-    for (int pod = 0; pod <= kPods; ++pod) {
+    for (int pod = 0; pod <= kMeasuredPods; ++pod) {
       const fs::path folder = own / "kubepods" / ("pod" + std::to_string(pod));
       add(folder);
-      for (int child = 0; child < 2 && pod < kPods; ++child) add(folder / std::to_string(child));
+      for (int child = 0; child < 2 && pod < kMeasuredPods; ++child) add(folder / std::to_string(child));
     }
   }
 
@@ -118,7 +118,7 @@ void CgroupPassOver250(benchmark::State& state) {
   std::chrono::duration<double> bare{};
   while (state.KeepRunning()) {
     const Clock::time_point start = Clock::now();
-    if (cgroups.ReadAll().size() != kPods + 1) return state.SkipWithError("the pass missed some pods");
+    if (cgroups.ReadAll().size() != kMeasuredPods + 1) return state.SkipWithError("the pass missed some pods");
     const Clock::time_point between = Clock::now();
     ReadBare(tree.files());
     ours += between - start;
