@@ -166,6 +166,17 @@ CpuSet OwnerlessCpus(const KubeletState& kubelet, const std::vector<Holding>& ho
   return cpus;
 }
 
+// The kubelet drops a deleted pod from its list a moment after the API server does, and writes no file if it held
+// nothing. One that stays is a static pod without a mirror.
+bool MayLeaveTheList(const Holder& holder, const Snapshot& snapshot, Duration grace, const HoldingHistory& earlier,
+                     HoldingHistory& next) {
+  if (!holder.is_listed || holder.pod != nullptr || !snapshot.pods) return false;
+  const auto known = earlier.only_listed_since.find(*holder.name);
+  const Instant since = known == earlier.only_listed_since.end() ? snapshot.taken : known->second;
+  next.only_listed_since.emplace(*holder.name, since);
+  return snapshot.taken - since < grace;
+}
+
 }  // namespace
 
 Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace,
@@ -176,6 +187,7 @@ Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& histo
   holdings.pods.reserve(holders.size());
   for (Holder& holder : holders) {
     if (holder.checkpointed.empty() && holder.listed.empty()) {
+      if (MayLeaveTheList(holder, snapshot, absence_grace, history, holdings.history)) holdings.unsettled = true;
       holdings.pods.push_back({std::move(holder)});
       continue;
     }

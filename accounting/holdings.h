@@ -18,6 +18,7 @@ struct HoldingHistory {
   };
 
   std::map<std::string, Trace, std::less<>> pods;  // by UID, for those in the checkpoints
+  std::map<PodName, Instant> only_listed_since;    // in podresources, and not in the pod cache
   std::optional<Instant> torn_since;
 };
 
@@ -42,7 +43,7 @@ struct Holdings : Taken {
   std::vector<Holding> pods;
   CpuSet ownerless_cpus;  // part of `cpus`: outside the default set, yet in no pod's entry
 
-  bool unsettled = false;  // some holding may end without any file or object changing
+  bool unsettled = false;  // some holding or pod may end without any file or object changing
   HoldingHistory history;  // for the next scan
 };
 

@@ -12,8 +12,8 @@
 namespace nodeledger {
 
 struct PeerFlag {
-  const char* name;
-  const char* fallback;  // a switch has "true" or "false"
+  const char* name = "";
+  const char* fallback = "";  // a switch has "true" or "false"
   const char* file_key = "";
 };
 

@@ -41,6 +41,18 @@ TEST(Holdings, ADeletedPodIsReleasedAtOnce) {
   EXPECT_EQ(FreeCpus(scans.At(1s, OnlyInTheCheckpoint())), Q("4"));
 }
 
+TEST(Holdings, ADeletedPodThatHoldsNothingIsLookedForAgainWhileItIsListed) {
+  Snapshot node = EmptyNode();
+  AddPod(node, RunningPod("a"));
+  List(node, "a", {});
+  Scans scans;
+  EXPECT_FALSE(scans.At(0s, node).unsettled);
+  node.pods->clear();
+  EXPECT_TRUE(scans.At(1s, node).unsettled);
+  EXPECT_TRUE(scans.At(10s, node).unsettled);
+  EXPECT_FALSE(scans.At(11s, node).unsettled);
+}
+
 TEST(Holdings, ADeletedPodHoldsWhileTheKubeletStillListsIt) {
   Scans scans;
   scans.At(0s, Running());
