@@ -179,7 +179,7 @@ ScanSchedule::Outcome ScanLoop::Scan(Cause cause, const std::stop_token& stop) {
   ledger_log_.ReportScanned(ledger, objects.current);
   return {.unsettled = ledger->unsettled,
           .blocked = !blocked.empty(),
-          .blind = !snapshot->pods || !snapshot->kubelet.config};
+          .blind = !snapshot->pods || !snapshot->kubelet.config || !snapshot->kubelet.spoilt_checkpoints.empty()};
 }
 
 ClusterWatch::Status ScanLoop::FillObjects(Snapshot& snapshot) {

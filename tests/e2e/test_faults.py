@@ -15,7 +15,7 @@ import pytest
 
 from harness import MI, eventually, protobuf, throughout
 from harness.api import OWN, TOPOLOGIES, load
-from harness.host import cpu_list, write, write_cgroup
+from harness.host import cpu_list, overwrite, write, write_cgroup
 from harness.objects import manifest
 from harness.world import World
 
@@ -253,7 +253,7 @@ def test_a_cpu_goes_offline_and_comes_back(world):
     with outlives(world):
         for world.offline in ({cpu}, set()):
             world.note()
-            write(world.node.root / "sys/devices/system/cpu/online", cpu_list(set(range(8)) - world.offline))
+            overwrite(world.node.root / "sys/devices/system/cpu/online", cpu_list(set(range(8)) - world.offline))
             world.settles()
 
 
@@ -261,7 +261,7 @@ def test_huge_pages_are_resized(world):
     with outlives(world):
         world.huge_pages = 2 * world.random.randrange(1, 30)
         world.note()
-        write(world.node.root / "sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages", world.huge_pages // 2)
+        overwrite(world.node.root / "sys/devices/system/node/node0/hugepages/hugepages-2048kB/nr_hugepages", world.huge_pages // 2)
 
 
 def test_cgroups_churn(world):

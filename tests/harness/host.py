@@ -14,6 +14,12 @@ def write(path, text):
     draft.rename(path)
 
 
+def overwrite(path, text):
+    """In place and at once, as a file of sysfs changes."""
+    with open(path, "r+") as file:
+        file.write(str(text).ljust(path.stat().st_size, "\n"))
+
+
 def cpu_list(cpus):
     return ",".join(map(str, sorted(cpus)))
 

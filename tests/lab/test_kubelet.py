@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from harness import throughout
 from harness.api import load, path_of
 from harness.lab import wait
@@ -49,3 +51,19 @@ def test_a_late_device_plugin_is_counted_by_zone(empty):
     wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/0"])
     empty.clear()
     wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/2"])
+
+
+@pytest.mark.parametrize(
+    "file, value, resource, capacity",
+    [("cpu/cpu7/online", 0, "cpu", "3"), ("node/node1/hugepages/hugepages-2048kB/nr_hugepages", 10, "hugepages-2Mi", "20Mi")],
+)
+def test_changed_hardware_is_seen_without_the_timer(empty, file, value, resource, capacity):
+    empty.start_agent("--interval=0s")
+    path, before = f"/sys/devices/system/{file}", empty.published(resource)
+    usual = empty.ssh(f"cat {path} && echo {value} >{path}").strip()
+    try:
+        wait(lambda: empty.published(resource)[1].split("/")[0], capacity)
+    finally:
+        empty.ssh(f"echo {usual} >{path}")
+    wait(lambda: empty.published(resource), before)
+    empty.start_agent()
