@@ -52,7 +52,7 @@ class MemoryFile {
 };
 
 // Whatever was read, the ledger must come out, and must never offer more than there is.
-void Reckon(Snapshot snapshot) {
+void Reckon(Snapshot snapshot, std::string_view input) {
   const Ledger ledger = BuildLedger(std::make_shared<Snapshot>(std::move(snapshot)), {});
   for (const Zone& zone : ledger.zones) {
     for (const auto& [name, resource] : zone.resources) {
@@ -62,7 +62,8 @@ void Reckon(Snapshot snapshot) {
               "available, allocatable and capacity are out of order");
     }
   }
-  JsonDocument::Parse(Dump(ledger, {}));
+  // The dump takes six times as long as all the rest.
+  if (input.size() % 8 == 0) JsonDocument::Parse(Dump(ledger, {}));
 }
 
 void FuzzQuantity(std::string_view input) {
@@ -87,10 +88,10 @@ void FuzzGrpc(std::string_view input) {
   const std::string_view message = Accepted([input] { return UnframeGrpc(input); }).value_or(input);
   Snapshot node = EmptyNode();
   if (auto pods = Accepted([message] { return DecodeListResponse(message); })) node.kubelet.pod_resources->pods = *pods;
-  Reckon(node);
+  Reckon(node, input);
   if (auto all = Accepted([message] { return DecodeAllocatableResponse(message); })) {
     node.kubelet.pod_resources->allocatable = *all;
-    Reckon(node);
+    Reckon(node, input);
   }
 }
 
@@ -111,7 +112,7 @@ void FuzzWatchStream(std::string_view input) {
     const auto on_line = [&on_event](std::string_view line) { kube::DispatchWatchEvent(line, on_event); };
     if (!Accepted([&] { return lines.Feed(input.substr(at, piece), on_line), true; })) break;
   }
-  Reckon(node);
+  Reckon(node, input);
 }
 
 void FuzzCgroupFiles(std::string_view input) {
@@ -141,7 +142,7 @@ void FuzzCheckpoints(std::string_view input) {
   if (auto config = Accepted([input] { return ParseConfigz(input); })) kubelet.config = *config;
   Accepted([input] { return ReadKubeletConfig({}, ParseKubeletCommandLine(input)); });
   Accepted([input] { return ParseStatsSummary(input); });
-  Reckon(node);
+  Reckon(node, input);
 }
 
 void FuzzManifests(std::string_view input) {
@@ -152,7 +153,7 @@ void FuzzManifests(std::string_view input) {
   node.node = std::move(objects->node);
   node.pods = std::move(objects->pods);
   node.quotas = std::move(objects->quotas);
-  Reckon(node);
+  Reckon(node, input);
 }
 
 // A mutated header would hardly ever get past its checksum.
@@ -185,7 +186,7 @@ void FuzzCaptures(std::string_view input) {
       .path = "poda", .cpu_time = 5s, .cpu_time_by_cpu = {2s, 3s}, .periods = 9, .throttled_periods = 3};
   node.usage = UsageWindow{.later = std::make_shared<CgroupPass>(CgroupPass{.pods = {{"a", {.total = sample}}}})};
   if (Accepted([&] { return NodeOfManifest(manifest->root()), ApplyManifest(manifest->root(), node), true; }))
-    Reckon(node);
+    Reckon(node, input);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ from harness import TOP, eventually, series
 BINARY = os.environ.get("NODELEDGER", str(TOP / "build/nodeledger"))
 # Nothing of the caller's may lead a test to some other cluster.
 ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": "/nonexistent", "NODELEDGER_CONFIG": "/dev/null"}
+ENVIRONMENT |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
 LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
