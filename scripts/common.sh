@@ -83,5 +83,5 @@ find_test_programs() {
   find_helm || echo "No helm in PATH, and no micromamba to install one." >&2
 }
 
-# The tests mostly wait, so two files run at a time, each with an API server of its own.
-run_end_to_end() { run_pytest tests/e2e --numprocesses 2 --dist loadfile "$@"; }
+# The tests mostly wait, so three files run at a time, each with an API server of its own.
+run_end_to_end() { run_pytest tests/e2e --numprocesses 3 --dist loadfile "$@"; }
