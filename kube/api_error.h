@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -21,8 +22,12 @@ enum HttpStatus : long {
 class ApiError : public std::runtime_error {
  public:
   ApiError(long status, const std::string& message, std::chrono::seconds retry_after = {})
-      : std::runtime_error(message), status_(status), retry_after_(retry_after) {}
+      : std::runtime_error(""),
+        message_(std::make_shared<const std::string>(message)),
+        status_(status),
+        retry_after_(retry_after) {}
 
+  [[nodiscard]] const char* what() const noexcept override { return message_->c_str(); }
   [[nodiscard]] long status() const { return status_; }
   [[nodiscard]] std::chrono::seconds retry_after() const { return retry_after_; }
 
@@ -34,6 +39,8 @@ class ApiError : public std::runtime_error {
   [[nodiscard]] bool IsRefusal() const { return status_ == kForbidden || status_ == kNotFound; }
 
  private:
+  // Copies go to other threads, and the base class shares its text in a way that ThreadSanitizer cannot follow.
+  std::shared_ptr<const std::string> message_;
   long status_;
   std::chrono::seconds retry_after_;
 };

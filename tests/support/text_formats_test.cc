@@ -46,7 +46,9 @@ TEST(Json, ASyntaxErrorNamesItsPlace) {
 }
 
 TEST(Json, MembersComeByNameAndTheLastOfANameCounts) {
-  const JsonDocument document = JsonDocument::Parse("\xEF\xBB\xBF" R"({"b":1,"a":["\u00e9\n",true,null],"b":-2})");
+  const JsonDocument document = JsonDocument::Parse(
+      "\xEF\xBB\xBF"
+      R"({"b":1,"a":["\u00e9\n",true,null],"b":-2})");
   EXPECT_EQ(document.root()["b"].Integer(), -2);
   EXPECT_EQ(document.root().Serialize(), R"({"a":["é\n",true,null],"b":-2})");
   EXPECT_EQ(ErrorOf([&] { return document.root()["a"].Items()[1]["x"]; }), "a[1]: expected a mapping");
