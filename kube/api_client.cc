@@ -18,7 +18,7 @@ constexpr int kMostListRestarts = 3;
 constexpr int kLongestRetryAfterSeconds = 300;
 constexpr long kBadGateway = 502;  // stands for a reply that we cannot read
 
-// Bookmarks come about once a minute.
+// Bookmarks come about once a minute, but only while etcd reports progress.
 constexpr std::chrono::seconds kLongestWatchSilence = 150s;
 
 std::string Query(const Collection& collection) {
@@ -192,11 +192,19 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
 
 void ApiClient::Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) {
   std::random_device random;
-  const std::chrono::seconds lifetime(std::uniform_int_distribution(300, 600)(random));
+  // A watch that the server ends leaves its connection for the next; one that we give up costs a TLS handshake. So
+  // unless the last brought more than its closing bookmark, this one is to end before its silence counts.
+  const bool is_quiet = std::exchange(watch_events_, 0) < 2;
+  const std::chrono::seconds lifetime = is_quiet
+                                            ? kLongestWatchSilence - 1s * std::uniform_int_distribution(5, 25)(random)
+                                            : 1s * std::uniform_int_distribution(300, 600)(random);
   LineBuffer lines;
   const auto on_piece = [&](std::string_view piece) {
     if (piece.empty()) handler.opened();
-    lines.Feed(piece, [&](std::string_view line) { DispatchWatchEvent(line, handler.event); });
+    lines.Feed(piece, [&](std::string_view line) {
+      ++watch_events_;
+      DispatchWatchEvent(line, handler.event);
+    });
   };
   const HttpRequest request{
       .url = fmt::format("{}watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",

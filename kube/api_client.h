@@ -82,6 +82,7 @@ class ApiClient final : public Writer {
   Patience patience_;
   HttpClient http_;
   std::size_t last_reply_size_ = 0;
+  std::size_t watch_events_ = 0;  // of the last watch
 };
 
 }  // namespace nodeledger::kube

@@ -1,6 +1,7 @@
 """Credentials against the real API server, and faults from a proxy in front of it."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -109,3 +110,11 @@ def test_a_list_longer_than_a_page_is_read_whole(api, space, node):
     for number in range(520):
         api.create(pod(f"p{number}", namespace=space, nodeName=node.name))
     assert len(binary.dump(*node.flags, "--kubeconfig", api.kubeconfig)["pods"]) == 520
+
+
+@pytest.mark.parametrize("bookmarks, seconds", [(1, range(125, 150)), (2, range(300, 601))])
+def test_a_quiet_watch_is_to_end_before_its_silence_counts(live_node, start, proxy, bookmarks, seconds):
+    proxy.fail(1, is_pod_watch, 200, '{"type": "BOOKMARK", "object": {}}\n' * bookmarks)
+    start(*live_node.flags, "--kubeconfig", proxy.kubeconfig)
+    (second,) = eventually(lambda: [path for method, path in proxy.requests if is_pod_watch(method, path)][1:2])
+    assert int(re.search(r"timeoutSeconds=(\d+)", second)[1]) in seconds
