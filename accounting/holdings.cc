@@ -177,10 +177,27 @@ bool MayLeaveTheList(const Holder& holder, const Snapshot& snapshot, Duration gr
   return snapshot.taken - since < grace;
 }
 
+// A finished pod stays in the checkpoints, and before 1.34 in podresources too. Its containers' cgroups go at once.
+bool MayHaveEnded(const Holder& holder, const Snapshot& snapshot) {
+  if (holder.pod != nullptr) return false;
+  if (!snapshot.usage) return true;
+  const auto cgroup = snapshot.usage->later->pods.find(std::string(holder.uid));
+  return cgroup == snapshot.usage->later->pods.end() || cgroup->second.children.empty();
+}
+
+// The reply to List names CPUs or memory that the checkpoints, which changed while it was on its way, no longer have.
+bool IsListOutdated(const KubeletState& kubelet, const std::vector<Holding>& holdings) {
+  return kubelet.list_was_overtaken && std::ranges::any_of(holdings, [&kubelet](const Holding& holding) {
+           const Holder& holder = holding.holder;
+           return (kubelet.cpu_checkpoint && !CpusOf(holder.checkpointed).Includes(CpusOf(holder.listed))) ||
+                  (kubelet.memory_checkpoint && !MemoryOnlyListed(holding).empty());
+         });
+}
+
 }  // namespace
 
 Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace,
-                           const PodFilter& filter) {
+                           const Disregarded& disregarded) {
   std::vector<Holder> holders = IdentifyHolders(snapshot);
   const Judge judge(snapshot, holders, absence_grace);
   Holdings holdings;
@@ -193,25 +210,29 @@ Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& histo
     }
     const HoldingHistory::Trace trace = judge.Follow(holder, history);
     if (!holder.checkpointed.empty()) holdings.history.pods.emplace(holder.uid, trace);
-    const Verdict verdict =
-        holder.name != nullptr && filter.Excludes(*holder.name) ? Verdict::kReleased : judge.Decide(holder, trace);
+    const bool may_have_ended = MayHaveEnded(holder, snapshot);
+    const bool is_disregarded = (may_have_ended && disregarded.if_may_have_ended) ||
+                                (holder.name != nullptr && disregarded.filter.Excludes(*holder.name));
+    const Verdict verdict = is_disregarded ? Verdict::kReleased : judge.Decide(holder, trace);
     PodAllocation held = verdict == Verdict::kReleased ? PodAllocation() : Union(holder);
     holdings.unsettled = holdings.unsettled || (verdict == Verdict::kHeldForNow && !held.empty());
     for (const auto& [name, allocation] : held) {
       holdings.cpus |= allocation.cpus;
       for (const auto& [id, zones] : allocation.devices) holdings.devices[id].insert(zones.begin(), zones.end());
     }
-    holdings.pods.push_back({std::move(holder), std::move(held)});
+    holdings.pods.push_back({std::move(holder), std::move(held), may_have_ended && verdict != Verdict::kReleased});
   }
 
   const KubeletState& kubelet = snapshot.kubelet;
   holdings.ownerless_cpus = OwnerlessCpus(kubelet, holdings.pods);
   holdings.cpus |= holdings.ownerless_cpus;
   holdings.memory = HeldMemory(kubelet, holdings.pods);
-  if (!holdings.ownerless_cpus.empty() || (kubelet.memory_checkpoint && IsTorn(*kubelet.memory_checkpoint))) {
+  if (IsListOutdated(kubelet, holdings.pods)) {
+    holdings.history.torn_since = history.torn_since.value_or(snapshot.taken);
+  } else if (!holdings.ownerless_cpus.empty() || (kubelet.memory_checkpoint && IsTorn(*kubelet.memory_checkpoint))) {
     holdings.history.torn_since = history.torn_since.value_or(snapshot.taken - kubelet.unchanged_for);
-    holdings.unsettled = true;
   }
+  holdings.unsettled = holdings.unsettled || holdings.history.torn_since || kubelet.list_was_overtaken;
   return holdings;
 }
 

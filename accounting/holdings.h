@@ -24,7 +24,8 @@ struct HoldingHistory {
 
 struct Holding {
   Holder holder;
-  PodAllocation held;  // empty once released
+  PodAllocation held;           // empty once released
+  bool may_have_ended = false;  // it holds something, its phase is unknown, and none of its containers is seen running
 
   // Those that podresources does not show, though it lists the pod.
   [[nodiscard]] CpuSet UnlistedCpus() const {
@@ -47,9 +48,15 @@ struct Holdings : Taken {
   HoldingHistory history;  // for the next scan
 };
 
+// Pods that are to count as holding nothing, whatever the kubelet says.
+struct Disregarded {
+  PodFilter filter;
+  bool if_may_have_ended = false;
+};
+
 // Whatever either kubelet source holds is held, until its pod has ended, is known to be deleted, or has been in
-// neither the pod cache, podresources nor the cgroup tree for `absence_grace`. What `filter` excludes holds nothing.
+// neither the pod cache, podresources nor the cgroup tree for `absence_grace`.
 Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace,
-                           const PodFilter& filter = {});
+                           const Disregarded& disregarded = {});
 
 }  // namespace nodeledger

@@ -120,7 +120,9 @@ struct KubeletState {
   std::vector<std::string> spoilt_checkpoints;  // what is wrong with those for which an earlier one stands in
   FailedCalls failed_calls;
   bool just_restarted = false;
-  Duration unchanged_for{};  // since its socket or any checkpoint was last replaced
+  bool checkpoints_are_off = false;  // by a setting
+  bool list_was_overtaken = false;   // a checkpoint changed after List was sent, so the reply may be out of date
+  Duration unchanged_for{};          // since its socket or any checkpoint was last replaced
 };
 
 }  // namespace nodeledger

@@ -15,9 +15,9 @@ std::vector<SourceStatus> SourcesOf(const Snapshot& snapshot, const Result<Manag
   std::vector<SourceStatus> sources = {
       {"topology", snapshot.topology.error()},
       {"podresources", managers.error()},
-      {"cpuCheckpoint", kubelet.cpu_checkpoint.error()},
-      {"memoryCheckpoint", kubelet.memory_checkpoint.error()},
-      {"deviceCheckpoint", kubelet.device_checkpoint.error()},
+      {"cpuCheckpoint", kubelet.cpu_checkpoint.error(), kubelet.checkpoints_are_off},
+      {"memoryCheckpoint", kubelet.memory_checkpoint.error(), kubelet.checkpoints_are_off},
+      {"deviceCheckpoint", kubelet.device_checkpoint.error(), kubelet.checkpoints_are_off},
       {"kubeletConfig", kubelet.config.error()},
       {"node", snapshot.node.error()},
       {"pods", snapshot.pods.error()},
@@ -59,7 +59,7 @@ void Filter(Ledger& ledger, const LedgerSettings& settings, const History& earli
                 [&settings](const PodName& pod) { return settings.pod_filter.Excludes(pod); });
   std::vector<Zone>& zones = ledger.filtered_zones.emplace(
       ComputeZones(snapshot, ledger.managers,
-                   ReconcileHoldings(snapshot, earlier.holdings, settings.absence_grace, settings.pod_filter)));
+                   ReconcileHoldings(snapshot, earlier.holdings, settings.absence_grace, {settings.pod_filter})));
   for (std::size_t i = 0; i < zones.size(); ++i) zones[i].shared_pool = ledger.zones[i].shared_pool;
 }
 
@@ -127,7 +127,8 @@ Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSetting
   ledger.withheld = WhyWithheld(now, ledger.managers);
   ledger.findings = now.findings;
 
-  Holdings holdings = ReconcileHoldings(now, history.holdings, settings.absence_grace);
+  Holdings holdings = ReconcileHoldings(now, history.holdings, settings.absence_grace,
+                                        {.if_may_have_ended = settings.release_if_may_have_ended});
   ledger.unsettled = holdings.unsettled;
   if (!settings.zones_only) ledger.pods = ComputePods(now, ledger.managers, holdings);
   ledger.pods_seen_by_scheduler = PodsSeenByScheduler(now, settings.scheduler_view);

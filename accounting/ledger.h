@@ -22,7 +22,8 @@ struct LedgerSettings {
   SchedulerView scheduler_view;
   SparingRules sparing;
   PodFilter pod_filter;
-  bool zones_only = false;  // leaves `pods` empty, and with them the shared pool's requests and use
+  bool zones_only = false;                 // leaves `pods` empty, and with them the shared pool's requests and use
+  bool release_if_may_have_ended = false;  // to learn whether an answer depends on such pods
 };
 
 // What one Ledger hands to the next. One-shot commands start from an empty one.
@@ -35,6 +36,7 @@ struct History {
 struct SourceStatus {
   std::string name;
   std::string error;  // empty if it was read
+  bool is_switched_off = false;
 };
 
 // What a quota's pods on this node measure.

@@ -150,6 +150,11 @@ Findings CheckPods(const Snapshot& snapshot, const std::vector<PodEntry>& pods) 
   for (const PodEntry& entry : pods) all_exclusive |= entry.exclusive_cpus.value_or(CpuSet());
   Findings findings;
   for (const PodEntry& entry : pods) {
+    if (entry.may_have_ended && !snapshot.pods) {
+      findings.push_back({Severity::kWarning, "phase-unknown", entry.Subject(),
+                          "it may have finished, and then what it holds is free; only the API server can tell: " +
+                              snapshot.pods.error()});
+    }
     if (!entry.effective || entry.measured.sample == nullptr || HasEnded(entry.pod->phase)) continue;
     const PodChecker checker(snapshot, entry, findings);
     checker.CheckLimits();

@@ -39,7 +39,10 @@ Quantity SharedCpuRequest(const Pod& pod, Managers managers, const PodAllocation
 
 PodEntry Identified(const Holding& holding) {
   const Holder& holder = holding.holder;
-  PodEntry entry{.kubelet_uid = std::string(holder.uid), .pod = holder.pod, .held = holding.held};
+  PodEntry entry{.kubelet_uid = std::string(holder.uid),
+                 .pod = holder.pod,
+                 .held = holding.held,
+                 .may_have_ended = holding.may_have_ended};
   if (holder.name != nullptr) entry.name = *holder.name;
   return entry;
 }

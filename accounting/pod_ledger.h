@@ -33,7 +33,8 @@ struct PodEntry {
   std::optional<Resources> effective;
   PodAllocation held;
   std::optional<CpuSet> exclusive_cpus;
-  CpuSet unlisted_cpus;  // part of those
+  CpuSet unlisted_cpus;         // part of those
+  bool may_have_ended = false;  // see Holding
   std::optional<Quantity> shared_cpu_request;
 
   Measured measured;

@@ -25,7 +25,7 @@ JsonOutput QuotaResourcesJson(const QuotaEntry& quota) {
 JsonOutput CapJson(const PodEnforcement& state) {
   if (!state.cap) return {};
   return JsonOutput::Object()
-      .Set(kCpu, state.cap->cpu)
+      .Set(kCpu, NearestMilli(state.cap->cpu))
       .Set("quota", state.cap->quota)
       .Set("reason", CapReason(*state.cap))
       .Set("dryRun", state.is_dry_run);

@@ -20,26 +20,26 @@ void Doubt(Fit& fit, std::string reason) {
   fit.reasons.push_back(std::move(reason));
 }
 
-void CheckNodeTotal(const Ledger& ledger, const Pod& pod, Fit& fit) {
+void CheckNodeTotal(const Ledger& ledger, const Pod& pod, const Audience& audience, Fit& fit) {
   const Snapshot& snapshot = *ledger.snapshot;
   if (!snapshot.node || !snapshot.pods)
-    return Doubt(fit,
-                 "the node's total is unknown: " + (snapshot.node ? snapshot.pods.error() : snapshot.node.error()));
+    return Doubt(fit, "the node's total is unknown: " +
+                          audience.DescribeFault(snapshot.node ? snapshot.pods.error() : snapshot.node.error()));
   ResourceList asked = EffectiveResources(pod).requests;
   asked["pods"] = Quantity::Units(1);
   for (const auto& [name, amount] : asked) {
     const Quantity allocatable = snapshot.node->allocatable.OrZero(name);
     Quantity left = allocatable;
-    std::vector<std::pair<Quantity, std::string>> holders;
+    HeldAmounts holders;
     for (const PodEntry& other : ledger.pods) {
       if (!other.effective || HasEnded(other.pod->phase)) continue;
-      holders.emplace_back(name == "pods" ? amount : other.effective->requests.OrZero(name), other.Label());
+      holders.emplace_back(name == "pods" ? amount : other.effective->requests.OrZero(name), &other);
       left = Remainder(left, holders.back().first);
     }
     if (amount <= left) continue;
     Refuse(fit, Fit::Judge::kNodeTotal,
            "it requests " + amount.ToString() + " of " + name + ", and the node as a whole has " + left.ToString() +
-               " left of " + allocatable.ToString() + ListHolders(std::move(holders)));
+               " left of " + allocatable.ToString() + audience.ListHolders(std::move(holders)));
   }
 }
 
@@ -64,16 +64,29 @@ void CheckQuota(const QuotaEntry& quota, const std::map<std::string, Quantity>& 
   }
 }
 
+// A refusal is sure only if it also holds without the pods that may have ended.
+Fit PlaceBesideUnknownPhases(const Ledger& ledger, const Pod& pod, const Audience& audience) {
+  Fit fit = Place(ledger, pod, audience);
+  if (fit.verdict != Fit::Verdict::kRefused || std::ranges::none_of(ledger.holdings, &Holding::may_have_ended))
+    return fit;
+  const Ledger emptier = BuildLedger(ledger.snapshot, {.release_if_may_have_ended = true});
+  if (Place(emptier, pod, audience).verdict == Fit::Verdict::kRefused) return fit;
+  fit.reasons.emplace_back(
+      "but some pods in its way may have finished: their phases are unknown, and no container of theirs is seen "
+      "running");
+  return {.verdict = Fit::Verdict::kUnknown, .reasons = std::move(fit.reasons)};
+}
+
 }  // namespace
 
-Fit FitOnNode(const Ledger& ledger, const Pod& pod) {
-  Fit fit = Place(ledger, pod);
-  CheckNodeTotal(ledger, pod, fit);
+Fit FitOnNode(const Ledger& ledger, const Pod& pod, const Audience& audience) {
+  Fit fit = PlaceBesideUnknownPhases(ledger, pod, audience);
+  CheckNodeTotal(ledger, pod, audience, fit);
   return fit;
 }
 
 Fit FitPod(const Ledger& ledger, const Pod& pod) {
-  Fit fit = FitOnNode(ledger, pod);
+  Fit fit = FitOnNode(ledger, pod, Audience::Operator());
   if (const std::string error = ledger.ErrorOf("quotas"); !error.empty())
     Doubt(fit, "its quotas are unknown: " + error);
   for (const QuotaCharges& charged : ledger.quotas.ChargesOf(ChargeOf(pod))) {

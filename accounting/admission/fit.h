@@ -1,5 +1,6 @@
 #pragma once
 
+#include "accounting/admission/audience.h"
 #include "accounting/ledger.h"
 
 namespace nodeledger {
@@ -16,9 +17,9 @@ struct Fit {
 };
 
 // The kubelet's managers and the node's total, but no quota. The pod itself holds nothing in the Ledger.
-Fit FitOnNode(const Ledger& ledger, const Pod& pod);
+Fit FitOnNode(const Ledger& ledger, const Pod& pod, const Audience& audience);
 
-// Those, and the quotas that it would be charged to.
+// Those, and the quotas that it would be charged to. The reasons are for an operator.
 Fit FitPod(const Ledger& ledger, const Pod& pod);
 
 }  // namespace nodeledger

@@ -9,19 +9,18 @@ namespace {
 
 // The number of subsets doubles with each.
 constexpr std::size_t kMostZones = 10;
-constexpr std::size_t kHoldersNamed = 4;
 
-std::string WhyUnknowable(const Ledger& ledger, const Pod& pod) {
+std::string WhyUnknowable(const Ledger& ledger, const Pod& pod, const Audience& audience) {
   const KubeletState& kubelet = ledger.snapshot->kubelet;
-  if (!ledger.withheld.empty()) return ledger.withheld;
-  if (!kubelet.config) return kubelet.config.error();
+  if (!ledger.withheld.empty()) return audience.DescribeFault(ledger.withheld);
+  if (!kubelet.config) return audience.DescribeFault(kubelet.config.error());
   if (pod.has_resource_claims) return "it has resource claims, which their drivers decide";
   if (!kubelet.config->other_options.empty())
     return "the kubelet's option " + kubelet.config->other_options.front() + " is not modelled";
   if (ledger.zones.size() > kMostZones)
     return "machines with more than " + std::to_string(kMostZones) + " zones are not modelled";
   const auto blind = std::ranges::find(ledger.findings, "checkpoint-unreadable", &Finding::code);
-  return blind == ledger.findings.end() ? "" : blind->message;
+  return blind == ledger.findings.end() ? "" : audience.DescribeFault(blind->message);
 }
 
 Quantity HeldIn(const PodAllocation& held, const Zone& zone, const std::string& resource) {
@@ -38,8 +37,8 @@ Quantity HeldIn(const PodAllocation& held, const Zone& zone, const std::string& 
 
 class Admission {
  public:
-  Admission(const Ledger& ledger, const Pod& pod)
-      : ledger_(ledger), config_(*ledger.snapshot->kubelet.config), pod_(pod) {
+  Admission(const Ledger& ledger, const Pod& pod, const Audience& audience)
+      : ledger_(ledger), config_(*ledger.snapshot->kubelet.config), pod_(pod), audience_(audience) {
     managers_.push_back(ModelDeviceManager(ledger));
     managers_.push_back(ModelCpuManager(ledger, pod));
     managers_.push_back(ModelMemoryManager(ledger, pod));
@@ -136,9 +135,9 @@ class Admission {
     for (const auto& [name, amount] : asked) {
       const Quantity free = manager.FreeIn(zone.id, name);
       if (free >= amount) continue;
-      std::vector<std::pair<Quantity, std::string>> holders;
-      for (const PodEntry& other : ledger_.pods) holders.emplace_back(HeldIn(other.held, zone, name), other.Label());
-      AddDetail(zone, "has " + Readable(free, name) + ' ' + name + " free" + ListHolders(std::move(holders)));
+      HeldAmounts holders;
+      for (const PodEntry& other : ledger_.pods) holders.emplace_back(HeldIn(other.held, zone, name), &other);
+      AddDetail(zone, "has " + Readable(free, name) + ' ' + name + " free" + audience_.ListHolders(std::move(holders)));
     }
     if (const std::string why = manager.WhyNotIn(zone.id, asked); !why.empty()) AddDetail(zone, "is ruled out: " + why);
   }
@@ -150,6 +149,7 @@ class Admission {
   const Ledger& ledger_;
   const KubeletConfig& config_;
   const Pod& pod_;
+  const Audience& audience_;
   std::vector<std::unique_ptr<ResourceManager>> managers_;  // in the order in which the kubelet asks them
   ZoneSet zones_;
   Fit fit_;
@@ -157,25 +157,10 @@ class Admission {
 
 }  // namespace
 
-std::string ListHolders(std::vector<std::pair<Quantity, std::string>> holders) {
-  std::erase_if(holders, [](const auto& holder) { return holder.first.IsZero(); });
-  std::ranges::stable_sort(holders, std::greater(), &std::pair<Quantity, std::string>::first);
-  std::string text;
-  for (std::size_t i = 0; i < std::min(holders.size(), kHoldersNamed); ++i) {
-    text.append(i == 0 ? "; held by " : ", ")
-        .append(holders[i].second)
-        .append(" (")
-        .append(holders[i].first.ToString())
-        .append(")");
-  }
-  if (holders.size() > kHoldersNamed) text += " and " + std::to_string(holders.size() - kHoldersNamed) + " more";
-  return text;
-}
-
-Fit Place(const Ledger& ledger, const Pod& pod) {
-  if (std::string why = WhyUnknowable(ledger, pod); !why.empty())
+Fit Place(const Ledger& ledger, const Pod& pod, const Audience& audience) {
+  if (std::string why = WhyUnknowable(ledger, pod, audience); !why.empty())
     return {.verdict = Fit::Verdict::kUnknown, .reasons = {std::move(why)}};
-  return Admission(ledger, pod).Run();
+  return Admission(ledger, pod, audience).Run();
 }
 
 }  // namespace nodeledger

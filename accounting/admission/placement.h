@@ -5,9 +5,6 @@
 namespace nodeledger {
 
 // What the kubelet's topology and resource managers would make of the pod.
-Fit Place(const Ledger& ledger, const Pod& pod);
-
-// "; held by a (2), b (1)" for the largest few; empty if nobody has any.
-std::string ListHolders(std::vector<std::pair<Quantity, std::string>> holders);
+Fit Place(const Ledger& ledger, const Pod& pod, const Audience& audience);
 
 }  // namespace nodeledger

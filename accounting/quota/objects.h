@@ -14,11 +14,16 @@
 
 namespace nodeledger {
 
-// What the annotation nodeledger.io/enforce lists.
+inline constexpr const char* kOptInKey = "nodeledger.io/enforce";
+
+// What the annotation of that name lists.
 struct OptIn {
   bool cpu = false;
   bool inherited = false;
+  bool has_unknown_word = false;
+  bool is_label = false;  // the key is among the labels, where it means nothing
 
+  [[nodiscard]] bool IsAskedFor() const { return cpu || inherited; }
   bool operator==(const OptIn&) const = default;
 };
 
@@ -87,6 +92,7 @@ struct Tenant {
   std::string ns;
   std::string name;
   ResourceList budget;  // as declared: cpu, not limits.cpu
+  OptIn opt_in;         // without effect: its Namespace carries the opt-in
 
   bool operator==(const Tenant&) const = default;
 };

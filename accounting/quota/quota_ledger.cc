@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "accounting/quota/opt_in_findings.h"
+
 namespace nodeledger {
 namespace {
 
@@ -171,6 +173,7 @@ QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now) {
     ledger.systems.push_back({std::move(system), {}, std::move(tallies)});
   }
   std::ranges::sort(ledger.entries, {}, IdOf);
+  Append(ledger.findings, CheckOptIns(inputs, ledger));
   std::ranges::sort(ledger.findings);
   for (auto& [model, places, tallies] : ledger.systems) {
     for (const Quota& quota : model->quotas()) places.push_back(ledger.IndexOf(quota.id).value());

@@ -42,4 +42,13 @@ NodeTracker::Standing NodeTracker::Of(const std::string& node) const {
   return {&report, track.previous ? &*track.previous->report : nullptr, now_ - track.arrived <= StaleAfter(report)};
 }
 
+std::vector<std::string> NodeTracker::StaleNodes() const {
+  std::vector<std::string> stale;
+  for (const auto& [node, track] : tracks_) {
+    if (!Of(node).is_fresh) stale.push_back(node);
+  }
+  std::ranges::sort(stale);
+  return stale;
+}
+
 }  // namespace nodeledger

@@ -19,6 +19,9 @@ class NodeTracker {
   void Update(const ClusterSnapshot& cluster, Findings& findings);
   [[nodiscard]] Standing Of(const std::string& node) const;
 
+  // The nodes whose NodeUsage is stale or malformed, in order.
+  [[nodiscard]] std::vector<std::string> StaleNodes() const;
+
  private:
   struct Track {
     std::shared_ptr<const NodeUsage> latest;

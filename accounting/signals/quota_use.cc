@@ -1,6 +1,7 @@
 #include "accounting/signals/quota_use.h"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -133,12 +134,25 @@ class Summation {
   Leaders by_memory_;
 };
 
+// The quota's tenant reads this. Other messages can name another namespace's quota, so a code must earn its place here.
+std::string_view MessageForTenant(const Finding& finding) {
+  constexpr std::array<std::string_view, 7> kAboutItselfAndAncestors = {"children-exceed-parent",
+                                                                        "children-min-exceeds-parent",
+                                                                        "exceeds-ancestor",
+                                                                        "min-exceeds-max",
+                                                                        "missing-parent",
+                                                                        "overflow",
+                                                                        "parent-cycle"};
+  if (std::ranges::count(kAboutItselfAndAncestors, finding.code) != 0) return finding.message;
+  return "an administrator can see the details with nodeledger check";
+}
+
 void NoteErrors(const QuotaLedger& ledger, std::vector<QuotaUse>& uses) {
   for (const Finding& finding : ledger.findings) {
     const std::optional<std::size_t> quota = ledger.IndexOf(finding.subject);
     if (finding.severity != Severity::kError || !quota) continue;
     std::string& unsound = uses[*quota].unsound;
-    unsound.append(unsound.empty() ? "" : "; ").append(finding.code).append(": ").append(finding.message);
+    unsound.append(unsound.empty() ? "" : "; ").append(finding.code).append(": ").append(MessageForTenant(finding));
   }
 }
 

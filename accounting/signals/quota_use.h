@@ -38,7 +38,7 @@ struct QuotaUse {
   std::size_t capped_pods = 0;
   std::vector<Consumer> capped;  // those of them in its own namespace, by name
   Consumption consumed;          // what the reports that are new in this update added
-  std::string unsound;           // the errors found in it; empty if there are none
+  std::string unsound;           // the errors found in it, in words for its tenant; empty if there are none
 };
 
 // The key that bounds CPU or memory at run time: docs/signals.md says which. Null if there is none.

@@ -17,6 +17,14 @@ void WarnOfFailed(const Ledger& ledger, std::initializer_list<const char*> sourc
   }
 }
 
+void WarnOfUnknownPhases(const Ledger& ledger) {
+  for (const PodEntry& pod : ledger.pods) {
+    if (!pod.may_have_ended) continue;
+    Warn("cannot tell whether " + pod.Subject() + " has finished, so what it holds may be free" +
+         (ledger.snapshot->pods ? "" : ": " + ledger.snapshot->pods.error()));
+  }
+}
+
 std::string PublishedZones(Observer& observer) {
   const Options& options = observer.options();
   if (observer.api() == nullptr) throw std::runtime_error("--node needs a cluster; pass --kubeconfig");
@@ -66,6 +74,7 @@ ExitCode RunZones(const Options& options) {
     const Ledger ledger = observer.Reckon(observer.Take({.quotas = false}));
     if (!ledger.snapshot->topology) throw std::runtime_error(ledger.snapshot->topology.error());
     if (!ledger.managers) Warn(ledger.managers.error() + "; for another node, pass --node");
+    WarnOfUnknownPhases(ledger);
     return IsStructured(options) ? Structured(options, "zones", ZonesJson(ledger))
                                  : DrawZones(ledger, StyleFor(options));
   });
@@ -77,6 +86,7 @@ ExitCode RunPods(const Options& options) {
   Show(options, [&] {
     const Ledger ledger = observer.Reckon(observer.Take({.quotas = !options.output.empty()}));
     WarnOfFailed(ledger, {"pods", "podresources", "cgroups"});
+    WarnOfUnknownPhases(ledger);
     if (IsStructured(options)) return Structured(options, "pods", PodsJson(ledger, options.ns));
     std::string table = TabulatePods(ledger, options.ns, StyleFor(options));
     if (table.empty()) Warn("no pods found on " + ledger.snapshot->node_name);

@@ -13,6 +13,8 @@
 namespace nodeledger {
 namespace {
 
+constexpr const char* kCapturedKubeletFolder = "root/var/lib/kubelet";
+
 // In a pattern, a name that ends in * stands for all that start with it.
 void CopyMatching(const std::string& from, const std::string& to, std::string_view pattern, ArchiveFiles& files) {
   if (pattern.empty()) {
@@ -64,28 +66,39 @@ void CaptureCgroups(const std::string& root, const CgroupPass& pass, ArchiveFile
   }
 }
 
-void CaptureKubelet(const KubeletPaths& paths, const KubeletState& kubelet, ArchiveFiles& files) {
-  const std::string to = "root/var/lib/kubelet";
+// The kubelet's replies and checkpoints.
+ArchiveFiles CopyAllocations(const KubeletPaths& paths) {
+  const std::string to = kCapturedKubeletFolder;
+  ArchiveFiles files;
   const Result<ArchiveFiles> replies = Attempt([&] {
     PodResourcesClient client(paths.socket);
     return ArchiveFiles{{"podresources/GetAllocatableResources.pb", client.Call("GetAllocatableResources", {})},
                         {"podresources/List.pb", client.Call("List", {})}};
   });
   if (replies) files.insert(replies->begin(), replies->end());
-  if (kubelet.config) files[to + "/config.yaml"] = EncodeKubeletConfig(*kubelet.config);
-  if (paths.state_dir.empty()) return;
+  if (paths.state_dir.empty()) return files;
   for (const char* name : {kCpuCheckpointFile, kMemoryCheckpointFile}) CopyMatching(paths.state_dir, to, name, files);
   const std::string devices = JoinPath(kDeviceFolder, kDeviceCheckpointFile);
   if (const std::optional<std::string> text = TryReadFile(JoinPath(paths.state_dir, devices))) {
     const Result<JsonDocument> checkpoint = Attempt([&] { return JsonDocument::Parse(*text); });
     files[JoinPath(to, devices)] = checkpoint ? RedactDeviceCheckpoint(checkpoint->root()) : "";
   }
+  return files;
 }
 
 }  // namespace
 
+CheckpointVersions VersionsOfCheckpoints(const KubeletPaths& paths) {
+  if (paths.state_dir.empty()) return {};
+  return {StatusOf(JoinPath(paths.state_dir, kCpuCheckpointFile)),
+          StatusOf(JoinPath(paths.state_dir, kMemoryCheckpointFile)),
+          StatusOf(JoinPath(JoinPath(paths.state_dir, kDeviceFolder), kDeviceCheckpointFile))};
+}
+
 void CaptureHost(const KubeletPaths& paths, const Snapshot& snapshot, ArchiveFiles& files) {
-  CaptureKubelet(paths, snapshot.kubelet, files);
+  files.merge(CopyAllocations(paths));
+  if (snapshot.kubelet.config)
+    files[JoinPath(kCapturedKubeletFolder, "config.yaml")] = EncodeKubeletConfig(*snapshot.kubelet.config);
   CaptureHardware(paths.root, files);
   if (snapshot.usage) CaptureCgroups(paths.root, *snapshot.usage->later, files);
   for (const auto& [uid, name] : snapshot.logged_names)

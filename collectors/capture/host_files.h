@@ -7,6 +7,10 @@
 
 namespace nodeledger {
 
+// Two that are equal show that the kubelet has allocated nothing in between.
+using CheckpointVersions = std::vector<std::optional<FileStatus>>;
+CheckpointVersions VersionsOfCheckpoints(const KubeletPaths& paths);
+
 // Adds the host's part of a capture under root/ and podresources/, in the places where they are read by default.
 // The snapshot says which cgroups there are, and has the kubelet's effective configuration.
 void CaptureHost(const KubeletPaths& paths, const Snapshot& snapshot, ArchiveFiles& files);

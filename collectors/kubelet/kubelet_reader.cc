@@ -1,6 +1,7 @@
 #include "collectors/kubelet/kubelet_reader.h"
 
 #include <algorithm>
+#include <system_error>
 
 #include "accounting/zones.h"
 #include "collectors/kubelet/checkpoints.h"
@@ -15,22 +16,24 @@ using Clock = std::chrono::steady_clock;
 // How long a kubelet that has come back is given to hear from its pod sources, and to open its HTTPS port.
 constexpr std::chrono::seconds kStartUp(10);
 
-// One that has turned unreadable is stood in for by its `last_good` text, which still knows what init containers hold.
+// If a checkpoint is unreadable, use its last good copy, because podresources omits init containers.
 template <typename Parse>
 auto ReadCheckpoint(const std::string& path, const Parse& parse, std::string& last_good, KubeletState& state) {
   return Attempt([&] {
-    const std::string earlier = std::exchange(last_good, {});
-    std::string text = ReadFile(path);
+    std::string problem;
     try {
+      std::string text = ReadFile(path);
       auto checkpoint = parse(text);
       last_good = std::move(text);
       return checkpoint;
+    } catch (const std::system_error& error) {
+      problem = error.what();
     } catch (const std::exception& error) {
-      const std::string problem = path + " is not a checkpoint that we know: " + error.what();
-      if (earlier.empty()) throw std::runtime_error(problem);
-      state.spoilt_checkpoints.push_back(problem);
-      return parse(last_good = earlier);
+      problem = path + " is not a checkpoint that we know: " + error.what();
     }
+    if (last_good.empty()) throw std::runtime_error(problem);
+    state.spoilt_checkpoints.push_back(problem);
+    return parse(last_good);
   });
 }
 
@@ -62,7 +65,8 @@ KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
   devices_ = devices;
 
   KubeletState state;
-  // The checkpoints must be no older than the list. Read while we wait for it, they are, unless they change meanwhile.
+  const Statuses before_list = CheckpointStatuses();
+  // Read the checkpoints during the List call, and again if they changed.
   bool has_checkpoints = false;
   const auto read_early = [&] {
     if (!thorough && socket == socket_ && !std::exchange(has_checkpoints, true)) ReadCheckpoints(state);
@@ -78,6 +82,7 @@ KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
   } else {
     ReadCheckpoints(state);
   }
+  state.list_was_overtaken = checkpoints_ != before_list;
   state.unchanged_for = UnchangedFor({socket, devices, checkpoints_[0], checkpoints_[1]});
 
   if (!config_) ReadConfig(stop);
@@ -113,6 +118,7 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
   state.spoilt_checkpoints.clear();
   if (paths_.state_dir.empty()) {
     const Failure off{"the checkpoints are switched off"};
+    state.checkpoints_are_off = true;
     state.cpu_checkpoint = off;
     state.memory_checkpoint = off;
     state.device_checkpoint = off;
@@ -122,7 +128,8 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
   ReadMemoryCheckpoint(state);
   // The kubelet writes this one only once a device plugin has registered.
   const std::string devices = DeviceCheckpointPath(paths_);
-  const bool never_written = access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
+  const bool never_written =
+      last_good_.devices.empty() && access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
   state.device_checkpoint =
       never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint, last_good_.devices, state);
 }

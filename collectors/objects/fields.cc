@@ -35,11 +35,17 @@ std::string SubjectOf(const std::string& kind, JsonView object) {
 }
 
 OptIn ReadOptIn(JsonView object) {
-  const std::string list = object["metadata"]["annotations"]["nodeledger.io/enforce"].Text();
-  OptIn opt_in;
-  for (const std::string_view word : Split(list, ',')) {
-    opt_in.cpu = opt_in.cpu || Trim(word) == "cpu";
-    opt_in.inherited = opt_in.inherited || Trim(word) == "inherited";
+  const std::string list = object["metadata"]["annotations"][kOptInKey].Text();
+  OptIn opt_in{.is_label = static_cast<bool>(object["metadata"]["labels"][kOptInKey])};
+  for (const std::string_view part : Split(list, ',')) {
+    const std::string_view word = Trim(part);
+    if (word == "cpu") {
+      opt_in.cpu = true;
+    } else if (word == "inherited") {
+      opt_in.inherited = true;
+    } else if (!word.empty()) {
+      opt_in.has_unknown_word = true;
+    }
   }
   return opt_in;
 }

@@ -68,7 +68,8 @@ ClusterObjects ListClusterObjects(kube::ApiClient& client, const ListScope& scop
   if (scope.quotas)
     std::ranges::for_each(std::array{kResourceQuotas, kKoordinatorQuotas, kPluginQuotas, kTenants, kGpuClasses},
                           list_for_quotas);
-  if (set.HasQuotas()) list_for_quotas(kNamespaces);
+  // Even where there is no quota, a check of the cluster must see an opt-in on a Namespace.
+  if (set.HasQuotas() || (scope.quotas && node_name.empty())) list_for_quotas(kNamespaces);
   const bool has_all_nodes = set.HasKoordinatorQuotas() && list_for_quotas(kNodes);
   const bool has_all_pods = set.HasQuotas() && list_for_quotas(kPods);
   const bool for_node = !node_name.empty();

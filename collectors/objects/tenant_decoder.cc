@@ -13,7 +13,7 @@ Tenant ReadTenant(JsonView object, std::string name, JsonView spec) {
     object["metadata"].Fail("a Tenant lives in its parent's namespace, and \"" + ns + "\" is no tenant's");
   if (name.find('-') != std::string::npos)
     object["metadata"]["name"].Fail("a tenant's name cannot contain a dash: \"" + name + '"');
-  return {std::move(ns), std::move(name), ReadCoreAmounts(spec["resourceQuotas"])};
+  return {std::move(ns), std::move(name), ReadCoreAmounts(spec["resourceQuotas"]), ReadOptIn(object)};
 }
 
 }  // namespace

@@ -1,15 +1,21 @@
 #pragma once
 
 #include "accounting/enforcement/node_caps.h"
+#include "accounting/resource_list.h"
 
 namespace nodeledger {
+
+// Of the Events on a pod.
+inline constexpr const char* kCappedReason = "CpuCapped";
+inline constexpr const char* kCapLiftedReason = "CpuCapLifted";
+inline constexpr const char* kCapLiftedMessage = "no quota holds its CPU back any more";
 
 inline std::string CapReason(const Cap& cap) {
   return "the pods under " + cap.quota + " want more CPU than its ceiling";
 }
 
 inline std::string DescribeCap(const Cap& cap, bool is_dry_run) {
-  return (is_dry_run ? "its CPU would be capped at " : "its CPU is capped at ") + cap.cpu.ToString() +
+  return (is_dry_run ? "its CPU would be capped at " : "its CPU is capped at ") + NearestMilli(cap.cpu).ToString() +
          " for now, because " + CapReason(cap);
 }
 

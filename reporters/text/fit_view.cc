@@ -79,7 +79,7 @@ JsonOutput FitJson(const std::string& subject, const Fit& fit, const Ledger& led
 }
 
 std::string DescribeRefusal(const Ledger& ledger, const Pod& pod) {
-  const Fit fit = FitOnNode(ledger, pod);
+  const Fit fit = FitOnNode(ledger, pod, Audience::Tenant(pod.name.ns));
   std::string text = "The kubelet refused it with " + pod.refusal;
   if (fit.verdict == Fit::Verdict::kFits) return text + ", but it would fit now: whatever was in its way has gone.";
   if (fit.verdict == Fit::Verdict::kUnknown) text += ", and nodeledger cannot tell why";

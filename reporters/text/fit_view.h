@@ -13,6 +13,7 @@ std::string RenderFit(const std::string& subject, const Fit& fit, const Ledger& 
 JsonOutput FitJson(const std::string& subject, const Fit& fit, const Ledger& ledger);
 
 // In one paragraph, why the kubelet has refused a pod, as far as the node's present state shows that.
+// It is for the pod's own namespace, and names no pod of another.
 std::string DescribeRefusal(const Ledger& ledger, const Pod& pod);
 
 }  // namespace nodeledger

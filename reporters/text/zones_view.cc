@@ -46,6 +46,8 @@ std::vector<CpuOwner> OwnersIn(const Ledger& ledger, const Zone& zone) {
   int pinned = 0;
   for (const PodEntry& pod : ledger.pods) {
     const CpuSet own = pod.exclusive_cpus.value_or(CpuSet()) - pod.unlisted_cpus;
+    if (pod.may_have_ended)
+      add(pod.exclusive_cpus.value_or(CpuSet()), {"?", Colour::kYellow}, pod.Label() + ", or free if it has finished");
     if (rest.Intersects(own))
       add(own, {std::string(1, static_cast<char>('a' + pinned++ % 26)), Colour::kCyan}, pod.Label());
     add(pod.unlisted_cpus, {"!", Colour::kYellow}, pod.Label() + ", held but unlisted");

@@ -6,6 +6,7 @@
 
 #include "reporters/objects.h"
 #include "support/log.h"
+#include "support/text.h"
 
 namespace nodeledger {
 namespace {
@@ -21,6 +22,12 @@ constexpr const char* kInterval = "k8stopoawareschedwg/update-interval";
 
 std::string Seconds(Duration time) {
   return std::to_string(std::chrono::round<std::chrono::seconds>(time).count()) + 's';
+}
+
+// The versions of one object are numbers that rise.
+bool IsEarlier(const std::string& version, const std::string& other) {
+  const std::optional<std::uint64_t> number = ParseNumber<std::uint64_t>(version);
+  return number && number < ParseNumber<std::uint64_t>(other);
 }
 
 std::string WriterName(const std::string& writer) { return writer.empty() ? "something else" : writer; }
@@ -59,10 +66,23 @@ void TopologyKeeper::Remember(std::optional<StoredTopology> stored) {
   if (seen_versions_.size() > kVersionsRemembered) seen_versions_.pop_front();
 }
 
+bool TopologyKeeper::IsOurWork(const StoredTopology& stored) const {
+  const auto is_shown = [&stored](const auto& object) { return object && stored.Shows(*object); };
+  // A webhook may have altered the write, but then it still carries our name alone.
+  return is_shown(published_) || std::ranges::any_of(unconfirmed_, is_shown) ||
+         (!unconfirmed_.empty() && stored.is_ours && stored.writer.empty());
+}
+
 void TopologyKeeper::Refresh(const std::string& name) {
   std::optional<StoredTopology> now = FetchTopology(client_, name);
   const bool moved = (now ? now->version : "") != (stored_ ? stored_->version : "");
-  if (moved && published_ && !(now && now->Shows(*published_))) {
+  if (now && stored_ && IsEarlier(now->version, stored_->version)) {
+    Log(LogLevel::kWarning, fmt::format("the API server's store went back in time, from version {} to {}; if etcd was "
+                                        "restored, restart every API server, or its watches stay silent",
+                                        stored_->version, now->version));
+    seen_versions_.clear();  // they will be used again
+    repair_cause_ = "the store went back in time";
+  } else if (moved && published_ && !(now && IsOurWork(*now))) {
     contention_.NoteOverwrite(now ? now->writer : "", std::chrono::steady_clock::now());
     repair_cause_ = now ? WriterName(now->writer) + " changed it" : "it was deleted";
   }
@@ -76,7 +96,10 @@ void TopologyKeeper::Reconcile(const std::shared_ptr<const TopologyObject>& obje
   for (int conflicts = 0;; ++conflicts) {
     if (!is_known_) Refresh(wanted.name);
     if (settings_.shadow) return Shadow(wanted, status);
-    if (stored_ && stored_->Shows(wanted)) break;
+    if (stored_ && stored_->Shows(wanted)) {
+      std::erase(unconfirmed_, object);
+      break;
+    }
     if (std::chrono::steady_clock::now() < contention_.yield_until()) {
       is_yielding_ = true;
       status.problem = WriterName(contention_.rival()) +
@@ -90,6 +113,8 @@ void TopologyKeeper::Reconcile(const std::shared_ptr<const TopologyObject>& obje
     } catch (const ApiError& error) {
       // Even a write that timed out may have landed.
       Doubt();
+      if (error.IsPassing() && (unconfirmed_.empty() || unconfirmed_.back() != object)) unconfirmed_.push_back(object);
+      if (unconfirmed_.size() > kVersionsRemembered) unconfirmed_.pop_front();
       const bool was_overtaken = error.status() == kube::kConflict || (error.status() == kube::kNotFound && stored_);
       if (!was_overtaken || conflicts == kMostConflicts) throw;
     }
@@ -106,6 +131,7 @@ void TopologyKeeper::Write(TopologyObject wanted, const Occasion& occasion, Publ
   const JsonDocument reply = stored_ ? Update(*stored_, wanted, status) : Create(wanted);
   last_write_ = std::chrono::steady_clock::now();
   status.NoteWrite();
+  unconfirmed_.clear();  // each named a version that is gone now
   PublishStatus::Writes& writes = status.by_trigger[occasion.trigger];
   ++(stored_ ? writes.updates : writes.creates);
   writes.last_took = last_write_ - start;

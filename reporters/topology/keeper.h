@@ -45,6 +45,7 @@ class TopologyKeeper {
 
  private:
   void Remember(std::optional<StoredTopology> stored);
+  [[nodiscard]] bool IsOurWork(const StoredTopology& stored) const;
   void Shadow(const TopologyObject& ours, PublishStatus& status);
   void Write(TopologyObject wanted, const Occasion& occasion, PublishStatus& status);
   JsonDocument Create(const TopologyObject& wanted);
@@ -58,6 +59,7 @@ class TopologyKeeper {
   std::optional<StoredTopology> stored_;
   std::deque<std::string> seen_versions_;  // a watch can lag behind our own writes
   std::shared_ptr<const TopologyObject> published_;
+  std::deque<std::shared_ptr<const TopologyObject>> unconfirmed_;  // failed writes, which may have landed or may yet
   std::string repair_cause_;
   Contention contention_;
   bool is_yielding_ = false;

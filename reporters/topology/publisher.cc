@@ -6,7 +6,7 @@
 namespace nodeledger {
 namespace {
 
-// Where the object may not be watched.
+// The object is read this often, since a watch can be forbidden, and stays silent after etcd is restored.
 constexpr std::chrono::seconds kPollInterval(60);
 
 std::string VersionShown(const std::vector<std::shared_ptr<const std::string>>& versions) {
@@ -54,12 +54,15 @@ void TopologyPublisher::Run(const std::string& node_name, KeeperSettings setting
   PublishStatus status;
   // While the first scan runs. A failure will show again with the first write.
   FailureOf([&] { keeper.Refresh(node_name); });
+  Instant next_poll = std::chrono::steady_clock::now() + kPollInterval;
   for (std::optional<Instant> deadline; news_.Wait(stop, deadline);) {
     const Inbox inbox = TakeInbox();
     const auto watch = version_.Read();
     const Instant now = std::chrono::steady_clock::now();
     if (inbox.watch_changed && watch.health.has_listed) keeper.NoteVersion(VersionShown(watch.objects));
-    if (watch.health.error && !inbox.is_new) keeper.Doubt();
+    if (now >= next_poll || (watch.health.error && !inbox.is_new)) keeper.Doubt();
+    if (now >= next_poll || inbox.is_new)
+      next_poll = now + kPollInterval;  // a write names the version, so it checks too
     deadline.reset();
     if (!inbox.object) continue;
 
@@ -67,8 +70,7 @@ void TopologyPublisher::Run(const std::string& node_name, KeeperSettings setting
     try {
       keeper.Reconcile(inbox.object, inbox.occasion, status);
       backoff.Reset();
-      deadline = keeper.yields_until();
-      if (watch.health.error) deadline = std::min(deadline.value_or(Instant::max()), now + kPollInterval);
+      deadline = std::min(keeper.yields_until().value_or(Instant::max()), next_poll);
     } catch (const kube::ApiError& error) {
       failure = error;
     } catch (const FieldError& error) {

@@ -31,12 +31,20 @@ TopologyObject::Zone ReadZone(JsonView item) {
   return zone;
 }
 
+bool IsExportersAnnotation(std::string_view name) {
+  return name == "topology.node.k8s.io/fingerprint" || name.starts_with("k8stopoawareschedwg/");
+}
+
 std::string LatestOtherWriter(JsonView managed_fields) {
   std::pair<std::string, std::string> latest;  // time, manager
   for (const JsonView entry : managed_fields.Items()) {
     const JsonView fields = entry["fieldsV1"];
     const bool owns_content = fields["f:zones"] || fields["f:attributes"] || fields["f:topologyPolicies"];
-    const bool owns_ours = fields["f:metadata"]["f:ownerReferences"] || fields["f:metadata"]["f:annotations"];
+    const auto is_exporters = [](const auto& field) {
+      return IsExportersAnnotation(field.first.substr(field.first.find(':') + 1));
+    };
+    const bool owns_ours = fields["f:metadata"]["f:ownerReferences"] ||
+                           std::ranges::any_of(fields["f:metadata"]["f:annotations"].Members(), is_exporters);
     if (entry["manager"].Text() == kube::kFieldManager || (!owns_content && !owns_ours)) continue;
     latest = std::max(latest, {(owns_content ? "1" : "0") + entry["time"].Text(), entry["manager"].Text()});
   }
@@ -121,8 +129,7 @@ StoredTopology DecodeTopology(JsonView object) {
   const std::vector<JsonView> owners = metadata["ownerReferences"].Items();
   if (owners.size() == 1 && owners[0]["kind"].Text() == "Node") stored.object.owner_uid = owners[0]["uid"].Text();
   for (const auto& [name, value] : metadata["annotations"].Members()) {
-    if (name == "topology.node.k8s.io/fingerprint" || name.starts_with("k8stopoawareschedwg/"))
-      stored.stale_annotations.push_back(name);
+    if (IsExportersAnnotation(name)) stored.stale_annotations.push_back(name);
   }
   return stored;
 }

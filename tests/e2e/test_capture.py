@@ -1,5 +1,6 @@
 import gzip
 import io
+import itertools
 import json
 import tarfile
 
@@ -102,3 +103,18 @@ def test_a_file_that_is_no_whole_capture_is_named(recording, tmp_path):
         (tmp_path / "bad").write_bytes(content)
         result = binary.run("zones", "--from", tmp_path / "bad")
         assert result.returncode == 2 and cause in result.stderr and f"{tmp_path}/bad" in result.stderr
+
+
+def test_an_allocation_during_a_capture_is_not_caught_halfway(node, tmp_path):
+    honest, lists = node.tamper, itertools.count(1)
+
+    def move_after_the_last_list(reply, _):
+        if b"web" in reply and next(lists) == 2:
+            node.tamper = honest
+            node.admit(web, main={"cpus": [6]})
+        return reply
+
+    web = node.admit(pod("web", container(cpu="1")), main={"cpus": [4]})
+    node.start_kubelet().tamper = move_after_the_last_list
+    replayed = binary.dump("--from", capture(tmp_path, *node.flags, "--sample=0s"))
+    assert [each["exclusiveCpus"] for each in replayed["pods"]] == ["6"]

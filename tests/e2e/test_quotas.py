@@ -8,7 +8,7 @@ import yaml
 
 from harness import amount, binary, codes, named
 from harness.api import load
-from harness.objects import container, elastic_quota, manifest, member, namespace, pod, resource_quota, tenant
+from harness.objects import ENFORCE, container, elastic_quota, manifest, member, namespace, pod, resource_quota, tenant
 
 NUMBERS = itertools.count()
 ALL_GPUS = "gpuclass.cozystack.io/devices"
@@ -240,3 +240,28 @@ def test_an_invalid_object_names_file_line_field_and_value_and_the_rest_is_check
 def test_check_does_not_pass_on_what_it_cannot_see():
     result = binary.run("check")
     assert result.returncode == 2 and "incomplete" in result.stderr
+
+
+def opted(item, word):
+    return item | {"metadata": item["metadata"] | {"annotations": {ENFORCE: word}}}
+
+
+@pytest.mark.parametrize(
+    "item, said",
+    [
+        (opted(resource_quota("a", "q", {"cpu": "1"}), "true"), "any other word"),
+        (opted(elastic_quota("q", {"cpu": "1"}), "cpu,CPU"), "any other word"),
+        (opted(resource_quota("a", "q", {"cpu": "1"}), "inherited"), "only on the Namespace of a Cozystack tenant"),
+        (opted(resource_quota("a", "q", {"pods": "1"}), "cpu"), "no CPU key"),
+        (opted(namespace("a"), "cpu"), "annotate a quota in it"),
+        (opted(tenant("tenant-root", "a", {"cpu": "1"}), "cpu"), "on its Namespace"),
+        (opted(resource_quota("tenant-a", "tenant-quota", {"cpu": "1"}), "cpu"), "on its Namespace"),
+        (namespace("tenant-root", labels={ENFORCE: "cpu"}), "only an annotation counts"),
+        (opted(resource_quota("a", "q", {"limits.cpu": "1"}), " cpu "), None),
+        (opted(namespace("tenant-root"), "cpu, inherited"), None),
+    ],
+)
+def test_an_opt_in_without_effect_is_a_finding(item, said):
+    result = binary.run("check", "--objects", "-", input=json.dumps(item))
+    assert result.returncode == 0
+    assert result.stdout.count("warning invalid-opt-in") == bool(said) and (said or "0 warnings") in result.stdout
