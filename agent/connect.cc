@@ -4,20 +4,20 @@
 
 namespace nodeledger {
 
-Result<std::unique_ptr<kube::Cluster>> FindCluster(const Options& options) {
+FoundCluster FindCluster(const Options& options) {
   if (options.kubeconfig.empty() && !options.objects.empty()) return Failure{"--objects stands in for the API server"};
   const bool is_one_shot =
       options.command != Options::Command::kAgent && options.command != Options::Command::kAggregate;
+  const auto find = [&] { return kube::FindClusterConfig(is_one_shot, options.fallback_kubeconfig); };
   const Result<kube::ClusterConfig> config =
-      options.kubeconfig.empty() ? Attempt([is_one_shot] { return kube::FindClusterConfig(is_one_shot); })
-                                 : kube::LoadKubeconfig({options.kubeconfig});
+      options.kubeconfig.empty() ? Attempt(find) : kube::LoadKubeconfig({options.kubeconfig});
   if (!config) return Failure{config.error()};
   if (config->insecure)
     Log(LogLevel::kWarning, "the kubeconfig turns off verification of the API server's certificate");
   return std::make_unique<kube::Cluster>(*config);
 }
 
-UsageSettings UsageSettingsFor(const Options& options, const Result<std::unique_ptr<kube::Cluster>>& cluster) {
+UsageSettings UsageSettingsFor(const Options& options, const FoundCluster& cluster) {
   UsageSettings settings = options.usage;
   if (cluster) settings.kubelet.credentials = &(*cluster)->credentials();
   return settings;
@@ -25,8 +25,7 @@ UsageSettings UsageSettingsFor(const Options& options, const Result<std::unique_
 
 SparingRules SparingRulesFor(const Options& options, kube::Cluster& cluster) {
   SparingRules rules = options.sparing;
-  if (const std::string own = kube::OwnNamespace(cluster.credentials().config()); own != "default")
-    rules.own_namespace = own;
+  if (const std::string& own = cluster.own_namespace(); own != "default") rules.own_namespace = own;
   return rules;
 }
 

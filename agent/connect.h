@@ -7,12 +7,14 @@
 
 namespace nodeledger {
 
+using FoundCluster = Result<std::unique_ptr<kube::Cluster>>;
+
 // The API server that the options name or imply, or why there is none. With --objects, only --kubeconfig names one.
 // Throws std::runtime_error if --kubeconfig is a bad file. Makes no request.
-Result<std::unique_ptr<kube::Cluster>> FindCluster(const Options& options);
+FoundCluster FindCluster(const Options& options);
 
 // The options' usage settings, with the cluster's credentials for calling the kubelet.
-UsageSettings UsageSettingsFor(const Options& options, const Result<std::unique_ptr<kube::Cluster>>& cluster);
+UsageSettings UsageSettingsFor(const Options& options, const FoundCluster& cluster);
 
 // The options' rules, with our own namespace where that is known and is not everybody's.
 SparingRules SparingRulesFor(const Options& options, kube::Cluster& cluster);

@@ -4,39 +4,47 @@
 #include <thread>
 
 #include "agent/cluster/aggregator.h"
+#include "agent/connect.h"
 #include "agent/node/scan_loop.h"
 #include "agent/service_manager.h"
 #include "agent/serving/http_server.h"
+#include "agent/serving/routes.h"
 #include "support/heap.h"
 #include "support/log.h"
-#include "support/text.h"
+#include "support/sleep.h"
+#include "support/watched_work.h"
 
 namespace nodeledger {
 namespace {
 
 using Roles = std::vector<std::unique_ptr<Role>>;
 
-template <typename Ask>
-std::string FirstProblem(const Roles& roles, Ask ask) {
+// Well within the 30 s after which the kubelet kills a pod.
+constexpr std::chrono::seconds kTimeToStop(10);
+
+std::string WhyNotReady(const Roles& roles) {
   for (const auto& role : roles) {
-    if (std::string problem = ((*role).*ask)(); !problem.empty()) return problem;
+    if (std::string problem = role->WhyNotReady(); !problem.empty()) return problem;
   }
   return "";
 }
 
-HttpServer::Reply Verdict(const std::string& problem) {
-  return problem.empty() ? HttpServer::Reply{200, "ok\n"} : HttpServer::Reply{503, Printable(problem) + '\n'};
-}
-
-HttpServer::Reply Route(std::string_view path, const Roles& roles) {
-  if (path == "/healthz") return Verdict(FirstProblem(roles, &Role::WhyUnhealthy));
-  if (path == "/readyz") return Verdict(FirstProblem(roles, &Role::WhyNotReady));
-  if (path != "/metrics") return {404, "there are /metrics, /healthz and /readyz\n"};
+std::string RenderMetrics(const Roles& roles, const FoundCluster& cluster) {
   Exposition out;
   out.Add("build_info", "Always 1; the label has the version.", With({}, "version", NODELEDGER_VERSION), true);
-  out.Add("ready", "1 while /readyz answers 200.", {}, FirstProblem(roles, &Role::WhyNotReady).empty());
+  out.Add("ready", "1 while /readyz answers 200.", {}, WhyNotReady(roles).empty());
+  if (const std::optional<kube::Validity> validity = cluster ? (*cluster)->credentials().validity() : std::nullopt) {
+    out.Add("credentials_expiry_timestamp_seconds", "When our token or certificate for the API server expires.", {},
+            validity->expires);
+    out.Add("credentials_issue_timestamp_seconds", "When it was issued.", {}, validity->issued);
+  }
   for (const auto& role : roles) role->AddMetrics(out);
-  return {200, std::move(out).Render(), "text/plain; version=0.0.4; charset=utf-8"};
+  return std::move(out).Render();
+}
+
+kube::Cluster& ClusterFor(const std::string& purpose, const FoundCluster& cluster) {
+  if (!cluster) throw std::runtime_error(purpose + " needs a cluster: " + cluster.error());
+  return **cluster;
 }
 
 // Blocked here, and so in every thread, until sigwait takes them.
@@ -54,11 +62,30 @@ std::string AwaitReadiness(const Roles& roles, const sigset_t& stop_signals) {
   constexpr timespec kPause{.tv_nsec = 20'000'000};
   const Instant deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
   while (true) {
-    std::string problem = FirstProblem(roles, &Role::WhyNotReady);
+    std::string problem = WhyNotReady(roles);
     if (problem.empty() || std::chrono::steady_clock::now() > deadline ||
         sigtimedwait(&stop_signals, nullptr, &kPause) > 0)
       return problem;
   }
+}
+
+// True once `path` is a kubeconfig; false if a signal comes first.
+bool AwaitKubeconfig(const std::string& path, const sigset_t& stop_signals) {
+  constexpr timespec kPause{.tv_sec = 2};
+  ProblemLog log("kubeconfig");
+  while (sigtimedwait(&stop_signals, nullptr, &kPause) < 0) {
+    if (!StatusOf(path)) continue;
+    const std::string problem = FailureOf([&path] { kube::LoadKubeconfig({path}); });
+    if (problem.empty()) return true;
+    log.Report(problem);
+  }
+  return false;
+}
+
+void ExitUnlessStoppedInTime(const std::stop_token& has_stopped) {
+  if (!Sleep(kTimeToStop, has_stopped)) return;
+  Log(LogLevel::kWarning, "a thread is stuck; exiting without it");
+  std::_Exit(kExitSuccess);
 }
 
 }  // namespace
@@ -67,14 +94,21 @@ ExitCode RunDaemon(const Options& options) {
   TuneHeap();
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   const sigset_t stop_signals = BlockStopSignals();
+  std::jthread exit_timer;  // first, so that it outlasts every other thread
 
   const bool is_agent = options.command == Options::Command::kAgent;
+  const FoundCluster cluster = FindCluster(options);
   Roles roles;
-  if (is_agent) roles.push_back(std::make_unique<ScanLoop>(options));
-  if (!is_agent || options.aggregate) roles.push_back(std::make_unique<Aggregator>(options));
+  if (is_agent) roles.push_back(std::make_unique<ScanLoop>(options, cluster));
+  if (!is_agent || options.aggregate)
+    roles.push_back(std::make_unique<Aggregator>(options, ClusterFor("the aggregator", cluster)));
+  std::optional<Routes> routes;
   std::optional<HttpServer> server;
-  if (!options.listen.empty())
-    server.emplace(options.listen, options.tls, [&roles](std::string_view path) { return Route(path, roles); });
+  if (!options.listen.empty()) {
+    routes.emplace(Routes::Sources{[&] { return WhyNotReady(roles); }, [&] { return RenderMetrics(roles, cluster); }},
+                   options.metrics_auth ? &ClusterFor("--metrics-auth", cluster) : nullptr);
+    server.emplace(options.listen, options.tls, std::bind_front(&Routes::Serve, &*routes));
+  }
   Log(LogLevel::kInfo, "nodeledger " NODELEDGER_VERSION +
                            (is_agent ? " on node " + options.node_name : " aggregating") +
                            (server ? ", listening on " + server->address() : ""));
@@ -84,7 +118,7 @@ ExitCode RunDaemon(const Options& options) {
   Heartbeat heartbeat{systemd.feeding_interval()};
   if (heartbeat.interval) {
     heartbeat.beat = [&] {
-      if (FirstProblem(roles, &Role::WhyUnhealthy).empty()) systemd.Tell("WATCHDOG=1");
+      if (WatchedWork::WhyStuck().empty()) systemd.Tell("WATCHDOG=1");
     };
   }
   systemd.Tell("READY=1");
@@ -95,13 +129,18 @@ ExitCode RunDaemon(const Options& options) {
   if (options.oneshot) {
     if (const std::string problem = AwaitReadiness(roles, stop_signals); !problem.empty())
       throw std::runtime_error("--oneshot: " + problem);
-  } else {
+  } else if (cluster || options.awaited_kubeconfig.empty()) {
     int signal = 0;
     sigwait(&stop_signals, &signal);
+  } else if (AwaitKubeconfig(options.awaited_kubeconfig, stop_signals)) {
+    Log(LogLevel::kInfo, "starting again with " + options.awaited_kubeconfig);
+    return kStartAgain;
   }
   systemd.Tell("STOPPING=1");
   Log(LogLevel::kInfo, "stopping; what is published stays");
   for (std::jthread& thread : threads) thread.request_stop();
+  exit_timer = std::jthread(ExitUnlessStoppedInTime);
+  for (const auto& role : roles) role->PrepareToExit();
   return kExitSuccess;
 }
 

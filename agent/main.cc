@@ -23,8 +23,11 @@ ExitCode Run(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
-    const auto options = nodeledger::ParseOptions({argv, static_cast<std::size_t>(argc)});
-    return options ? nodeledger::Run(*options) : nodeledger::kExitSuccess;
+    while (true) {
+      const auto options = nodeledger::ParseOptions({argv, static_cast<std::size_t>(argc)});
+      const nodeledger::ExitCode code = options ? nodeledger::Run(*options) : nodeledger::kExitSuccess;
+      if (code != nodeledger::kStartAgain) return code;
+    }
   } catch (const std::exception& error) {
     static_cast<void>(std::fprintf(stderr, "nodeledger: %s\n", nodeledger::Printable(error.what()).c_str()));
     const auto* with_code = dynamic_cast<const nodeledger::ExitError*>(&error);

@@ -30,14 +30,20 @@ Settings ReadOwnSettings(const CommandLine& command_line, Options& options) {
   return settings;
 }
 
-void AddKubeconfigBesideConfigFile(const Options& options, Settings& settings) {
+void AddKubeconfigBesideConfigFile(Options& options, Settings& settings) {
   using Command = Options::Command;
+  if (!Variable("KUBECONFIG").empty() || !options.objects.empty()) return;
   const bool is_agents_work = options.command == Command::kAgent || options.command == Command::kConfig ||
                               (options.command == Command::kWithdraw && !options.withdraw_all);
   const std::string path =
       JoinPath(FolderOf(options.config_file.empty() ? kUsualConfigFile : options.config_file), "kubeconfig");
-  if (is_agents_work && Variable("KUBECONFIG").empty() && options.objects.empty() && StatusOf(path))
+  if (is_agents_work && StatusOf(path)) {
     settings.push_back({"kubeconfig", {path}, "beside the config file", Rank::kPeer});
+  } else if (is_agents_work) {
+    options.awaited_kubeconfig = path;
+  } else if (options.command != Command::kAggregate && options.command != Command::kWithdraw) {
+    options.fallback_kubeconfig = path;
+  }
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ enum ExitCode : int {
   kExitSuccess = 0,
   kExitFindings = 1,  // `check` found errors, or the pod does not fit
   kExitFailure = 2,   // a bad flag or named file, or no answer could be had
+  kStartAgain = -1,   // no exit: the settings are read again, and the command runs anew
 };
 
 // What we do for the sake of the exporter whose name we were started under.
@@ -66,6 +67,9 @@ struct Options {
   std::string published_node;  // of `zones --node`
   bool watch = false;
   bool withdraw_all = false;
+  Duration await_release{};  // of `withdraw --all`
+  bool release_outlasts_agent = false;
+  bool release_is_best_effort = false;
 
   std::string config_file;  // empty if there is none
   PeerMode peer;
@@ -81,6 +85,8 @@ struct Options {
   std::uint16_t kubelet_port = 10250;
   UsageSettings usage;  // without credentials
   std::string kubeconfig;
+  std::string fallback_kubeconfig;  // the agent's, for a command that finds no other
+  std::string awaited_kubeconfig;   // where an agent that has none looks for one
   std::vector<std::string> objects;
 
   Duration sample = std::chrono::seconds(1);
@@ -90,7 +96,10 @@ struct Options {
   Duration usage_interval = std::chrono::seconds(10);
   std::string listen = "127.0.0.1:9846";
   ServerTlsSettings tls;
+  bool metrics_auth = false;
   bool pod_metrics = true;
+  bool container_metrics = true;
+  std::string reserved_cpus_file;
 
   bool publish = true;
   bool publish_topology = true;

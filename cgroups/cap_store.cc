@@ -105,8 +105,7 @@ std::size_t CapStore::Release(const Mount& mount) const {
   std::size_t released = 0;
   for (const auto& [uid, cap] : Load().saved) {
     try {
-      const std::optional<CpuState> now = ReadCpuState(mount, cap.path);
-      if (!now || !cap.IsInForce(*now)) continue;
+      if (!IsInForce(mount, cap)) continue;
       WriteCpuMax(mount, cap.path, cap.original);
       ++released;
     } catch (const std::runtime_error& error) {
@@ -114,7 +113,7 @@ std::size_t CapStore::Release(const Mount& mount) const {
       problem = error.what();
     }
   }
-  Save(left);
+  if (lock_) Save(left);
   if (!problem.empty()) throw std::runtime_error(problem);
   return released;
 }

@@ -36,6 +36,7 @@ class CapStore {
   void Save(const StoredCaps& caps) const;
 
   // Undoes each saved cap that is still in force, and returns how many. One that cannot be undone stays saved.
+  // Without the lock it leaves the file as it is, because the agent that has the lock may cap again at any moment.
   [[nodiscard]] std::size_t Release(const Mount& mount) const;
 
  private:

@@ -17,6 +17,15 @@ std::optional<microseconds> ParseMicros(std::string_view text) {
   return time ? std::optional(std::chrono::duration_cast<microseconds>(*time)) : std::nullopt;
 }
 
+std::optional<CpuState> ReadQuotaAlone(const Mount& mount, const std::string& path) {
+  const std::string folder = JoinPath(mount.path, path);
+  const std::optional<CpuMax> max = ParseCpuMax(TryReadFile(folder + "/cpu.max").value_or(""));
+  const std::optional<FileStatus> status = StatusOf(folder);
+  if (!status) return std::nullopt;
+  if (!max) throw std::runtime_error("cannot read " + folder + "/cpu.max");
+  return CpuState{{.path = path, .inode = status->inode}, *max};
+}
+
 }  // namespace
 
 std::string ToString(const CpuMax& value) {
@@ -33,19 +42,20 @@ std::optional<CpuState> ReadCpuState(const Mount& mount, const std::string& path
   const std::string folder = JoinPath(mount.path, path);
   const std::string stat = TryReadFile(folder + "/cpu.stat").value_or("");
   const Instant taken = std::chrono::steady_clock::now();
-  const std::optional<CpuMax> max = ParseCpuMax(TryReadFile(folder + "/cpu.max").value_or(""));
   const std::optional<microseconds> burst = ParseMicros(TryReadFile(folder + "/cpu.max.burst").value_or(""));
-  const std::optional<FileStatus> status = StatusOf(folder);
-  if (!status) return std::nullopt;
-  if (!max) throw std::runtime_error("cannot read " + folder + "/cpu.max");
-  return CpuState{{.path = path,
-                   .inode = status->inode,
-                   .taken = taken,
-                   .cpu_time = ToDuration(ParseKeyed(stat, "usage_usec"), microseconds(1)),
-                   .periods = ParseKeyed(stat, "nr_periods"),
-                   .throttled_periods = ParseKeyed(stat, "nr_throttled")},
-                  *max,
-                  burst.value_or(microseconds())};
+  std::optional<CpuState> state = ReadQuotaAlone(mount, path);
+  if (!state) return std::nullopt;
+  state->sample.taken = taken;
+  state->sample.cpu_time = ToDuration(ParseKeyed(stat, "usage_usec"), microseconds(1));
+  state->sample.periods = ParseKeyed(stat, "nr_periods");
+  state->sample.throttled_periods = ParseKeyed(stat, "nr_throttled");
+  state->burst = burst.value_or(microseconds());
+  return state;
+}
+
+bool IsInForce(const Mount& mount, const SavedCap& cap) {
+  const std::optional<CpuState> now = ReadQuotaAlone(mount, cap.path);
+  return now && cap.IsInForce(*now);
 }
 
 void WriteCpuMax(const Mount& mount, const std::string& path, const CpuMax& value) {

@@ -1,4 +1,5 @@
 find_package(CURL 7.85 REQUIRED)
+pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET gnutls)
 nodeledger_layer(kube)
-target_link_libraries(kube PUBLIC support PRIVATE CURL::libcurl PkgConfig::xxhash)
+target_link_libraries(kube PUBLIC support PRIVATE CURL::libcurl PkgConfig::gnutls PkgConfig::xxhash)
 target_compile_definitions(kube PRIVATE NODELEDGER_VERSION="${PROJECT_VERSION}")

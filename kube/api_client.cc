@@ -7,6 +7,7 @@
 #include "kube/line_buffer.h"
 #include "support/sleep.h"
 #include "support/text.h"
+#include "support/watched_work.h"
 
 namespace nodeledger::kube {
 namespace {
@@ -17,6 +18,9 @@ constexpr int kMostRetries = 10;
 constexpr int kMostListRestarts = 3;
 constexpr int kLongestRetryAfterSeconds = 300;
 constexpr long kBadGateway = 502;  // stands for a reply that we cannot read
+
+// Requests can queue behind a slow credential plugin, which a restart would not cure.
+constexpr std::chrono::minutes kStuckBeyondTimeout(5);
 
 // Bookmarks come about once a minute, but only while etcd reports progress.
 constexpr std::chrono::seconds kLongestWatchSilence = 150s;
@@ -71,12 +75,11 @@ std::string FieldEquals(std::string_view field, std::string_view value) {
 }
 
 HttpResponse ApiClient::Exchange(HttpRequest request) {
-  const ClusterConfig& config = cluster_.credentials().config();
-  request.url.insert(0, config.server);
-  request.proxy = config.proxy;
+  const WatchedWork work("a request to the API server", request.timeout + kStuckBeyondTimeout);
+  std::string server;
   request.headers.emplace_back("Accept: application/json");
   try {
-    cluster_.credentials().Authenticate(request, stop_);
+    server = cluster_.credentials().AddressAndAuthenticate(request, stop_);
   } catch (const std::runtime_error& error) {
     throw ApiError(kUnauthorized, error.what());
   }
@@ -87,7 +90,7 @@ HttpResponse ApiClient::Exchange(HttpRequest request) {
   } catch (const TransportError& error) {
     // A broken watch says nothing about whether new requests get through.
     if (!request.stream) cluster_.NoteReachable(false);
-    throw ApiError(kNoResponse, "cannot reach the API server at " + config.server + ": " + error.what());
+    throw ApiError(kNoResponse, "cannot reach the API server at " + server + ": " + error.what());
   }
 }
 

@@ -13,8 +13,10 @@ namespace nodeledger::kube {
 // What all clients of one API server share. Thread-safe.
 class Cluster {
  public:
-  explicit Cluster(ClusterConfig config) : credentials_(std::move(config)) {}
+  explicit Cluster(ClusterConfig config) : own_namespace_(OwnNamespace(config)), credentials_(std::move(config)) {}
 
+  // See OwnNamespace. It stays as it was at the start.
+  [[nodiscard]] const std::string& own_namespace() const { return own_namespace_; }
   Credentials& credentials() { return credentials_; }
 
   // Clients tell it whether each request got any response.
@@ -24,6 +26,7 @@ class Cluster {
   bool WaitToRetry(std::chrono::nanoseconds delay, const std::stop_token& stop);
 
  private:
+  const std::string own_namespace_;
   Credentials credentials_;
   std::mutex mutex_;  // guards all below
   std::condition_variable_any came_back_;

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "support/files.h"
 #include "support/json.h"
@@ -34,15 +37,26 @@ std::string ExecInfo(const ExecPlugin& plugin, const ClusterConfig& config, cons
 void Credentials::ReadFiles() {
   const auto now = std::chrono::steady_clock::now();
   if (files_read_ && now - *files_read_ < kRereadInterval) return;
+  const bool has_tried = std::exchange(has_tried_, true);
   try {
+    // A kubeconfig can also be a pipe, which can be read only once.
+    const auto is_file = [](const std::string& path) { return std::filesystem::is_regular_file(path); };
+    const bool may_have_changed = has_tried && !config_.files.empty() && std::ranges::all_of(config_.files, is_file);
+    ClusterConfig config = may_have_changed ? LoadKubeconfig(config_.files) : config_;
     Identity identity{
-        {Load(config_.authority), Load(config_.certificate), Load(config_.key), config_.server_name, config_.insecure},
-        std::string(Trim(Load(config_.token)))};
-    if (identity.token.empty() && !config_.token.file.empty())
-      throw std::runtime_error(config_.token.file + " is empty");
+        {Load(config.authority), Load(config.certificate), Load(config.key), config.server_name, config.insecure},
+        std::string(Trim(Load(config.token)))};
+    if (identity.token.empty() && !config.token.file.empty()) throw std::runtime_error(config.token.file + " is empty");
+    // The server tries a certificate before a token.
+    const std::optional<Validity> of_certificate = ValidityOfCertificate(identity.tls.certificate);
+    validity_.Set(config.exec ? std::nullopt : of_certificate ? of_certificate : ValidityOfToken(identity.token));
+    if (config.server != config_.server || config.exec != config_.exec) from_plugin_.reset();
+    config_ = std::move(config);
     from_files_ = std::move(identity);
-  } catch (const std::runtime_error&) {
+    log_.Report("");
+  } catch (const std::runtime_error& error) {
     if (!from_files_) throw;
+    log_.Report(std::string(error.what()) + "; the last good ones stay in use");
   }
   files_read_ = now;
 }
@@ -76,6 +90,19 @@ void Credentials::RunPlugin(const ExecPlugin& plugin, const std::stop_token& sto
 void Credentials::Authenticate(HttpRequest& request, const std::stop_token& stop) {
   const std::lock_guard lock(mutex_);
   ReadFiles();
+  Identify(request, stop);
+}
+
+std::string Credentials::AddressAndAuthenticate(HttpRequest& request, const std::stop_token& stop) {
+  const std::lock_guard lock(mutex_);
+  ReadFiles();
+  request.url.insert(0, config_.server);
+  request.proxy = config_.proxy;
+  Identify(request, stop);
+  return config_.server;
+}
+
+void Credentials::Identify(HttpRequest& request, const std::stop_token& stop) {
   Identity identity = from_files_.value();
   if (config_.exec) {
     RunPlugin(*config_.exec, stop);

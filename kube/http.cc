@@ -67,7 +67,8 @@ class Transfer {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(last_heard_ + patience - Clock::now());
       if (streaming_ && (left.count() <= 0 || request_.abandon_stream.stop_requested())) return std::move(response_);
       if (left.count() <= 0) Fail(CURLE_OPERATION_TIMEDOUT);
-      curl_multi_poll(multi_, nullptr, 0, static_cast<int>(left.count()), nullptr);
+      if (const CURLMcode code = curl_multi_poll(multi_, nullptr, 0, static_cast<int>(left.count()), nullptr))
+        throw TransportError(curl_multi_strerror(code));
     }
     if (thrown_) std::rethrow_exception(thrown_);
     int queued = 0;

@@ -99,7 +99,7 @@ ClusterConfig LoadKubeconfig(const std::vector<std::string>& files) {
   }
   if (context.empty()) throw std::runtime_error(files.at(0) + ": current-context is not set");
 
-  ClusterConfig config;
+  ClusterConfig config{.files = files};
   std::string cluster;
   std::string user;
   ReadNamed(loaded, "context", context, [&](const File& /*file*/, JsonView entry) {
@@ -113,7 +113,7 @@ ClusterConfig LoadKubeconfig(const std::vector<std::string>& files) {
   return config;
 }
 
-ClusterConfig FindClusterConfig(bool try_home) {
+ClusterConfig FindClusterConfig(bool try_home, const std::string& fallback) {
   if (const std::string listed = Variable("KUBECONFIG"); !listed.empty()) {
     std::vector<std::string> files;
     for (const std::string_view file : Split(listed, ':')) {
@@ -131,6 +131,7 @@ ClusterConfig FindClusterConfig(bool try_home) {
   }
   const std::string home = JoinPath(Variable("HOME"), ".kube/config");
   if (try_home && StatusOf(home)) return LoadKubeconfig({home});
+  if (access(fallback.c_str(), R_OK) == 0) return LoadKubeconfig({fallback});
   throw std::runtime_error("no API server is configured; pass --kubeconfig or --objects");
 }
 

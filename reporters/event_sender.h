@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <thread>
 
 #include "kube/cluster.h"
@@ -16,11 +17,20 @@ class EventSender {
 
   void Send(Event event);
 
+  // Waits until all that was sent has been delivered or refused, but no longer than this.
+  void Flush(Duration patience);
+
+  [[nodiscard]] std::uint64_t failures() const { return failures_; }
+
  private:
   void Run(kube::Cluster& cluster, const std::stop_token& stop);
 
   Guarded<std::vector<Event>> inbox_;
+  std::atomic<std::uint64_t> sent_ = 0;
+  std::atomic<std::uint64_t> settled_ = 0;  // of those
+  std::atomic<std::uint64_t> failures_ = 0;
   Doorbell news_;
+  Doorbell progress_;
   std::jthread thread_;
 };
 

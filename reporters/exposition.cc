@@ -97,4 +97,17 @@ void AddWrites(const std::string& prefix, const std::string& what, const WriteSt
           Duration(status.last_write->time_since_epoch()));
 }
 
+FindingCounts CountFindings(const Findings& findings) {
+  FindingCounts counts;
+  for (const Finding& finding : findings) ++counts[{finding.severity, finding.code}];
+  return counts;
+}
+
+void AddFindings(const std::string& name, const FindingCounts& counts, Exposition& out) {
+  for (const auto& [kind, count] : counts) {
+    out.Add(name, "Current findings.",
+            With(With({}, "code", kind.second), "severity", std::string(ToString(kind.first))), count);
+  }
+}
+
 }  // namespace nodeledger

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "accounting/finding.h"
 #include "accounting/time.h"
 #include "accounting/usage.h"
 #include "reporters/ratio_histogram.h"
@@ -24,6 +25,7 @@ class Exposition {
     Value(std::uint64_t count) : number(static_cast<double>(count)) {}
     Value(bool yes) : number(yes ? 1 : 0) {}
     Value(Duration time) : number(std::chrono::duration<double>(time).count()) {}
+    Value(WallTime time) : number(static_cast<double>(time.time_since_epoch().count())) {}
     Value(Quantity amount) : number(static_cast<double>(static_cast<long double>(amount.nanos()) / 1e9L)) {}
     Value(const Limit& limit) : Value(limit.amount()) {}
     template <typename T>
@@ -60,5 +62,9 @@ class Exposition {
 
 // <prefix>_writes_total, <prefix>_failures_total and <prefix>_last_write_timestamp_seconds.
 void AddWrites(const std::string& prefix, const std::string& what, const WriteStatus& status, Exposition& out);
+
+using FindingCounts = std::map<std::pair<Severity, std::string>, std::uint64_t>;  // by severity and code
+FindingCounts CountFindings(const Findings& findings);
+void AddFindings(const std::string& name, const FindingCounts& counts, Exposition& out);
 
 }  // namespace nodeledger

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "support/log.h"
+
 namespace nodeledger {
 namespace {
 
@@ -26,8 +28,12 @@ bool IsMeasuring(const SourceStatus& source) {
   return source.name == "cgroups" || source.name == "bpf" || source.name == "kubeletStats";
 }
 
-void Report(const SourceStatus& source, std::map<std::string, ProblemLog>& logs) {
-  logs.try_emplace(source.name, source.name).first->second.Report(source.error);
+void Report(const SourceStatus& source, const Ledger& ledger, std::map<std::string, SourceLog>& logs) {
+  // These fail with the kubelet, which is logged as podresources.
+  const bool needs_kubelet =
+      source.name.starts_with("kubelet") || source.name.ends_with("Checkpoint") || source.name == "bpf";
+  if (source.is_switched_off || (needs_kubelet && !ledger.managers)) return;
+  logs.try_emplace(source.name, source.name).first->second.Report(source.error, std::chrono::steady_clock::now());
 }
 
 void ReportHoldings(const Ledger* before, const Ledger& now) {
@@ -60,7 +66,7 @@ std::string Describe(const Finding& finding) {
 void LedgerLog::ReportScanned(std::shared_ptr<const Ledger> ledger, bool current) {
   for (const SourceStatus& source : ledger->sources) {
     const bool is_loading = !current && (source.name == "pods" || source.name == "node");
-    if (!is_loading && !(measures_ && IsMeasuring(source))) Report(source, scanned_sources_);
+    if (!is_loading && !(measures_ && IsMeasuring(source))) Report(source, *ledger, scanned_sources_);
   }
   // Holdings and findings that cannot be judged now have not gone.
   if (!ledger->managers || !current) return;
@@ -69,9 +75,13 @@ void LedgerLog::ReportScanned(std::shared_ptr<const Ledger> ledger, bool current
   logged_ = std::move(ledger);
 }
 
+void LedgerLog::ReportRecoveries() {
+  for (auto& [source, log] : scanned_sources_) log.ReportRecovery(std::chrono::steady_clock::now());
+}
+
 void LedgerLog::ReportMeasured(const Ledger& whole, const Ledger& scanned) {
   for (const SourceStatus& source : whole.sources) {
-    if (IsMeasuring(source)) Report(source, measured_sources_);
+    if (IsMeasuring(source)) Report(source, whole, measured_sources_);
   }
   if (!whole.managers) return;
   Findings added;

@@ -6,7 +6,7 @@
 
 #include "accounting/ledger.h"
 #include "reporters/finding_log.h"
-#include "support/log.h"
+#include "reporters/source_log.h"
 
 namespace nodeledger {
 
@@ -20,13 +20,16 @@ class LedgerLog {
   // Unless the API's objects are `current`, nothing is said that depends on them.
   void ReportScanned(std::shared_ptr<const Ledger> ledger, bool current);
 
+  // Call it every few seconds, on the thread of ReportScanned.
+  void ReportRecoveries();
+
   // What `whole` adds to `scanned`.
   void ReportMeasured(const Ledger& whole, const Ledger& scanned);
 
  private:
   const bool measures_;
-  std::map<std::string, ProblemLog> scanned_sources_;
-  std::map<std::string, ProblemLog> measured_sources_;
+  std::map<std::string, SourceLog> scanned_sources_;
+  std::map<std::string, SourceLog> measured_sources_;
   std::shared_ptr<const Ledger> logged_;
   FindingLog scanned_findings_;
   FindingLog measured_findings_;

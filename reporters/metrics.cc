@@ -1,7 +1,6 @@
 #include "reporters/metrics.h"
 
 #include <algorithm>
-#include <map>
 
 #include "reporters/exposition.h"
 #include "support/text.h"
@@ -18,6 +17,7 @@ void AddAgent(const AgentFigures& agent, Exposition& out) {
     out.Add("usage_pass_duration_seconds", "How long the last pass over the cgroups took.", {}, agent.last_usage_pass);
   }
   if (agent.reporting) AddWrites("node_usage", "the NodeUsage", *agent.reporting, out);
+  out.Add("event_failures_total", "Failed attempts to write an Event.", {}, agent.event_failures);
   if (!agent.publishing) return;
   AddWrites("topology", "the NodeResourceTopology", *agent.publishing, out);
   out.Add("topology_shadow_differences", "Figures in which the other writer differs from us.", {},
@@ -62,7 +62,8 @@ void AddMeasured(const std::string& level, const Labels& labels, const Measured&
   }
 }
 
-void AddPod(const PodEntry& pod, const PodName& name, const std::vector<Zone>& zones, Exposition& out) {
+void AddPod(const PodEntry& pod, const PodName& name, const std::vector<Zone>& zones, MetricsDetail detail,
+            Exposition& out) {
   const Labels labels = With(With(With({}, "namespace", name.ns), "pod", name.name), "uid",
                              pod.pod == nullptr ? pod.kubelet_uid : pod.pod->uid);
   if (pod.pod != nullptr && pod.effective) {
@@ -86,6 +87,7 @@ void AddPod(const PodEntry& pod, const PodName& name, const std::vector<Zone>& z
   for (const auto& [zone, use] : UseByZone(pod, zones).zones) {
     out.Add("pod_zone_used", "Measured use in one zone", With(labels, "zone", std::to_string(zone)), use);
   }
+  if (detail != MetricsDetail::kContainer) return;
   for (const ContainerEntry& container : pod.containers) {
     AddMeasured("container", With(labels, "container", container.name), container.measured, out);
   }
@@ -106,27 +108,25 @@ void AddHealth(const Ledger& ledger, Exposition& out) {
     out.Add("capped_pods", "Pods that have a cap, or would in a dry run.", {}, static_cast<std::uint64_t>(capped));
   }
   for (const SourceStatus& source : ledger.sources) {
+    if (source.is_switched_off) continue;
     out.Add("source_up", "1 if the source was read in the last scan.", With({}, "source", source.name),
             source.error.empty());
   }
-  std::map<std::pair<Severity, std::string>, std::uint64_t> counts;
-  for (const Finding& finding : ledger.findings) ++counts[{finding.severity, finding.code}];
-  for (const auto& [kind, count] : counts) {
-    out.Add("findings", "Current findings.",
-            With(With({}, "code", kind.second), "severity", std::string(ToString(kind.first))), count);
-  }
+  AddFindings("findings", CountFindings(ledger.findings), out);
 }
 
 }  // namespace
 
-void AddNodeMetrics(const Ledger* ledger, const AgentFigures& agent, bool with_pods, Exposition& out) {
+void AddNodeMetrics(const Ledger* ledger, const AgentFigures& agent, MetricsDetail detail, Exposition& out) {
   AddAgent(agent, out);
   if (ledger == nullptr) return;
   AddHealth(*ledger, out);
   for (const Zone& zone : ledger->zones) AddZone(zone, out);
   for (const RuntimeClassEntry& entry : ledger->runtime_classes) AddRuntimeClass(entry, out);
+  if (detail == MetricsDetail::kNode) return;
   for (const PodEntry& pod : ledger->pods) {
-    if (with_pods && pod.name) AddPod(pod, *pod.name, ledger->zones, out);
+    const bool has_ended = pod.pod != nullptr && HasEnded(pod.pod->phase);
+    if (pod.name && !has_ended) AddPod(pod, *pod.name, ledger->zones, detail, out);
   }
 }
 

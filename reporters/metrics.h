@@ -30,9 +30,13 @@ struct AgentFigures {
   Duration last_usage_pass{};
   std::optional<PublishStatus> publishing;
   std::optional<WriteStatus> reporting;
+  std::optional<std::uint64_t> event_failures;
 };
 
-// Every series comes from this Ledger alone, so a pod's go when it does. `ledger` is null before the first scan.
-void AddNodeMetrics(const Ledger* ledger, const AgentFigures& agent, bool with_pods, Exposition& out);
+// The smallest thing that has series of its own.
+enum class MetricsDetail { kNode, kPod, kContainer };
+
+// Every series comes from this Ledger alone, so a pod's go when it ends. `ledger` is null before the first scan.
+void AddNodeMetrics(const Ledger* ledger, const AgentFigures& agent, MetricsDetail detail, Exposition& out);
 
 }  // namespace nodeledger

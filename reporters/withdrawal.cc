@@ -1,6 +1,8 @@
 #include "reporters/withdrawal.h"
 
 #include "accounting/quota/objects.h"
+#include "kube/election.h"
+#include "reporters/enforcement/uninstall.h"
 #include "reporters/topology/wire.h"
 #include "reporters/usage/node_usage_wire.h"
 #include "reporters/usage/quota_usage_wire.h"
@@ -17,11 +19,14 @@ class Withdrawer {
     const auto any = [](JsonView /*object*/) { return true; };
     if (!withdrawal_.keep_topologies) Try([&] { WithdrawTopologies(); });
     if (!node.empty()) return Delete("NodeUsage " + node, NodeUsagePath(node));
-    DeleteAll("NodeUsage", {kNodeUsagesPath}, any);
     DeleteAll("QuotaUsage", {kQuotaUsagesPath}, any);
     DeleteAll("ResourceQuota", {"/api/v1/resourcequotas", kube::FieldEquals("metadata.name", kInheritedQuotaName)},
               [](JsonView quota) { return quota["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger"; });
-    Delete("the Lease", withdrawal_.lease_path);
+    Delete("the Lease", kube::LeasesIn(withdrawal_.own_namespace) + '/' + kube::UrlEncode(withdrawal_.lease_name));
+    // The NodeUsages say which nodes may have caps, so they stay for another try until those are undone.
+    Try([&] {
+      if (AreCapsUndone()) DeleteAll("NodeUsage", {kNodeUsagesPath}, any);
+    });
   }
 
  private:
@@ -34,6 +39,15 @@ class Withdrawer {
       if (error.status() != kube::kNotFound) withdrawal_.on_failure(error.what());
       is_away_ = error.status() == kube::kNoResponse;
     }
+  }
+
+  bool AreCapsUndone() {
+    if (withdrawal_.await_release == Duration()) return true;
+    const std::set<std::string> pending = AwaitRelease(client_, withdrawal_.own_namespace, withdrawal_.await_release);
+    for (const std::string& node : pending)
+      withdrawal_.on_failure("caps may be left on node " + node + ": its release pod has not succeeded yet");
+    if (pending.empty()) Try([&] { AnnounceLiftedCaps(client_); });
+    return pending.empty();
   }
 
   void Delete(const std::string& what, const std::string& path) {

@@ -10,7 +10,9 @@ namespace nodeledger {
 struct Withdrawal {
   std::string node_name;  // empty for every node, and for what the aggregator wrote
   bool keep_topologies = false;
-  std::string lease_path;
+  std::string own_namespace;
+  std::string lease_name;
+  std::chrono::nanoseconds await_release{};  // for every node only; zero where no release pods run
 
   std::function<void(const std::string&)> on_done;     // a line for each object
   std::function<void(const std::string&)> on_failure;  // the rest goes on

@@ -6,9 +6,10 @@
 #include <random>
 #include <utility>
 
-#include "agent/connect.h"
+#include "agent/cpu_confinement.h"
 #include "support/log.h"
 #include "support/sleep.h"
+#include "support/watched_work.h"
 
 namespace nodeledger {
 namespace {
@@ -27,27 +28,29 @@ Duration ThreadCpuTime() {
 
 }  // namespace
 
-Aggregator::Aggregator(const Options& options) : options_(options) {
-  Result<std::unique_ptr<kube::Cluster>> cluster = FindCluster(options);
-  if (!cluster) throw std::runtime_error("the aggregator needs a cluster: " + cluster.error());
-  cluster_ = std::move(*cluster);
+Aggregator::Aggregator(const Options& options, kube::Cluster& cluster) : options_(options), cluster_(cluster) {
   lease_problem_.Set("starting");
 }
 
 void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   ProblemLog log("the Lease");
   std::string last_holder;
-  kube::Candidate candidate{kube::OwnNamespace(cluster_->credentials().config()), kLeaseName,
+  CpuConfinement confinement;
+  // Inside an agent, the scan confines every thread.
+  const ReservedCpusFile reserved(options_.command == Options::Command::kAggregate ? options_.reserved_cpus_file : "");
+  confinement.KeepTo(reserved.Read());
+  kube::Candidate candidate{cluster_.own_namespace(), kLeaseName,
                             fmt::format("{}_{:08x}", options_.node_name, std::random_device()())};
   candidate.lead = [this](const std::stop_token& term, kube::ServerClock clock) { Lead(term, clock); };
   candidate.on_look = [&](const std::string& holder, const std::string& problem) {
     heartbeat.beat();
+    confinement.KeepTo(reserved.Read());
     log.Report(problem);
     lease_problem_.Set(problem);
     if (std::exchange(last_holder, holder) == holder || holder.empty() || holder == candidate.identity) return;
     Log(LogLevel::kInfo, holder + " holds the Lease " + candidate.lease_namespace + '/' + kLeaseName + "; standing by");
   };
-  kube::Campaign(*cluster_, candidate, stop);
+  kube::Campaign(cluster_, candidate, stop);
 }
 
 Duration Aggregator::PauseAfter(Duration cpu_time, const Options& options) {
@@ -57,25 +60,26 @@ Duration Aggregator::PauseAfter(Duration cpu_time, const Options& options) {
 void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
   Log(LogLevel::kInfo, "leading");
   state_.Set({.leads = true, .problem = "loading the cluster"});
-  kube::ApiClient client(*cluster_, stop);
+  kube::ApiClient client(cluster_, stop);
   Term term(options_, client, totals_);
   std::vector<std::jthread> watches;
-  for (const auto& [collection, store] : term.Feeds())
-    watches.push_back(StartReflecting(*cluster_, collection, *store));
+  for (const auto& [collection, store] : term.Feeds()) watches.push_back(StartReflecting(cluster_, collection, *store));
 
   ProblemLog log("aggregating");
   for (Duration pause = 100ms; Sleep(pause, stop);) {
-    stall_.Begin();
+    const WatchedWork work("a round of the aggregator");
     const Instant start = Clock::now();
     const Duration cpu_before = ThreadCpuTime();
     const auto has_time = [&] { return Clock::now() - start < kLongestWriting && !stop.stop_requested(); };
     Result<Term::Outcome> outcome = Attempt([&] { return term.Round(start, clock.At(start), has_time); });
-    stall_.End();
     if (stop.stop_requested()) break;
 
     State state{true, outcome ? outcome->problem : outcome.error(), nullptr, totals_.writes, Clock::now() - start};
-    if (outcome && outcome->samples)
+    if (outcome && outcome->samples) {
       state.samples = std::make_shared<std::vector<QuotaSample>>(*std::move(outcome->samples));
+      state.findings = std::move(outcome->findings);
+      state.stale_nodes = std::move(outcome->stale_nodes);
+    }
     if (state.samples || !state.problem.empty()) log.Report(state.problem);
     if (!state.samples && state.problem.empty()) state.problem = "loading the cluster";
     // Time spent waiting for the API server counts as rest.
@@ -99,6 +103,10 @@ void Aggregator::AddMetrics(Exposition& out) {
   if (options_.enforce_inherited) AddWrites("inherited_quota", "inherited quotas", state.writes.inherited, out);
   if (!state.samples) return;
   out.Add("aggregator_round_duration_seconds", "How long the last round took, writes included.", {}, state.last_round);
+  AddFindings("aggregator_findings", state.findings, out);
+  for (const std::string& node : state.stale_nodes)
+    out.Add("aggregator_stale_node", "1 for each node whose agent has stopped reporting.", With({}, "stale_node", node),
+            true);
   AddQuotaMetrics(*state.samples, out);
 }
 

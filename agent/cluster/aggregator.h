@@ -3,6 +3,7 @@
 #include "agent/cluster/term.h"
 #include "agent/role.h"
 #include "kube/election.h"
+#include "support/guarded.h"
 
 namespace nodeledger {
 
@@ -11,11 +12,10 @@ inline constexpr const char* kLeaseName = "nodeledger";
 // The cluster role. Any number may run; only the one that holds the Lease watches the cluster and writes.
 class Aggregator final : public Role {
  public:
-  // Throws std::runtime_error if no API server is configured. `options` must outlive it.
-  explicit Aggregator(const Options& options);
+  // The arguments must outlive it.
+  Aggregator(const Options& options, kube::Cluster& cluster);
 
   void Run(const Heartbeat& heartbeat, const std::stop_token& stop) override;
-  [[nodiscard]] std::string WhyUnhealthy() const override { return stall_.WhyStalled("a round of the aggregator"); }
   // One that waits its turn is ready.
   std::string WhyNotReady() override;
   void AddMetrics(Exposition& out) override;
@@ -30,16 +30,17 @@ class Aggregator final : public Role {
     std::shared_ptr<const std::vector<QuotaSample>> samples;
     AggregatorWrites writes;
     Duration last_round{};
+    FindingCounts findings;
+    std::vector<std::string> stale_nodes;
   };
 
   void Lead(const std::stop_token& stop, kube::ServerClock clock);
 
   const Options& options_;
-  std::unique_ptr<kube::Cluster> cluster_;
+  kube::Cluster& cluster_;
   AggregatorTotals totals_;  // for the thread of the current term
   Guarded<State> state_;
   Guarded<std::string> lease_problem_;
-  StallDetector stall_;
 };
 
 }  // namespace nodeledger

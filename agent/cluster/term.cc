@@ -67,13 +67,17 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function
   const ClusterLedger ledger = BuildClusterLedger(snapshot, nodes_);
   Findings findings = ledger.findings;
   Enforce(ledger, health.is_complete, has_time, findings);
+  // A QuotaUsage shows its quota's errors, but nothing shows a wrong opt-in.
+  std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings),
+                       [](const Finding& finding) { return finding.code == "invalid-opt-in"; });
   log_.Report(findings);
   AddConsumption(ledger, health.is_complete);
   AggregatorWrites& writes = totals_.writes;
   const std::vector<Conditions> conditions =
       keeper_.Reconcile(ledger, stored.objects, health.is_complete, has_time, writes.quota_usages);
 
-  Outcome outcome{health.problem, SampleQuotas(ledger, conditions, totals_.consumed)};
+  Outcome outcome{health.problem, SampleQuotas(ledger, conditions, totals_.consumed), CountFindings(findings),
+                  nodes_.StaleNodes()};
   for (const WriteStatus* status : {&writes.budgets, &writes.inherited, &writes.quota_usages}) {
     if (outcome.problem.empty()) outcome.problem = status->problem;
   }

@@ -28,6 +28,8 @@ class Term {
   struct Outcome {
     std::string problem;
     std::optional<std::vector<QuotaSample>> samples;  // empty if the caches could not be used
+    FindingCounts findings;
+    std::vector<std::string> stale_nodes;
   };
 
   // The arguments must outlive it.

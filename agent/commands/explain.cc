@@ -40,14 +40,25 @@ void AddPublished(kube::ApiClient& api, PodFacts& facts) {
   if (reading->enforcement) facts.enforcement = *reading->enforcement;
 }
 
+// The agent's account may list pods, but not get one.
+std::optional<Pod> FetchPod(kube::ApiClient& api, const PodName& name) {
+  const std::string pods = "/api/v1/namespaces/" + kube::UrlEncode(name.ns) + "/pods";
+  try {
+    const JsonDocument object = api.Get(pods + '/' + kube::UrlEncode(name.name));
+    return DecodePod(object.root());
+  } catch (const kube::ApiError& error) {
+    if (error.status() != kube::kForbidden) throw;
+  }
+  std::optional<Pod> pod;
+  api.List({pods, kube::FieldEquals("metadata.name", name.name)}, "",
+           {[] {}, [&pod](JsonView object) { pod = DecodePod(object); }});
+  return pod;
+}
+
 std::string Explain(Observer& observer, const PodName& name) {
   std::optional<Pod> pod;
   kube::ApiClient* api = observer.options().objects.empty() ? observer.api() : nullptr;
-  if (api != nullptr) {
-    const JsonDocument object =
-        api->Get("/api/v1/namespaces/" + kube::UrlEncode(name.ns) + "/pods/" + kube::UrlEncode(name.name));
-    pod = DecodePod(object.root());
-  }
+  if (api != nullptr) pod = FetchPod(*api, name);
   AdmissionDefaults defaults;
   const auto tap = [&](const ObjectType& type, JsonView object) {
     AddAdmissionDefaults(type, object, defaults);

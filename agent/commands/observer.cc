@@ -2,7 +2,6 @@
 
 #include <thread>
 
-#include "agent/connect.h"
 #include "cgroups/cap_store.h"
 #include "cgroups/cpu_max.h"
 #include "collectors/capture/manifest.h"
@@ -77,8 +76,7 @@ NodeEnforcement Observer::ReadEnforcement() {
   try {
     cgroups::StoredCaps stored = cgroups::CapStore(options_.state_dir).Load();
     for (const auto& [uid, cap] : stored.saved) {
-      const std::optional<CpuState> now = cgroups::ReadCpuState(host_->cgroups().CpuMount(), cap.path);
-      if (!now || !cap.IsInForce(*now)) stored.states.erase(uid);
+      if (!cgroups::IsInForce(host_->cgroups().CpuMount(), cap)) stored.states.erase(uid);
     }
     return {.pods = std::move(stored.states)};
   } catch (const std::runtime_error& error) {

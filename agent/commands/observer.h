@@ -1,6 +1,7 @@
 #pragma once
 
 #include "accounting/ledger.h"
+#include "agent/connect.h"
 #include "agent/options.h"
 #include "collectors/host_collector.h"
 #include "collectors/objects/object_set.h"
@@ -42,7 +43,7 @@ class Observer {
   Options options_;
   std::optional<UnpackedArchive> capture_;
   std::optional<JsonDocument> manifest_;
-  Result<std::unique_ptr<kube::Cluster>> cluster_ = Failure{"a capture stands in for the API server"};
+  FoundCluster cluster_ = Failure{"a capture stands in for the API server"};
   std::optional<kube::ApiClient> client_;
   std::optional<HostCollector> host_;
   std::optional<UsageCollector> usage_;

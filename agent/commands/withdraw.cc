@@ -8,7 +8,7 @@
 namespace nodeledger {
 
 ExitCode RunWithdraw(const Options& options) {
-  const Result<std::unique_ptr<kube::Cluster>> cluster = FindCluster(options);
+  const FoundCluster cluster = FindCluster(options);
   if (!cluster) throw std::runtime_error(cluster.error());
   kube::ApiClient client(**cluster, {}, {.with_overload = true});
   ExitCode code = kExitSuccess;
@@ -16,12 +16,13 @@ ExitCode RunWithdraw(const Options& options) {
     Warn(problem);
     code = kExitFailure;
   };
-  Withdraw(client,
-           {.node_name = options.withdraw_all ? "" : options.node_name,
-            .keep_topologies = options.hand_over,
-            .lease_path = kube::LeasesIn(kube::OwnNamespace((*cluster)->credentials().config())) + '/' + kLeaseName,
-            .on_done = [](const std::string& line) { Print(Printable(line) + '\n'); },
-            .on_failure = on_failure});
+  Withdraw(client, {.node_name = options.withdraw_all ? "" : options.node_name,
+                    .keep_topologies = options.hand_over,
+                    .own_namespace = (*cluster)->own_namespace(),
+                    .lease_name = kLeaseName,
+                    .await_release = options.await_release,
+                    .on_done = [](const std::string& line) { Print(Printable(line) + '\n'); },
+                    .on_failure = on_failure});
   return code;
 }
 

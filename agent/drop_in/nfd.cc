@@ -8,10 +8,20 @@
 namespace nodeledger {
 namespace {
 
+// Its chart mounts the socket as a file, which goes dead when the kubelet restarts. The kubelet's folder, which it
+// mounts too, always has the live one.
+void PassSocket(Translator& nfd) {
+  const std::string in_folder = JoinPath(nfd["kubelet-state-dir"].text, "pod-resources/kubelet.sock");
+  const std::optional<FileStatus> given = StatusOf(nfd["podresources-socket"].text);
+  if (nfd["podresources-socket"].is_given && given && given == StatusOf(in_folder))
+    return nfd.Set("podresources-socket", "podresources-socket", in_folder);
+  nfd.PassPath("podresources-socket", "podresources-socket");
+}
+
 void TranslateNfdSources(Translator& nfd) {
   // Its image has the host's folders under these names, and a plain build has them where we look anyway.
   if (!nfd.HasOwn("root") && IsFolder("/host-sys")) nfd.SetList("sysfs", "/host-sys", {"/host-sys"});
-  nfd.PassPath("podresources-socket", "podresources-socket");
+  PassSocket(nfd);
   nfd.PassPath("kubelet-state-dir", "kubelet-state-dir");
   if (nfd["kubelet-state-dir"].text.empty()) nfd.Set("no-checkpoints", "kubelet-state-dir", "true");
 

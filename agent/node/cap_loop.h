@@ -20,6 +20,9 @@ class CapLoop {
   CapLoop(const Options& options, kube::Cluster& cluster, cgroups::PodCgroups& cgroups, EventSender& events,
           Ledgers& ledgers);
 
+  // Undoes every cap before it returns, even if the loop is stuck. For one thread.
+  void Stop();
+
  private:
   struct Received {
     IssuedBudget issued;
@@ -27,11 +30,12 @@ class CapLoop {
   };
 
   void Run(const std::stop_token& stop);
-  // Returns why the API server refuses us the budget, if it does.
-  std::string Receive();
+  // Returns whether budgets can reach us, or why they cannot.
+  Result<bool> Receive();
   cgroups::Mount Prepare();
   void RefreshLedger(const Budget& budget);
-  void Tick(const cgroups::Mount& mount, const Budget& budget);
+  void Tick(const cgroups::Mount& mount, const Budget& budget, const std::stop_token& stop);
+  void Turn(Result<cgroups::Mount>& mount, const std::stop_token& stop);
   void Announce(const Enforcer::News& news);
 
   const Options& options_;
@@ -45,10 +49,13 @@ class CapLoop {
   Enforcer enforcer_;
   std::optional<std::int64_t> serial_;  // empty until the watch has listed
   Received received_;
-  std::shared_ptr<const Ledger> ledger_;  // null while there is nothing to do
+  std::shared_ptr<const Ledger> ledger_;  // null without a budget
   std::uint64_t ledger_version_ = 0;
   ProblemLog log_{"enforcement"};
 
+  Guarded<std::optional<cgroups::Mount>> enforced_mount_;
+  std::atomic<bool> has_finished_ = false;
+  Doorbell finished_;
   Doorbell news_;
   kube::Watched<IssuedBudget> budget_;
   std::jthread thread_;

@@ -1,11 +1,13 @@
 #include "agent/node/scan_loop.h"
 
-#include "agent/connect.h"
+#include <algorithm>
+
 #include "collectors/objects/object_files.h"
 #include "reporters/drop_in/peer_metrics.h"
 #include "support/sleep.h"
 #include "support/unix_socket.h"
 #include "support/wall_clock.h"
+#include "support/watched_work.h"
 
 namespace nodeledger {
 namespace {
@@ -23,6 +25,8 @@ constexpr Duration kLongestTear = 250ms;
 // For CPUs that go offline and huge pages that are resized.
 constexpr Duration kHardwarePoll = 5s;
 
+constexpr Duration kTimeForLastEvents = 3s;
+
 const char* Describe(Cause cause) {
   if (cause == Cause::kKubelet || cause == Cause::kCheckpoint) return "the kubelet's state changed";
   return cause == Cause::kObjects ? "a pod or the Node changed" : "looked again";
@@ -30,7 +34,7 @@ const char* Describe(Cause cause) {
 
 bool WantsTopology(const Options& options) { return options.shadow || (options.publish && options.publish_topology); }
 
-LedgerSettings SettingsFor(const Options& options, const Result<std::unique_ptr<kube::Cluster>>& cluster) {
+LedgerSettings SettingsFor(const Options& options, const FoundCluster& cluster) {
   return {kAbsenceGrace, kFindingPersistence, options.scheduler_view,
           options.enforce_cpu && cluster ? SparingRulesFor(options, **cluster) : SparingRules(), options.pod_filter};
 }
@@ -40,17 +44,28 @@ bool IsBetweenWrites(const Ledger& ledger) {
   return since && ledger.snapshot->taken - *since < kLongestTear;
 }
 
+// Mending its mode or the disk causes no event.
+bool HasUnreadableCheckpoint(const Ledger& ledger) {
+  return std::ranges::count(ledger.findings, "checkpoint-unreadable", &Finding::code) != 0;
+}
+
+MetricsDetail DetailOf(const Options& options) {
+  if (!options.pod_metrics) return MetricsDetail::kNode;
+  return options.container_metrics ? MetricsDetail::kContainer : MetricsDetail::kPod;
+}
+
 }  // namespace
 
-ScanLoop::ScanLoop(const Options& options)
+ScanLoop::ScanLoop(const Options& options, const FoundCluster& cluster)
     : options_(options),
-      cluster_(FindCluster(options)),
+      cluster_(cluster),
       host_(options.kubelet, UsageSettingsFor(options, cluster_).kubelet),
       usage_collector_(host_.cgroups(), UsageSettingsFor(options, cluster_)),
       triggers_(options.kubelet, options.notify_file),
       ledgers_(host_.cgroups(), SettingsFor(options, cluster_)),
       ledger_log_(options.usage_interval != Duration()),
-      settings_(SettingsFor(options, cluster_)) {
+      settings_(SettingsFor(options, cluster_)),
+      reserved_cpus_file_(options.reserved_cpus_file) {
   settings_.zones_only = !options.topology.subtract_shared_requests;
   state_.Set({.scanning = {.started = WallClockNow()}});
   if (!options.fingerprint_file.empty()) fingerprint_file_.emplace(options.fingerprint_file);
@@ -95,7 +110,9 @@ Cause ScanLoop::Await(std::optional<Instant> deadline, const Heartbeat& heartbea
       continue;
     }
     if (now >= last_poll_ + kHardwarePoll) {
+      const WatchedWork work("a look at the hardware");
       last_poll_ = now;
+      ledger_log_.ReportRecoveries();
       if (host_.HardwareHasChanged()) break;
     }
     const Cause cause =
@@ -130,7 +147,7 @@ Occasion ScanLoop::OccasionOf(Cause cause) const {
 void ScanLoop::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   ScanSchedule schedule(options_.interval);
   for (Cause cause = Cause::kTimer; !stop.stop_requested();) {
-    stall_.Begin();
+    std::optional<WatchedWork> work("a scan");
     const Instant start = Clock::now();
     const bool has_watches = triggers_.WatchFolders(cause);
     const Result<ScanSchedule::Outcome> scanned = Attempt([&] { return Scan(cause, stop); });
@@ -143,7 +160,7 @@ void ScanLoop::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
     outcome.had_event = cause != Cause::kTimer;
     outcome.blind = outcome.blind || !has_watches;
     is_settled_ = !outcome.unsettled && !outcome.blocked && !outcome.blind;
-    stall_.End();
+    work.reset();
     cause = Await(schedule.Next(Clock::now(), outcome), heartbeat, stop);
   }
 }
@@ -164,6 +181,7 @@ ScanSchedule::Outcome ScanLoop::Scan(Cause cause, const std::stop_token& stop) {
   const Occasion occasion = OccasionOf(cause);
   if (publisher_ && !is_torn)
     publisher_->Offer(blocked.empty() ? BuildTopologyObject(*ledger, options_.topology) : std::nullopt, occasion);
+  KeepOffPinnedCpus(*ledger);
   history_ = ledger->history;
   if (is_torn) return {.unsettled = true};
 
@@ -179,7 +197,7 @@ ScanSchedule::Outcome ScanLoop::Scan(Cause cause, const std::stop_token& stop) {
   ledger_log_.ReportScanned(ledger, objects.current);
   return {.unsettled = ledger->unsettled,
           .blocked = !blocked.empty(),
-          .blind = !snapshot->pods || !snapshot->kubelet.config || !snapshot->kubelet.spoilt_checkpoints.empty()};
+          .blind = !snapshot->pods || !snapshot->kubelet.config || HasUnreadableCheckpoint(*ledger)};
 }
 
 ClusterWatch::Status ScanLoop::FillObjects(Snapshot& snapshot) {
@@ -196,6 +214,15 @@ std::string ScanLoop::WhyBlocked(const Ledger& ledger, const ClusterWatch::Statu
   if (!objects.current) return objects.problem.empty() ? "waiting for the API server" : objects.problem;
   const bool needs_cluster = WantsTopology(options_) && !given_objects_;
   return needs_cluster ? cluster_.error() : "";
+}
+
+void ScanLoop::KeepOffPinnedCpus(const Ledger& ledger) {
+  const Snapshot& snapshot = *ledger.snapshot;
+  // With neither source, nothing seems to be held.
+  if (!snapshot.topology || (!ledger.managers && !snapshot.kubelet.cpu_checkpoint)) return;
+  const CpuSet ordinary = snapshot.topology->online - snapshot.topology->isolated;
+  confinement_.KeepTo(ordinary - ledger.held.cpus);
+  if (ledger.managers) reserved_cpus_file_.Write(ordinary - snapshot.kubelet.pod_resources->allocatable.cpus);
 }
 
 // The first pass waits for the first ledger, which tells the sampler where it may run.
@@ -217,7 +244,11 @@ void ScanLoop::ReportUsage(Duration pass_took) {
   ledger_log_.ReportMeasured(*whole, *scanned);
 }
 
-std::string ScanLoop::WhyUnhealthy() const { return stall_.WhyStalled("a scan"); }
+void ScanLoop::PrepareToExit() {
+  if (!cap_loop_) return;
+  cap_loop_->Stop();
+  events_->Flush(kTimeForLastEvents);
+}
 
 std::string ScanLoop::WhyNotReady() {
   if (std::string blocked = state_.Get().blocked; !blocked.empty()) return blocked;
@@ -233,7 +264,8 @@ void ScanLoop::AddMetrics(Exposition& out) {
   AgentFigures figures{state_.Get().scanning, last_usage_pass_};
   if (publisher_) figures.publishing = publisher_->status();
   if (usage_publisher_) figures.reporting = usage_publisher_->status();
-  AddNodeMetrics(ledgers_.Whole().get(), figures, options_.pod_metrics, out);
+  if (events_) figures.event_failures = events_->failures();
+  AddNodeMetrics(ledgers_.Whole().get(), figures, DetailOf(options_), out);
   if (options_.peer.kind == PeerMode::Kind::kNfd) AddNfdMetrics(figures, NODELEDGER_VERSION, out);
   if (options_.peer.kind == PeerMode::Kind::kRte) AddRteMetrics(figures, options_.node_name, out);
 }

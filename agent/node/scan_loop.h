@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "agent/connect.h"
+#include "agent/cpu_confinement.h"
 #include "agent/node/cap_loop.h"
 #include "agent/node/scan_schedule.h"
 #include "agent/node/triggers.h"
@@ -26,12 +28,14 @@ namespace nodeledger {
 // The agent's main loop: on each event, Snapshot to Ledger to publisher. All but Run are thread-safe.
 class ScanLoop final : public Role {
  public:
-  // Construct it before any thread exists. Throws std::runtime_error on a bad named file. `options` must outlive it.
-  explicit ScanLoop(const Options& options);
+  // Construct it before any thread exists. Throws std::runtime_error on a bad named file. The arguments must outlive
+  // it.
+  ScanLoop(const Options& options, const FoundCluster& cluster);
 
   void Run(const Heartbeat& heartbeat, const std::stop_token& stop) override;
 
-  [[nodiscard]] std::string WhyUnhealthy() const override;
+  void PrepareToExit() override;
+
   // Ready means that the kubelet answers and, if we publish the topology, that it shows our figures.
   std::string WhyNotReady() override;
   void AddMetrics(Exposition& out) override;
@@ -52,11 +56,12 @@ class ScanLoop final : public Role {
   [[nodiscard]] ReadinessGates::State GateState() const;
   ClusterWatch::Status FillObjects(Snapshot& snapshot);
   [[nodiscard]] std::string WhyBlocked(const Ledger& ledger, const ClusterWatch::Status& objects) const;
+  void KeepOffPinnedCpus(const Ledger& ledger);
   void FollowUsage(const Ledger& ledger);
   void ReportUsage(Duration pass_took);
 
   const Options& options_;
-  Result<std::unique_ptr<kube::Cluster>> cluster_;
+  const FoundCluster& cluster_;
   std::optional<ClusterObjects> given_objects_;
   HostCollector host_;
   UsageCollector usage_collector_;
@@ -66,7 +71,6 @@ class ScanLoop final : public Role {
   std::atomic<Duration> last_usage_pass_{};
   LedgerLog ledger_log_;
   std::atomic<bool> is_published_ = false;
-  StallDetector stall_;
 
   // Run's thread alone uses these.
   LedgerSettings settings_;
@@ -77,6 +81,8 @@ class ScanLoop final : public Role {
   Instant last_poll_ = last_scan_;
   bool is_settled_ = false;  // by the last scan, which also had the pods
   RefusalEvents refusals_;
+  CpuConfinement confinement_;
+  ReservedCpusFile reserved_cpus_file_;
   ProblemLog api_log_{"API server"};
   ProblemLog scan_log_{"scan"};
 

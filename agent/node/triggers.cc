@@ -12,6 +12,7 @@
 #include <cstring>
 
 #include "collectors/kubelet/checkpoints.h"
+#include "support/sleep.h"
 
 namespace nodeledger {
 namespace {
@@ -90,6 +91,8 @@ Triggers::Cause Triggers::Wait(std::optional<Instant> deadline, const std::stop_
     std::array<pollfd, 2> sources = {{{wake_.get(), POLLIN, 0}, {inotify_.get(), POLLIN, 0}}};
     const int ready = poll(sources.data(), sources.size(),
                            deadline ? static_cast<int>(std::clamp<long>(left.count(), 0, INT_MAX)) : -1);
+    // It fails at once if the limit on descriptors is lowered far enough.
+    if (ready < 0) Sleep(std::chrono::milliseconds(200), stop);
     eventfd_t ignored = 0;
     if (sources[0].revents != 0) eventfd_read(wake_.get(), &ignored);
     unsigned pokes = pokes_.exchange(0);

@@ -3,6 +3,7 @@
 #include "support/heap.h"
 #include "support/log.h"
 #include "support/sleep.h"
+#include "support/watched_work.h"
 
 namespace nodeledger {
 namespace {
@@ -30,6 +31,7 @@ void UsageLoop::Run(const std::stop_token& stop) {
   int passes_to_full = 1;
   Duration pause{};
   while (Sleep(pause, stop)) {
+    const WatchedWork work("a pass over the cgroups");
     const Instant start = std::chrono::steady_clock::now();
     const std::shared_ptr<const Ledger> scanned = ledgers_.Scanned();
     // The kubelet changes limits and cpusets when pods change, and a finding must never rest on an old reading.

@@ -2,96 +2,62 @@
 
 #include <gnutls/abstract.h>
 #include <microhttpd.h>
-#include <netdb.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
+#include <map>
 #include <stdexcept>
 
+#include "accounting/result.h"
+#include "accounting/time.h"
+#include "agent/serving/listener.h"
 #include "agent/serving/server_tls.h"
-#include "support/files.h"
+#include "support/guarded.h"
 #include "support/handle.h"
-#include "support/heap.h"
-#include "support/text.h"
+#include "support/sleep.h"
 
 namespace nodeledger {
 namespace {
 
-constexpr unsigned kIdleSeconds = 15;
-constexpr unsigned kMostConnections = 64;
-constexpr std::size_t kLargeBody = 32768;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 
-UniqueFd Listen(std::string_view host, const std::string& port) {
-  if (RemovePrefix(host, "[")) RemoveSuffix(host, "]");
-  const addrinfo hints{.ai_flags = AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (const int error = getaddrinfo(std::string(host).c_str(), port.c_str(), &hints, &found); error != 0) {
-    throw std::runtime_error(gai_strerror(error));
+constexpr Duration kTimeForFirstRequest = 15s;
+constexpr Duration kTimeForReply = 30s;
+constexpr Duration kTimeBetweenRequests = 5min;  // a scraper keeps its connection, and so its TLS session
+constexpr Duration kRestAfterFailure = 200ms;
+
+constexpr std::size_t kMostConnections = 256;
+// Connections that are open already get their turn after this many new ones.
+constexpr std::size_t kAcceptsPerTurn = 8;
+
+// Three quarters of the descriptors stay free for the real work.
+std::size_t ConnectionLimit() {
+  rlimit descriptors{};
+  getrlimit(RLIMIT_NOFILE, &descriptors);
+  return std::clamp<std::size_t>(descriptors.rlim_cur / 4, 2 * kAcceptsPerTurn, kMostConnections);
+}
+
+using Mailbox = Guarded<std::optional<ServedReply>>;
+
+struct Connection {
+  int socket = -1;  // the library owns it
+  std::string client;
+  Instant last_active;
+  Instant deadline;
+  ServerTls::Credentials credentials;  // those that it started with
+  std::shared_ptr<Mailbox> reply;      // set from a request's last byte until its reply is queued
+  bool is_suspended = false;
+  bool is_closing = false;
+
+  void Allow(Duration time) {
+    last_active = Clock::now();
+    deadline = last_active + time;
   }
-  const Handle<addrinfo, freeaddrinfo> place(found);
-  UniqueFd listener(socket(place->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  const int yes = 1;
-  setsockopt(listener.get(), SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  if (!listener || bind(listener.get(), place->ai_addr, place->ai_addrlen) != 0 ||
-      listen(listener.get(), SOMAXCONN) != 0) {
-    ThrowErrno("cannot listen");
-  }
-  return listener;
-}
-
-// "::" serves IPv4 as well, where the kernel has IPv6 at all.
-UniqueFd ListenEverywhere(const std::string& port) {
-  try {
-    return Listen("::", port);
-  } catch (const std::runtime_error&) {
-    return Listen("0.0.0.0", port);
-  }
-}
-
-std::string PortOf(const UniqueFd& listener) {
-  sockaddr_storage storage{};
-  auto* address = reinterpret_cast<sockaddr*>(&storage);  // NOLINT(*-reinterpret-cast): the sockets API
-  socklen_t size = sizeof storage;
-  std::array<char, NI_MAXSERV> port{};
-  if (getsockname(listener.get(), address, &size) == 0)
-    getnameinfo(address, size, nullptr, 0, port.data(), port.size(), NI_NUMERICSERV);
-  return port.data();
-}
-
-void FreeBody(void* released) {
-  std::unique_ptr<std::string> body(static_cast<std::string*>(released));
-  const bool was_large = body->size() > kLargeBody;
-  body.reset();
-  if (was_large) TrimHeap();
-}
-
-MHD_Result Answer(void* handler, MHD_Connection* connection, const char* path, const char* method,
-                  const char* /*version*/, const char* /*upload*/, std::size_t* /*upload_size*/, void** /*state*/) {
-  HttpServer::Reply reply{MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served\n"};
-  try {
-    if (std::string_view(method) == "GET" || std::string_view(method) == "HEAD")
-      reply = (*static_cast<HttpServer::Handler*>(handler))(path);
-  } catch (const std::exception& error) {
-    reply = {MHD_HTTP_INTERNAL_SERVER_ERROR, Printable(error.what()) + '\n'};
-  }
-  auto body = std::make_unique<std::string>(std::move(reply.body));
-  const Handle<MHD_Response, MHD_destroy_response> response(
-      MHD_create_response_from_buffer_with_free_callback_cls(body->size(), body->data(), FreeBody, body.get()));
-  if (!response) return MHD_NO;
-  static_cast<void>(body.release());  // the response has it now
-  MHD_add_response_header(response.get(), MHD_HTTP_HEADER_CONTENT_TYPE, reply.content_type);
-  return MHD_queue_response(connection, reply.status, response.get());
-}
-
-// Each connection owns a share in the credentials that it started with.
-void OnConnection(void* tls, MHD_Connection* connection, void** state, MHD_ConnectionNotificationCode event) {
-  std::unique_ptr<ServerTls::Credentials> held(static_cast<ServerTls::Credentials*>(*state));
-  if (event != MHD_CONNECTION_NOTIFY_STARTED) return;
-  // NOLINTNEXTLINE(*-union-access)
-  void* session = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
-  held = std::make_unique<ServerTls::Credentials>(
-      static_cast<ServerTls*>(tls)->Prepare(static_cast<gnutls_session_t>(session)));
-  *state = held.release();
-}
+};
 
 // The library insists on a certificate of its own, though OnConnection always replaces it.
 int NoCertificate(gnutls_session_t /*session*/, const gnutls_datum_t* /*issuers*/, int /*issuer_count*/,
@@ -100,37 +66,216 @@ int NoCertificate(gnutls_session_t /*session*/, const gnutls_datum_t* /*issuers*
   return -1;
 }
 
-template <typename... More>
-MHD_Daemon* Start(unsigned flags, const UniqueFd& listener, HttpServer::Handler& handler, More... options) {
-  return MHD_start_daemon(flags | MHD_USE_EPOLL_INTERNAL_THREAD | MHD_USE_ITC, 0, nullptr, nullptr, Answer, &handler,
-                          MHD_OPTION_LISTEN_SOCKET, listener.get(), MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
-                          MHD_OPTION_CONNECTION_LIMIT, kMostConnections, options..., MHD_OPTION_END);
+std::string_view HeaderOf(MHD_Connection* connection, const char* name) {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value == nullptr ? "" : value;
+}
+
+MHD_Result Queue(MHD_Connection* connection, const ServedReply& reply) {
+  using Body = std::shared_ptr<const std::string>;
+  auto share = std::make_unique<Body>(reply.body);
+  const Handle<MHD_Response, MHD_destroy_response> response(MHD_create_response_from_buffer_with_free_callback_cls(
+      reply.body->size(), const_cast<char*>(reply.body->data()),  // NOLINT(*-const-cast): it is only read
+      [](void* released) { delete static_cast<Body*>(released); }, share.get()));
+  if (!response) return MHD_NO;
+  static_cast<void>(share.release());  // the response has it now
+  const auto add = [&response](const char* name, const char* value) {
+    MHD_add_response_header(response.get(), name, value);
+  };
+  add(MHD_HTTP_HEADER_CONTENT_TYPE, reply.content_type);
+  add(MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT_ENCODING);
+  if (reply.is_gzipped) add(MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
+  if (reply.status == MHD_HTTP_UNAUTHORIZED) add(MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+  return MHD_queue_response(connection, reply.status, response.get());
 }
 
 }  // namespace
 
-HttpServer::~HttpServer() = default;
+// libmicrohttpd speaks HTTP and TLS. Accepting and closing connections is ours, because it has no deadline for a whole
+// request, refuses newcomers when it is full, and spins when descriptors run out. For one thread.
+class HttpServer::Loop {
+ public:
+  Loop(const std::string& address, const ServerTlsSettings& tls, Handler handler)
+      : handler_(std::move(handler)),
+        tls_(tls.IsOn() ? std::make_unique<ServerTls>(tls) : nullptr),
+        listener_(address) {
+    daemon_.reset(tls_ ? Start(MHD_USE_TLS, MHD_OPTION_HTTPS_CERT_CALLBACK, &NoCertificate, MHD_OPTION_HTTPS_PRIORITIES,
+                               tls_->priorities().c_str())
+                       : Start(0));
+    if (!daemon_ || !*wake_) throw std::runtime_error("the HTTP server failed to start");
+  }
 
-HttpServer::HttpServer(const std::string& address, const ServerTlsSettings& tls, Handler handler)
-    : handler_(std::move(handler)),
-      tls_(tls.certificate_file.empty() ? nullptr : std::make_unique<ServerTls>(tls)),
-      daemon_(nullptr, MHD_stop_daemon) {
-  const std::size_t colon = address.rfind(':');
-  const std::string host = address.substr(0, colon);
-  const std::string port = colon == std::string::npos ? "" : address.substr(colon + 1);
+  void Run(const std::stop_token& stop) {
+    const std::stop_callback on_stop(stop, [this] { eventfd_write(wake_->get(), 1); });
+    while (!stop.stop_requested()) {
+      if (Wait(stop)) AcceptSome();
+      const Instant now = Clock::now();
+      for (auto& [handle, connection] : connections_) {
+        if (now >= connection.deadline) Close(handle, connection);
+        if (connection.is_suspended && connection.reply->Get()) Resume(handle, connection);
+      }
+      MHD_run(daemon_.get());
+    }
+    // The library cannot stop with a suspended connection.
+    for (auto& [handle, connection] : connections_) Close(handle, connection);
+    MHD_run(daemon_.get());
+  }
+
+  [[nodiscard]] const std::string& address() const { return listener_.address(); }
+
+ private:
+  template <typename... More>
+  MHD_Daemon* Start(unsigned flags, More... options) {
+    // Its own limit is never reached: ours leaves it only the connections that are being closed.
+    return MHD_start_daemon(flags | MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr,
+                            nullptr, OnRequest, this, MHD_OPTION_CONNECTION_LIMIT,
+                            static_cast<unsigned>(2 * kMostConnections), MHD_OPTION_NOTIFY_CONNECTION, &OnConnection,
+                            this, MHD_OPTION_NOTIFY_COMPLETED, &OnReplySent, this, options..., MHD_OPTION_END);
+  }
+
+  // True if a client waits to be accepted.
+  bool Wait(const std::stop_token& stop) {
+    const Instant now = Clock::now();
+    const bool is_resting = now < accepts_from_;
+    Instant until = is_resting ? accepts_from_ : now + 1h;
+    for (const auto& [handle, connection] : connections_) until = std::min(until, connection.deadline);
+    if (MHD_UNSIGNED_LONG_LONG millis = 0; MHD_get_timeout(daemon_.get(), &millis) == MHD_YES)
+      until = std::min(until, now + std::chrono::milliseconds(millis));
+    // NOLINTNEXTLINE(*-union-access)
+    const int library = MHD_get_daemon_info(daemon_.get(), MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    std::array<pollfd, 3> sources = {
+        {{is_resting ? -1 : listener_.fd(), POLLIN, 0}, {wake_->get(), POLLIN, 0}, {library, POLLIN, 0}}};
+    const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(std::max(until, now) - now);
+    if (poll(sources.data(), sources.size(), static_cast<int>(timeout.count())) < 0) Sleep(kRestAfterFailure, stop);
+    eventfd_t ignored = 0;
+    if (sources[1].revents != 0) eventfd_read(wake_->get(), &ignored);
+    return sources[0].revents != 0;
+  }
+
+  void AcceptSome() {
+    const std::string problem = FailureOf([this] {
+      for (std::size_t i = 0; i < kAcceptsPerTurn; ++i) {
+        std::optional<Listener::Client> client = listener_.Accept();
+        if (!client) return;
+        newcomer_ = {.socket = client->socket.get(), .client = client->host};
+        const sockaddr unused{.sa_family = AF_INET};
+        MHD_add_connection(daemon_.get(), client->socket.Release(), &unused, sizeof unused);
+        MakeRoom();
+      }
+    });
+    if (!problem.empty()) accepts_from_ = Clock::now() + kRestAfterFailure;
+    log_.Report(problem);
+  }
+
+  // Over the limit, the address with the most connections loses the one that has been quiet the longest.
+  void MakeRoom() {
+    std::map<std::string_view, std::ptrdiff_t> counts;
+    std::vector<Connections::value_type*> open;
+    for (auto& entry : connections_) {
+      if (entry.second.is_closing) continue;
+      ++counts[entry.second.client];
+      open.push_back(&entry);
+    }
+    if (open.size() <= limit_) return;
+    auto* victim = *std::ranges::min_element(open, {}, [&counts](const auto* entry) {
+      return std::pair(-counts[entry->second.client], entry->second.last_active);
+    });
+    Close(victim->first, victim->second);
+  }
+
+  static void Resume(MHD_Connection* handle, Connection& connection) {
+    if (std::exchange(connection.is_suspended, false)) MHD_resume_connection(handle);
+  }
+
+  // The library then finds the socket dead, and frees the connection.
+  static void Close(MHD_Connection* handle, Connection& connection) {
+    connection.deadline = Instant::max();
+    if (std::exchange(connection.is_closing, true)) return;
+    const linger drop_unsent{.l_onoff = 1, .l_linger = 0};
+    setsockopt(connection.socket, SOL_SOCKET, SO_LINGER, &drop_unsent, sizeof drop_unsent);
+    shutdown(connection.socket, SHUT_RDWR);
+    Resume(handle, connection);
+  }
+
+  void Dispatch(MHD_Connection* handle, Connection& connection, const char* path) {
+    connection.Allow(kTimeForReply);
+    connection.reply = std::make_shared<Mailbox>();
+    const Respond respond = [mailbox = std::weak_ptr(connection.reply), wake = wake_](ServedReply reply) {
+      if (const std::shared_ptr<Mailbox> open = mailbox.lock()) open->Set(std::move(reply));
+      eventfd_write(wake->get(), 1);
+    };
+    const ServedRequest request{path, connection.client, BearerTokenIn(HeaderOf(handle, MHD_HTTP_HEADER_AUTHORIZATION)),
+                                AllowsGzip(HeaderOf(handle, MHD_HTTP_HEADER_ACCEPT_ENCODING))};
+    if (const std::string problem = FailureOf([&] { handler_(request, respond); }); !problem.empty())
+      respond(TextReply(MHD_HTTP_INTERNAL_SERVER_ERROR, problem));
+  }
+
+  // It is called after the headers, for each piece of a body, at the request's end, and again after a suspension.
+  static MHD_Result OnRequest(void* self, MHD_Connection* handle, const char* path, const char* method,
+                              const char* /*version*/, const char* /*body*/, std::size_t* body_size, void** has_begun) {
+    auto& loop = *static_cast<Loop*>(self);
+    Connection& connection = loop.connections_.at(handle);
+    if (connection.is_closing) return MHD_NO;
+    if (std::string_view(method) != "GET" && std::string_view(method) != "HEAD")
+      return Queue(handle, TextReply(MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served"));
+    // A reply before the request's end would close the connection.
+    if (std::exchange(*has_begun, self) == nullptr || std::exchange(*body_size, 0) != 0) return MHD_YES;
+    if (!connection.reply) loop.Dispatch(handle, connection, path);
+    if (const std::optional<ServedReply> reply = connection.reply->Get()) {
+      connection.reply.reset();
+      return Queue(handle, *reply);
+    }
+    connection.is_suspended = true;
+    MHD_suspend_connection(handle);
+    return MHD_YES;
+  }
+
+  static void OnReplySent(void* self, MHD_Connection* handle, void** /*has_begun*/,
+                          MHD_RequestTerminationCode /*how*/) {
+    Connection& connection = static_cast<Loop*>(self)->connections_.at(handle);
+    if (!connection.is_closing) connection.Allow(kTimeBetweenRequests);
+  }
+
+  static void OnConnection(void* self, MHD_Connection* handle, void** /*state*/, MHD_ConnectionNotificationCode event) {
+    auto& loop = *static_cast<Loop*>(self);
+    if (event != MHD_CONNECTION_NOTIFY_STARTED) {
+      loop.connections_.erase(handle);
+      return;
+    }
+    Connection& connection = loop.connections_[handle] = std::exchange(loop.newcomer_, {});
+    connection.Allow(kTimeForFirstRequest);
+    if (!loop.tls_) return;
+    // NOLINTNEXTLINE(*-union-access)
+    void* session = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
+    connection.credentials = loop.tls_->Prepare(static_cast<gnutls_session_t>(session));
+  }
+
+  using Connections = std::map<MHD_Connection*, Connection>;
+
+  const Handler handler_;
+  const std::unique_ptr<ServerTls> tls_;
+  const Listener listener_;
+  const std::size_t limit_ = ConnectionLimit();
+  // Shared, because a reply can come after the server has gone.
+  const std::shared_ptr<UniqueFd> wake_ = std::make_shared<UniqueFd>(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
+  Instant accepts_from_;
+  ProblemLog log_{"serving"};
+  Connection newcomer_;  // for OnConnection, which MHD_add_connection calls
+  Connections connections_;
+  Handle<MHD_Daemon, MHD_stop_daemon> daemon_;  // last, because it calls back as it stops
+};
+
+HttpServer::HttpServer(const std::string& address, const ServerTlsSettings& tls, Handler handler) {
   try {
-    if (!ParseNumber<std::uint16_t>(port)) throw std::runtime_error("expected HOST:PORT");
-    UniqueFd listener = host.empty() ? ListenEverywhere(port) : Listen(host, port);
-    address_ = host + ':' + PortOf(listener);
-    daemon_.reset(tls_ ? Start(MHD_USE_TLS, listener, handler_, MHD_OPTION_HTTPS_CERT_CALLBACK, &NoCertificate,
-                               MHD_OPTION_HTTPS_PRIORITIES, tls_->priorities().c_str(), MHD_OPTION_NOTIFY_CONNECTION,
-                               &OnConnection, tls_.get())
-                       : Start(0, listener, handler_));
-    if (!daemon_) throw std::runtime_error("the HTTP server failed to start");
-    listener.Release();
+    loop_ = std::make_unique<Loop>(address, tls, std::move(handler));
   } catch (const std::runtime_error& error) {
     throw std::runtime_error("--listen " + address + ": " + error.what());
   }
+  thread_ = std::jthread([this](const std::stop_token& stop) { loop_->Run(stop); });
 }
+
+HttpServer::~HttpServer() = default;
+
+const std::string& HttpServer::address() const { return loop_->address(); }
 
 }  // namespace nodeledger

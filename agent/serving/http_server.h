@@ -1,27 +1,20 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
+#include <thread>
 
+#include "agent/serving/http_message.h"
 #include "agent/serving/tls_settings.h"
-
-struct MHD_Daemon;
 
 namespace nodeledger {
 
-class ServerTls;
-
-// Answers GET and HEAD on a thread of its own. A client that stalls delays no other.
+// Answers GET and HEAD on a thread of its own. No client can keep another out: each request has a deadline, and when
+// the server is full it closes a connection of the address that has the most.
 class HttpServer {
  public:
-  struct Reply {
-    unsigned status = 200;
-    std::string body;
-    const char* content_type = "text/plain; charset=utf-8";
-  };
-  using Handler = std::function<Reply(std::string_view path)>;
+  // Runs on the server's thread, so it must hand anything slow to another.
+  using Handler = std::function<void(const ServedRequest&, const Respond&)>;
 
   // `address` is HOST:PORT; no host means all interfaces, and port 0 any free one. Throws std::runtime_error.
   HttpServer(const std::string& address, const ServerTlsSettings& tls, Handler handler);
@@ -30,13 +23,13 @@ class HttpServer {
   ~HttpServer();
 
   // With the port that it really has.
-  [[nodiscard]] const std::string& address() const { return address_; }
+  [[nodiscard]] const std::string& address() const;
 
  private:
-  Handler handler_;
-  std::string address_;
-  std::unique_ptr<ServerTls> tls_;
-  std::unique_ptr<MHD_Daemon, void (*)(MHD_Daemon*)> daemon_;
+  class Loop;
+
+  std::unique_ptr<Loop> loop_;
+  std::jthread thread_;
 };
 
 }  // namespace nodeledger

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "accounting/result.h"
+#include "agent/serving/self_signed.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -56,11 +57,14 @@ void ServerTls::Load() {
   gnutls_certificate_credentials_t raw = nullptr;
   if (gnutls_certificate_allocate_credentials(&raw) != 0) throw std::bad_alloc();
   Credentials credentials(raw, gnutls_certificate_free_credentials);
-  const int error = gnutls_certificate_set_x509_key_file(raw, settings_.certificate_file.c_str(),
-                                                         settings_.key_file.c_str(), GNUTLS_X509_FMT_PEM);
-  if (error < 0)
+  if (settings_.certificate_file.empty()) {
+    AddSelfSignedCertificate(raw);
+  } else if (const int error = gnutls_certificate_set_x509_key_file(raw, settings_.certificate_file.c_str(),
+                                                                    settings_.key_file.c_str(), GNUTLS_X509_FMT_PEM);
+             error < 0) {
     throw std::runtime_error(fmt::format("cannot use {} with {}: {}", settings_.certificate_file, settings_.key_file,
                                          gnutls_strerror(error)));
+  }
   if (const std::string& path = settings_.client_authority; !path.empty()) {
     const auto trust = IsFolder(path) ? gnutls_certificate_set_x509_trust_dir : gnutls_certificate_set_x509_trust_file;
     if (trust(raw, path.c_str(), GNUTLS_X509_FMT_PEM) <= 0)

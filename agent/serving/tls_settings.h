@@ -5,13 +5,16 @@
 
 namespace nodeledger {
 
-// Files are PEM. Without a certificate, plain HTTP is served.
+// Files are PEM.
 struct ServerTlsSettings {
   std::string certificate_file;
   std::string key_file;
   std::string client_authority;  // a file or a folder; if set, clients must show a certificate
   std::string min_version = "1.2";
   std::vector<std::string> cipher_suites;
+  bool is_required = false;  // without a certificate file, the server then signs one itself
+
+  [[nodiscard]] bool IsOn() const { return is_required || !certificate_file.empty(); }
 };
 
 }  // namespace nodeledger

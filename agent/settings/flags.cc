@@ -143,6 +143,9 @@ void AddServingFlags(CLI::App& app, Options& options) {
   app.add_option("--listen", options.listen, "For /metrics, /healthz and /readyz; empty for none")
       ->option_text("HOST:PORT [" + options.listen + "]");
   AddSwitchOff(app, "--no-pod-metrics", options.pod_metrics, "Serve no series for pods and containers");
+  AddSwitchOff(app, "--no-container-metrics", options.container_metrics, "Serve no series for containers");
+  app.add_flag("--metrics-auth", options.metrics_auth,
+               "Serve HTTPS, and /metrics only to tokens that the API server allows");
   ServerTlsSettings& tls = options.tls;
   app.add_option("--tls-cert-file", tls.certificate_file, "Serve HTTPS with this certificate")->option_text("FILE");
   app.add_option("--tls-key-file", tls.key_file, "Its key")->option_text("FILE");
@@ -154,6 +157,13 @@ void AddServingFlags(CLI::App& app, Options& options) {
       ->option_text("VERSION [1.2]");
   AsList(app.add_option("--tls-cipher-suites", tls.cipher_suites, "By their IANA names, for TLS 1.2 and older"),
          "LIST");
+}
+
+void AddHostFlags(CLI::App& app, Options& options) {
+  app.option_defaults()->group("On a host");
+  app.add_option("--reserved-cpus-file", options.reserved_cpus_file,
+                 "The agent lists here the CPUs that are never pinned, and an aggregator keeps to them")
+      ->option_text("FILE");
 }
 
 void AddSignalFlags(CLI::App& app, Options& options) {
@@ -190,6 +200,7 @@ void AddKeyFlags(CLI::App& app, Options& options) {
   AddTopologyFlags(app, options);
   AddMeasuringFlags(app, options);
   AddServingFlags(app, options);
+  AddHostFlags(app, options);
   AddSignalFlags(app, options);
   AddEnforcementFlags(app, options);
 }
@@ -217,9 +228,16 @@ void AddCommands(CLI::App& app, Options& options) {
       ->add_option("FILE", options.argument, "The .tar.gz to write")
       ->required();
   add("aggregate", Command::kAggregate, "Write a QuotaUsage for each quota of the cluster");
-  add("release", Command::kRelease, "Undo every cap on this node");
-  add("withdraw", Command::kWithdraw, "Delete what we published for this node, once its agent has stopped")
-      ->add_flag("--all", options.withdraw_all, "For every node, and all that the aggregator wrote");
+  CLI::App* release = add("release", Command::kRelease, "Undo every cap on this node");
+  release->add_flag("--outlast-agent", options.release_outlasts_agent,
+                    "Also wait for an enforcing agent to stop, and undo what it leaves");
+  release->add_flag("--best-effort", options.release_is_best_effort, "Report a failure, but exit with 0");
+  CLI::App* withdraw =
+      add("withdraw", Command::kWithdraw, "Delete what we published for this node, once its agent has stopped");
+  withdraw->add_flag("--all", options.withdraw_all, "For every node, and all that the aggregator wrote");
+  AddDuration(*withdraw, "--await-release", options.await_release,
+              "Wait this long for the release pods on the nodes that enforced")
+      ->needs("--all");
   add("config", Command::kConfig, "Check the settings, and print each with where it came from");
 
   zones->add_option("--node", options.published_node, "Show what is published for this node instead")

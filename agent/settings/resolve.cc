@@ -93,8 +93,8 @@ void CheckPairs(const Options& options) {
   const ServerTlsSettings& tls = options.tls;
   if (tls.certificate_file.empty() != tls.key_file.empty())
     throw std::runtime_error("--tls-cert-file and --tls-key-file go together");
-  if (tls.certificate_file.empty() && (!tls.client_authority.empty() || !tls.cipher_suites.empty()))
-    throw std::runtime_error("--tls-client-ca and --tls-cipher-suites need --tls-cert-file");
+  if (!tls.IsOn() && (!tls.client_authority.empty() || !tls.cipher_suites.empty()))
+    throw std::runtime_error("--tls-client-ca and --tls-cipher-suites need --tls-cert-file or --metrics-auth");
   for (const std::string& pattern : options.pod_filter.excluded) {
     if (pattern.find('/') == std::string::npos)
       throw std::runtime_error("--exclude-pods: \"" + pattern + "\" is not NAMESPACE/NAME");
@@ -129,6 +129,7 @@ void Resolve(Options& options, const Settings& settings) {
   const Setting* enforce = Find(settings, "enforce");
   CheckEnforcement(options, enforce != nullptr && enforce->rank == Setting::Rank::kFile);
   CheckCombination(options);
+  options.tls.is_required = options.metrics_auth;
   CheckPairs(options);
   options.is_node_named = !options.node_name.empty();
   if (options.node_name.empty()) options.node_name = HostName();

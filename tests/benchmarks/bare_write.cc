@@ -12,10 +12,9 @@ int main(int argc, char** argv) {
     if (arguments.size() != 3) throw std::runtime_error("usage: bare_write KUBECONFIG PATH");
     kube::Cluster cluster(kube::LoadKubeconfig({arguments[1]}));
     kube::HttpClient client;
-    kube::HttpRequest request{.method = "PATCH",
-                              .url = cluster.credentials().config().server + arguments[2],
-                              .headers = {"Content-Type: application/merge-patch+json"}};
-    cluster.credentials().Authenticate(request, {});
+    kube::HttpRequest request{
+        .method = "PATCH", .url = arguments[2], .headers = {"Content-Type: application/merge-patch+json"}};
+    cluster.credentials().AddressAndAuthenticate(request, {});
     std::ios::sync_with_stdio(false);
     while (std::getline(std::cin, request.body)) {
       if (const kube::HttpResponse reply = client.Send(request, {}); reply.status != 200)

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 
 import pytest
 
@@ -35,12 +36,14 @@ def test_a_missing_plugin_is_named_with_its_hint(api, node, tmp_path):
     assert "install it" in pods_source(node, api.write_kubeconfig(tmp_path / "config", exec=settings))["error"]
 
 
-def test_a_client_certificate_is_read_relative_to_the_kubeconfig(api, node, tmp_path):
+def test_a_client_certificate_is_read_relative_to_the_kubeconfig_and_its_expiry_is_a_metric(api, node, start, tmp_path):
     authority = ["-CA", api.folder / "api.crt", "-CAkey", api.folder / "api.key"]
     request = "openssl req -x509 -newkey rsa:2048 -noenc -keyout me.key -out me.crt -subj /O=system:masters/CN=me".split()
     subprocess.run([*request, *authority], cwd=tmp_path, check=True, capture_output=True)
     files = {"client-certificate": "me.crt", "client-key": "me.key"}
     assert pods_source(node, api.write_kubeconfig(tmp_path / "config", **files))["ok"]
+    agent = start(*node.flags, "--kubeconfig", tmp_path / "config")
+    eventually(lambda: round((agent.metrics()["credentials_expiry_timestamp_seconds"] - time.time()) / 86400), 30)
 
 
 def test_a_server_that_the_authority_did_not_sign_is_refused(api, node, tmp_path):

@@ -2,7 +2,10 @@
 
 import contextlib
 import json
+import os
+import re
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -167,8 +170,57 @@ def test_caps_are_undone_on(api, space, quota, capped, burner, cause):
         burner.demands.update(dict.fromkeys(capped.busy, 0.2))
     eventually(lambda: caps(capped), [None, None])
     eventually((capped.root / "var/lib/nodeledger/caps.json").exists, False)
-    if cause != "exit":
-        eventually(lambda: api.events(space, "a"), ["CpuCapped", "CpuCapLifted"])
+    eventually(lambda: api.events(space, "a"), ["CpuCapped", "CpuCapLifted"])
+
+
+@contextlib.contextmanager
+def stalling_the_cap_loop(node):
+    """Only that loop reads this file."""
+    pipe = node.busy[0] / "cpu.max.burst"
+    os.mkfifo(pipe)
+    try:
+        yield
+    finally:
+        held = os.open(pipe, os.O_RDWR)
+        pipe.unlink()
+        os.close(held)
+
+
+@pytest.mark.parametrize("stuck", ["a scan", "the cap loop"])
+def test_sigterm_undoes_caps_and_ends_the_agent_even_with_a_stuck_loop(capped, stuck):
+    with capped.stalling_scans() if stuck == "a scan" else stalling_the_cap_loop(capped):
+        throughout(lambda: caps(capped), near(250, 250), 1)
+        capped.agent.process.terminate()
+        eventually(lambda: caps(capped), [None, None], seconds=8)
+        assert capped.agent.process.wait(30) == 0
+
+
+@pytest.mark.release
+def test_a_cap_loop_that_is_stuck_for_a_minute_fails_the_health_check(capped):
+    with stalling_the_cap_loop(capped):
+        eventually(lambda: capped.agent.get("/healthz"), (503, "the cap loop has been stuck for over a minute\n"), seconds=90)
+    eventually(lambda: capped.agent.get("/healthz")[0], 200)
+
+
+def test_release_beside_a_hung_agent_undoes_at_once_and_can_wait_for_its_end(capped):
+    saved = capped.root / "var/lib/nodeledger/caps.json"
+    capped.agent.process.send_signal(signal.SIGSTOP)
+    with subprocess.Popen([binary.BINARY, "release", "--outlast-agent", *capped.flags], env=binary.ENVIRONMENT) as release:
+        try:
+            eventually(lambda: caps(capped), [None, None])
+            # The agent could wake and cap again, so its originals must stay.
+            throughout(lambda: (release.poll(), saved.exists()), (None, True), 1)
+        finally:
+            capped.agent.kill()
+    assert (release.returncode, saved.exists()) == (0, False)
+
+
+def test_a_cap_is_told_in_whole_millicores(api, space, quota, aggregator, busy_node):
+    node = busy_node([(worker(space, name), 2) for name in "abc"], ON)
+    eventually(lambda: caps(node), near(166, 166, 166))
+    eventually(lambda: [cap["cpu"] for cap in api.usage(space, "team")["enforcement"]["caps"]], ["166m"] * 3)
+    events = api.get(f"/api/v1/namespaces/{space}/events?fieldSelector=reason=CpuCapped")["items"]
+    assert events and all(re.search(r"capped at \d+m ", event["message"]) for event in events)
 
 
 @pytest.mark.parametrize("how", ["restart", "restart without the flag", "release"])
@@ -244,6 +296,8 @@ def test_saved_caps_that_cannot_be_read_are_named_and_kept(node, text, cause):
     write(file, text)
     result = binary.run("release", *node.flags)
     assert (result.returncode, cause in result.stderr, file.read_text()) == (2, True, text)
+    result = binary.run("release", "--best-effort", *node.flags)
+    assert (result.returncode, cause in result.stderr, file.read_text()) == (0, True, text)
 
 
 def test_an_agent_that_may_not_read_its_budget_says_so(api, live_node, start):
@@ -251,6 +305,18 @@ def test_an_agent_that_may_not_read_its_budget_says_so(api, live_node, start):
     agent = start(*live_node.flags, "--kubeconfig", api.add_account("without-budgets", rights), "--no-topology", ON)
     agent.logs("enforcement: nodeusages.nodeledger.io")
     eventually(lambda: agent.metrics()['findings{code="not-enforcing",severity="warning"}'], 1)
+    eventually(lambda: api.get(f"{OWN}/nodeusages/{live_node.name}")["spec"]["enforcement"], "Off")
+
+
+def test_enforcement_is_not_on_until_the_budget_has_been_listed(api, live_node, start, proxy):
+    def mode():
+        return api.get(f"{OWN}/nodeusages/{live_node.name}")["spec"]["enforcement"]
+
+    proxy.intercept = lambda method, path: method == "GET" and "/nodeusages" in path and (401, {"message": "who are you"})
+    start(*live_node.flags, "--kubeconfig", proxy.kubeconfig, "--usage-interval=200ms", "--report-interval=1s", ON).logs("enforcement: who are you")
+    eventually(mode, "Off")
+    proxy.intercept = lambda *_: None
+    eventually(mode, "On")
 
 
 @pytest.mark.parametrize("fault", ["No space left", "Read-only"])

@@ -327,3 +327,13 @@ def test_rte_keeps_to_its_cipher_suites(rte, certificates):
     answers = [scrape(agent, server, None, ssl.TLSVersion.TLSv1_2, "ECDHE-ECDSA-" + cipher) for cipher in ciphers]
     assert list(map(bool, answers)) == [True, True, False]
     assert scrape(agent, server)
+
+
+def test_nfds_socket_that_is_mounted_as_a_file_outlives_a_kubelet_restart(api, space, live_node, nfd, tmp_path):
+    # Like a file mount, a hard link stays with the old socket.
+    (tmp_path / "mounted.sock").hardlink_to(live_node.socket)
+    nfd(f"-podresources-socket={tmp_path}/mounted.sock")
+    eventually(lambda: triples(api.topology(live_node.name)), EMPTY)
+    live_node.stop_kubelet()
+    pin(api, live_node.start_kubelet(), space)
+    eventually(lambda: triples(api.topology(live_node.name)), ["4/3/3", "4/4/2"])

@@ -5,7 +5,8 @@ import json
 import pytest
 import yaml
 
-from harness import GI, TOP, binary, eventually
+from harness import GI, TOP, binary, codes, eventually, throughout
+from harness.host import write, write_cgroup
 from harness.objects import container, elastic_quota, manifest, member, pod, resource_quota
 
 NIC = "example.com/nic"
@@ -162,6 +163,41 @@ def test_the_agent_explains_refusals_as_events_at_a_limited_rate(api, space, liv
     def messages():
         return [event["message"] for event in api.get(f"/api/v1/namespaces/{space}/events")["items"]]
 
-    eventually(lambda: sum("pod=" in name and "requested_cpu" in name for name in agent.metrics()), 8)
     eventually(lambda: len(messages()), 5)
+    throughout(lambda: len(messages()), 5, 2)
     assert "TopologyAffinityError: container main needs 5 cpu, 1Gi memory in one zone" in messages()[0]
+
+
+@pytest.fixture
+def after_a_job(api, space, live_node):
+    """A finished pod's CPUs are still in the checkpoint and, as before Kubernetes 1.34, in podresources."""
+    api.patch(f"/api/v1/nodes/{live_node.name}/status", {"status": {"allocatable": ALLOCATABLE}})
+    return live_node.admit(api.start_pod(pod("job", app("2"), namespace=space), live_node.name, phase="Succeeded"), main={"cpus": [4, 5]})
+
+
+def fit_on(node, cpu, *flags):
+    result = binary.run("fit", "-f", "-", *node.flags, *flags, input=json.dumps(pod("a", app(cpu))))
+    return result.returncode, result.stdout
+
+
+def test_without_phases_a_pod_that_may_have_finished_refuses_nothing(live_node, after_a_job):
+    says(fit_on(live_node, "4"), 2, "cannot tell", "may have finished")
+    says(fit_on(live_node, "5"), 1, "does not fit")
+    zones = binary.run("zones", "--sample=0s", *live_node.flags)
+    assert "job, or free if it has finished" in zones.stdout and "cannot tell whether" in zones.stderr
+    assert codes(binary.dump(*live_node.flags)) == ["phase-unknown"]
+
+
+def test_without_phases_a_pod_whose_container_runs_still_refuses(live_node, after_a_job):
+    write_cgroup(live_node.add_cgroup(after_a_job) / ("c" * 64))
+    says(fit_on(live_node, "4"), 1, "does not fit")
+
+
+def test_commands_on_a_node_use_the_agents_kubeconfig(api, space, live_node, after_a_job, tmp_path):
+    write(tmp_path / "config.yaml", "")
+    write(tmp_path / "kubeconfig", api.agent_kubeconfig.read_text())
+    flags = ["--config", tmp_path / "config.yaml", "--sample=0s"]
+    assert binary.dump(*live_node.flags, *flags)["zones"][1]["resources"]["cpu"]["available"] == "4"
+    code, text = fit_on(live_node, "4", *flags)
+    assert code == 2 and "its quotas are unknown" in text and "held by" not in text
+    assert "is Succeeded on" in binary.run("explain", f"{space}/job", *live_node.flags, *flags).stdout

@@ -52,6 +52,29 @@ def test_pod_series_can_be_switched_off(recording, start):
     assert not [name for name in agent.metrics() if "pod=" in name]
 
 
+def test_containers_series_can_be_switched_off_alone(recording, start):
+    agents = [start(*recording, "--usage-interval=100ms", *flags) for flags in ([], ["--no-container-metrics"])]
+    for agent in agents:
+        eventually(lambda: any(name.startswith("pod_used_cpu") for name in agent.metrics()))
+    assert [any("container=" in name for name in agent.metrics()) for agent in agents] == [True, False]
+
+
+@pytest.mark.parametrize("phase", ["Succeeded", "Failed"])
+def test_a_finished_pod_has_no_series(node, start, phase):
+    node.admit(pod("running", container(cpu="1")))
+    node.add_cgroup(node.admit(pod("finished", container(cpu="1")), phase=phase))
+    agent = start(*node.one_shot_flags())
+    eventually(lambda: 'pod="running"' in agent.get("/metrics")[1])
+    assert 'pod="finished"' not in agent.get("/metrics")[1]
+
+
+def test_a_source_that_is_switched_off_is_not_down(node, start):
+    agent = start(*node.one_shot_flags(), "--no-checkpoints")
+    eventually(agent.is_ready)
+    assert agent.metrics()['source_up{source="podresources"}'] == 1
+    assert not [name for name in agent.metrics() if "Checkpoint" in name]
+
+
 def test_a_pods_name_cannot_forge_a_series(node, start):
     node.admit(pod('a"} 1\nforged{x="', container(cpu="1")))
     agent = start(*node.one_shot_flags())

@@ -99,6 +99,10 @@ class Api:
         ours = [event for event in items if event["source"].get("component") == "nodeledger"]
         return [event["reason"] for event in sorted(ours, key=lambda event: int(event["metadata"]["resourceVersion"]))]
 
+    def bind(self, role, namespace, account):
+        subjects = [{"kind": "ServiceAccount", "name": account, "namespace": namespace}]
+        return self.create(manifest("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", f"{role}-{namespace}-{account}", roleRef={"kind": "ClusterRole", "name": role}, subjects=subjects))
+
     def add_account(self, name, rights):
         """`rights` maps "group/resource" to verbs."""
         rbac = "rbac.authorization.k8s.io"

@@ -1,11 +1,14 @@
 """Runs the real binary."""
 
+import contextlib
+import http.client
 import json
 import os
 import re
+import ssl
 import subprocess
-import urllib.error
 import urllib.request
+from pathlib import Path
 
 from harness import TOP, eventually, series
 
@@ -37,7 +40,7 @@ def matches_golden(name, printed):
 
 class Daemon:
     def __init__(self, log_file, *arguments, env=None, name="nodeledger"):
-        self.log_file = log_file
+        self.log_file, self.has_tls = log_file, "--metrics-auth" in arguments
         with open(log_file, "w") as log:
             command = [name, *["--listen=127.0.0.1:0"] * (name == "nodeledger"), *map(str, arguments)]
             self.process = subprocess.Popen(command, executable=BINARY, stderr=log, env=ENVIRONMENT | (env or {}))
@@ -53,12 +56,20 @@ class Daemon:
     def address(self):
         return "127.0.0.1:" + eventually(lambda: re.search(r"listening on \S*:(\d+)", self.log))[1]
 
-    def get(self, path):
-        try:
-            with LOOPBACK.open(f"http://{self.address}{path}", timeout=20) as reply:
-                return reply.status, reply.read().decode()
-        except urllib.error.HTTPError as error:
-            return error.code, error.read().decode()
+    def connect(self, **options):
+        if self.has_tls:
+            return http.client.HTTPSConnection(self.address, timeout=20, context=ssl._create_unverified_context(), **options)
+        return http.client.HTTPConnection(self.address, timeout=20, **options)
+
+    def get(self, path, token=None, **options):
+        with contextlib.closing(self.connect(**options)) as connection:
+            connection.request("GET", path, headers={"Authorization": f"Bearer {token}"} if token else {})
+            reply = connection.getresponse()
+            return reply.status, reply.read().decode()
+
+    def cpu_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
     def is_ready(self):
         return self.get("/readyz")[0] == 200

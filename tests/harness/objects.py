@@ -1,5 +1,9 @@
 """Kubernetes objects, in few words."""
 
+import yaml
+
+from harness import TOP
+
 ENFORCE = "nodeledger.io/enforce"
 KOORDINATOR = "quota.scheduling.koordinator.sh/"
 
@@ -63,5 +67,5 @@ def loose_crd(group, kind, plural, version="v1alpha1"):
     return manifest("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", None, None, approval, spec=spec)
 
 
-KOORDINATOR_CRD = loose_crd("scheduling.sigs.k8s.io", "ElasticQuota", "elasticquotas")
+KOORDINATOR_CRD = yaml.safe_load((TOP / "tests/lab/scenarios/elastic-quota-crd.yaml").read_text())
 TENANT_CRD = loose_crd("apps.cozystack.io", "Tenant", "tenants")

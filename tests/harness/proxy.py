@@ -16,6 +16,8 @@ class Proxy:
         # May return (status, body, headers) to answer in the server's place. Text goes out as it is, and an iterator's
         # piece by piece.
         self.intercept = lambda method, path: None
+        # The same, but asked only once the server has carried the request out.
+        self.replace_reply = lambda method, path: None
         proxy = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -43,6 +45,8 @@ class Proxy:
                 headers = {"Authorization": f"Bearer {api.token}", "Content-Type": self.headers.get("Content-Type", "")}
                 upstream.request(self.command, self.path, body or None, headers)
                 reply = upstream.getresponse()
+                if answer := proxy.replace_reply(self.command, self.path):
+                    return self.answer(*answer)
                 self.answer(reply.status, "")
                 if "watch=true" in self.path:
                     proxy._watches.append(self.connection)

@@ -1,0 +1,47 @@
+#include "agent/cpu_confinement.h"
+
+#include <sys/stat.h>
+
+#include <system_error>
+
+#include "support/cpu_affinity.h"
+#include "support/files.h"
+
+namespace nodeledger {
+
+CpuConfinement::CpuConfinement() {
+  log_.Report(FailureOf([this] {
+    for (const int cpu : AllowedCpus()) initial_.Insert(cpu);
+  }));
+}
+
+void CpuConfinement::KeepTo(const CpuSet& unpinned) {
+  const CpuSet wanted = unpinned.Intersects(initial_) ? unpinned & initial_ : unpinned;
+  if (wanted.empty()) return;
+  try {
+    if (wanted == wanted_ && AllowedCpus() == granted_) return;
+    ConfineProcessTo({wanted.begin(), wanted.end()});
+    wanted_ = wanted;
+    granted_ = AllowedCpus();
+    log_.Report("");
+  } catch (const std::system_error& error) {
+    // A cpuset without any of them is that of a pod with exclusive CPUs of its own.
+    if (error.code() != std::errc::invalid_argument) log_.Report(error.what());
+  }
+}
+
+void ReservedCpusFile::Write(const CpuSet& cpus) {
+  if (path_.empty() || cpus == written_) return;
+  log_.Report(FailureOf([&] {
+    ReplaceFile(path_, cpus.ToString() + '\n');
+    if (chmod(path_.c_str(), 0644) != 0) ThrowErrno("cannot make " + path_ + " readable");
+    written_ = cpus;
+  }));
+}
+
+CpuSet ReservedCpusFile::Read() const {
+  const Result<CpuSet> cpus = CpuSet::Parse(path_.empty() ? "" : TryReadFile(path_).value_or(""));
+  return cpus ? *cpus : CpuSet();
+}
+
+}  // namespace nodeledger

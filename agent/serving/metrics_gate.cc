@@ -1,0 +1,97 @@
+#include "agent/serving/metrics_gate.h"
+
+#include <gnutls/crypto.h>
+
+#include <algorithm>
+
+#include "accounting/result.h"
+#include "kube/api_client.h"
+#include "support/log.h"
+#include "support/sleep.h"
+
+namespace nodeledger {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr Duration kPauseBetweenReviews = 100ms;
+constexpr std::chrono::seconds kReviewTimeout = 4s;  // two of them fit into Prometheus' usual 10 s
+constexpr std::size_t kMostReviewsWaiting = 64;
+constexpr std::ptrdiff_t kMostReviewsPerClient = 4;
+constexpr std::size_t kMostRequestsPerReview = 256;
+
+std::string Sha256(const std::string& token) {
+  std::string digest(gnutls_hash_get_len(GNUTLS_DIG_SHA256), 0);
+  if (gnutls_hash_fast(GNUTLS_DIG_SHA256, token.data(), token.size(), digest.data()) < 0)
+    throw std::runtime_error("SHA-256 is not available");
+  return digest;
+}
+
+std::optional<ServedReply> RefusalFor(std::optional<kube::Access> access) {
+  if (!access) return TextReply(503, "the token cannot be checked now; nodeledger's log says why");
+  if (access == kube::Access::kAllowed) return std::nullopt;
+  if (access == kube::Access::kUnauthenticated)
+    return TextReply(401, "send a bearer token that the API server accepts");
+  return TextReply(403, "this account may not get /metrics; bind it to the ClusterRole nodeledger-metrics-reader");
+}
+
+}  // namespace
+
+MetricsGate::MetricsGate(kube::Cluster& cluster)
+    : thread_([this, &cluster](const std::stop_token& stop) { Run(cluster, stop); }) {}
+
+void MetricsGate::Check(const ServedRequest& request, const OnVerdict& on_verdict) {
+  if (request.bearer_token.empty()) return on_verdict(RefusalFor(kube::Access::kUnauthenticated));
+  const std::string digest = Sha256(request.bearer_token);
+  std::unique_lock lock(mutex_);
+  const std::optional<kube::Access> known = cache_.Find(digest, Clock::now());
+  if (!known && Enqueue(digest, request, on_verdict)) return news_.Ring();
+  lock.unlock();
+  on_verdict(known ? RefusalFor(known) : TextReply(429, "too many tokens are waiting to be checked"));
+}
+
+bool MetricsGate::Enqueue(const std::string& digest, const ServedRequest& request, const OnVerdict& on_verdict) {
+  auto review = std::ranges::find(reviews_, digest, &Review::digest);
+  if (review == reviews_.end()) {
+    const Review added{digest, request.bearer_token, request.client};
+    // A scraper that we know goes next, so that no flood of other tokens can lock it out.
+    if (cache_.WasAllowed(digest, Clock::now())) {
+      review = reviews_.insert(reviews_.begin() + (reviews_.empty() ? 0 : 1), added);
+    } else if (reviews_.size() < kMostReviewsWaiting &&
+               std::ranges::count(reviews_, request.client, &Review::client) < kMostReviewsPerClient) {
+      review = reviews_.insert(reviews_.end(), added);
+    } else {
+      return false;
+    }
+  }
+  if (review->waiting.size() == kMostRequestsPerReview) return false;
+  review->waiting.push_back(on_verdict);
+  return true;
+}
+
+void MetricsGate::Run(kube::Cluster& cluster, const std::stop_token& stop) {
+  kube::ApiClient client(cluster, stop, {.timeout = kReviewTimeout});
+  ProblemLog log("checking scrapers' tokens");
+  while (news_.Wait(stop)) {
+    std::unique_lock lock(mutex_);
+    if (reviews_.empty()) continue;
+    const std::string token = reviews_.front().token;
+    lock.unlock();
+    const Result<kube::Access> verdict = Attempt([&] { return kube::ReviewAccess(client, token, "/metrics"); });
+    if (stop.stop_requested()) return;
+    log.Report(verdict.error());
+
+    lock.lock();
+    const Review done = std::move(reviews_.front());
+    reviews_.pop_front();
+    const std::optional<kube::Access> access =
+        cache_.Note(done.digest, verdict ? std::optional(*verdict) : std::nullopt, Clock::now());
+    if (!reviews_.empty()) news_.Ring();
+    lock.unlock();
+    for (const OnVerdict& on_verdict : done.waiting) on_verdict(RefusalFor(access));
+    Sleep(kPauseBetweenReviews, stop);
+  }
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "agent/serving/access_cache.h"
+#include "agent/serving/http_message.h"
+#include "kube/cluster.h"
+#include "support/doorbell.h"
+
+namespace nodeledger {
+
+// Lets in the clients whose bearer token may get /metrics, as the API server judges. Reviews run on a thread of their
+// own and at a limited rate, so that made-up tokens burden neither the probes nor the API server. Thread-safe.
+class MetricsGate {
+ public:
+  // Gets nothing for a client that is let in, and else the reply that turns it away.
+  using OnVerdict = std::function<void(std::optional<ServedReply> refusal)>;
+
+  // `cluster` must outlive it.
+  explicit MetricsGate(kube::Cluster& cluster);
+
+  // `on_verdict` runs at once if the answer is known, and else on the gate's thread.
+  void Check(const ServedRequest& request, const OnVerdict& on_verdict);
+
+ private:
+  struct Review {
+    std::string digest;
+    std::string token;
+    std::string client;
+    std::vector<OnVerdict> waiting;
+  };
+
+  // False if there is no room. Needs the lock.
+  bool Enqueue(const std::string& digest, const ServedRequest& request, const OnVerdict& on_verdict);
+  void Run(kube::Cluster& cluster, const std::stop_token& stop);
+
+  std::mutex mutex_;  // guards cache_ and reviews_
+  AccessCache cache_;
+  std::deque<Review> reviews_;  // the first may be under way
+  Doorbell news_;
+  std::jthread thread_;
+};
+
+}  // namespace nodeledger

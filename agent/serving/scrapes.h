@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+#include <thread>
+
+#include "accounting/time.h"
+#include "agent/serving/http_message.h"
+#include "support/doorbell.h"
+#include "support/guarded.h"
+
+namespace nodeledger {
+
+// Renders /metrics on a thread of its own, so that a probe never waits for it. Scrapes share a body: however many
+// there are, and however slowly they read, they cost two bodies of memory and a tenth of a CPU. Thread-safe.
+class Scrapes {
+ public:
+  // `render` may throw.
+  explicit Scrapes(std::function<std::string()> render);
+
+  void Serve(bool with_gzip, Respond respond);
+
+ private:
+  struct Scrape {
+    bool with_gzip;
+    Respond respond;
+  };
+  struct Body {
+    std::string text;
+    std::string gzipped;  // empty until somebody asks for it
+  };
+
+  void Run(const std::stop_token& stop);
+  std::shared_ptr<Body> CurrentBody();
+  ServedReply ReplyWith(const std::shared_ptr<Body>& body, bool with_gzip);
+
+  const std::function<std::string()> render_;
+  Guarded<std::vector<Scrape>> waiting_;
+  Doorbell news_;
+
+  // The thread alone uses these.
+  std::shared_ptr<Body> fresh_;
+  Instant fresh_until_;
+  std::deque<std::weak_ptr<Body>> being_sent_;  // oldest first
+
+  std::jthread thread_;
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,62 @@
+#include <gtest/gtest.h>
+
+#include "agent/serving/access_cache.h"
+#include "agent/serving/http_message.h"
+#include "support/watched_work.h"
+
+namespace nodeledger {
+namespace {
+
+using namespace std::chrono_literals;
+using kube::Access;
+
+constexpr Instant kNoon = Instant() + 12h;
+
+TEST(AccessCache, KeepsAYesForFiveMinutesAndANoForThirtySeconds) {
+  AccessCache cache;
+  cache.Note("scraper", Access::kAllowed, kNoon);
+  cache.Note("tenant", Access::kForbidden, kNoon);
+  EXPECT_EQ(cache.Find("tenant", kNoon + 29s), Access::kForbidden);
+  EXPECT_EQ(cache.Find("tenant", kNoon + 30s), std::nullopt);
+  EXPECT_EQ(cache.Find("scraper", kNoon + 299s), Access::kAllowed);
+  EXPECT_EQ(cache.Find("scraper", kNoon + 5min), std::nullopt);
+  EXPECT_EQ(cache.Find("stranger", kNoon), std::nullopt);
+}
+
+TEST(AccessCache, AnOutageExtendsOnlyAYesAndOnlyToAnHour) {
+  AccessCache cache;
+  cache.Note("scraper", Access::kAllowed, kNoon);
+  cache.Note("tenant", Access::kForbidden, kNoon);
+  EXPECT_EQ(cache.Note("tenant", std::nullopt, kNoon + 1s), std::nullopt);
+  EXPECT_EQ(cache.Note("stranger", std::nullopt, kNoon + 1s), std::nullopt);
+  EXPECT_EQ(cache.Note("scraper", std::nullopt, kNoon + 1h - 1s), Access::kAllowed);
+  EXPECT_EQ(cache.Find("scraper", kNoon + 1h), std::nullopt);
+  EXPECT_EQ(cache.Note("scraper", std::nullopt, kNoon + 1h), std::nullopt);
+}
+
+TEST(AccessCache, ARevokedTokenGainsNothingFromALaterOutage) {
+  AccessCache cache;
+  cache.Note("scraper", Access::kAllowed, kNoon);
+  cache.Note("scraper", Access::kUnauthenticated, kNoon + 5min);
+  EXPECT_EQ(cache.Note("scraper", std::nullopt, kNoon + 6min), std::nullopt);
+}
+
+TEST(HttpHeaders, OnlyABearerTokenCounts) {
+  EXPECT_EQ(BearerTokenIn("bearer  a.b "), "a.b");
+  EXPECT_EQ(BearerTokenIn("Basic a.b"), "");
+  EXPECT_EQ(BearerTokenIn("Bearer"), "");
+}
+
+TEST(WatchedWork, IsStuckOnlyPastItsOwnLimitAndWhileItLasts) {
+  const Instant start = std::chrono::steady_clock::now();
+  const WatchedWork patient("a request", 10min);
+  {
+    const WatchedWork quick("a scan");
+    EXPECT_EQ(WatchedWork::WhyStuck(start + 59s), "");
+    EXPECT_EQ(WatchedWork::WhyStuck(start + 5min), "a scan has been stuck for over a minute");
+  }
+  EXPECT_EQ(WatchedWork::WhyStuck(start + 5min), "");
+}
+
+}  // namespace
+}  // namespace nodeledger
