@@ -5,15 +5,31 @@ install(FILES "${built}/kubectl-nodeledger" TYPE BIN)
 install(FILES "${built}/nodeledger.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES "${built}/nodeledger.bash" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME nodeledger)
 install(FILES "${built}/nodeledger.zsh" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions" RENAME _nodeledger)
-install(FILES systemd/nodeledger.service systemd/nodeledger-aggregator.service systemd/nodeledger-withdraw.service
-        DESTINATION lib/systemd/system)
+# systemd finds a bare program name only in the usual folders, and the prefix is known only at the install.
+file(GLOB units CONFIGURE_DEPENDS systemd/*.service systemd/*.path)
+install(CODE "set(units \"${units}\")\nset(bindir \"${CMAKE_INSTALL_BINDIR}\")\nset(drafts \"${built}/units\")")
+install(CODE [[
+  cmake_path(ABSOLUTE_PATH bindir BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+  foreach(unit IN LISTS units)
+    file(READ "${unit}" text)
+    string(REGEX REPLACE "(\nExec[A-Za-z]+=[-+]*)nodeledger " "\\1${bindir}/nodeledger " text "${text}")
+    cmake_path(GET unit FILENAME name)
+    # Removed first, because a file with the same time stamp would not be copied.
+    file(REMOVE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/lib/systemd/system/${name}")
+    file(WRITE "${drafts}/${name}" "${text}")
+    file(INSTALL "${drafts}/${name}" DESTINATION "${CMAKE_INSTALL_PREFIX}/lib/systemd/system")
+  endforeach()
+]])
 install(FILES systemd/bpf.conf systemd/enforce.conf systemd/config.yaml DESTINATION "${CMAKE_INSTALL_DATADIR}/nodeledger")
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
+install(FILES CHANGELOG.md TYPE DOC)
 # Only the package owns the config file: an install from source must not overwrite it.
 install(FILES systemd/config.yaml DESTINATION /etc/nodeledger COMPONENT conffiles EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
 set(CPACK_INSTALL_CMAKE_PROJECTS "${built};nodeledger;Unspecified;/" "${built};nodeledger;conffiles;/")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)

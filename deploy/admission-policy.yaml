@@ -1,8 +1,7 @@
 # Rendered from deploy/chart by scripts/manifests. Change the chart, not this file.
 ---
-# Lets an agent write only the objects of the node that its token is bound to. A pod's token is; for the systemd unit,
-# make one with `kubectl create token nodeledger -n nodeledger --bound-object-kind Node --bound-object-name NAME`.
-# Needs Kubernetes 1.30.
+# Lets an agent write only the objects of the node that its token is bound to. A pod's token is, from Kubernetes 1.30.
+# The one that deploy/kubeconfig-for makes for a systemd unit is, from 1.31.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -24,9 +23,37 @@ spec:
       reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: nodeledger-own-names
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: ["", coordination.k8s.io]
+        apiVersions: ["*"]
+        resources: [leases, resourcequotas]
+        operations: [CREATE]
+  matchConditions:
+    - name: is-the-aggregator
+      expression: request.userInfo.username == "system:serviceaccount:nodeledger:nodeledger-aggregator"
+  validations:
+    - expression: 'object.metadata.name == (request.resource.resource == "leases" ? "nodeledger" : "nodeledger-inherited")'
+      message: the aggregator may create only the Lease nodeledger and ResourceQuotas named nodeledger-inherited
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: nodeledger-own-node
 spec:
   policyName: nodeledger-own-node
+  validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: nodeledger-own-names
+spec:
+  policyName: nodeledger-own-names
   validationActions: [Deny]

@@ -39,9 +39,10 @@ spec:
           args:
             - aggregate
             - --listen=:9846
-          ports: [{name: http, containerPort: 9846}]
-          livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 30, timeoutSeconds: 5}
-          readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}
+            - --metrics-auth
+          ports: [{name: https, containerPort: 9846}]
+          livenessProbe: {httpGet: {path: /healthz, port: https, scheme: HTTPS}, periodSeconds: 30, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /readyz, port: https, scheme: HTTPS}, timeoutSeconds: 5}
           resources:
             limits:
               memory: 512Mi

@@ -26,6 +26,22 @@ spec:
       priorityClassName: "system-node-critical"
       nodeSelector: {"kubernetes.io/os":"linux"}
       tolerations: [{"operator":"Exists"}]
+      # An earlier pod may have died with caps in force, and this one's agent may lack the mounts to undo them.
+      initContainers:
+        - name: release
+          args: [release, --root=/host, --best-effort]
+          image: "localhost/nodeledger:dev"
+          imagePullPolicy: IfNotPresent
+          resources: {"limits":{"memory":"128Mi"},"requests":{"cpu":"5m","memory":"24Mi"}}
+          securityContext:
+            runAsUser: 0
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+            seccompProfile: {type: RuntimeDefault}
+          volumeMounts:
+            - {name: cgroups, mountPath: /host/sys/fs/cgroup}
+            - {name: state, mountPath: /host/var/lib/nodeledger}
       containers:
         - name: nodeledger
           image: "localhost/nodeledger:dev"
@@ -33,6 +49,7 @@ spec:
           args:
             - --root=/host
             - --listen=:9846
+            - --metrics-auth
             - --kubelet-address=$(NODE_ADDRESS)
             - --kubelet-port=10250
             - --kubelet-insecure-tls
@@ -40,9 +57,9 @@ spec:
           env:
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
             - {name: NODE_ADDRESS, valueFrom: {fieldRef: {fieldPath: status.hostIP}}}
-          ports: [{name: http, containerPort: 9846}]
-          livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 30, timeoutSeconds: 5}
-          readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}
+          ports: [{name: https, containerPort: 9846}]
+          livenessProbe: {httpGet: {path: /healthz, port: https, scheme: HTTPS}, periodSeconds: 30, timeoutSeconds: 5}
+          readinessProbe: {httpGet: {path: /readyz, port: https, scheme: HTTPS}, timeoutSeconds: 5}
           resources:
             limits:
               memory: 128Mi
@@ -70,3 +87,4 @@ spec:
         - {name: kubelet, hostPath: {path: "/var/lib/kubelet", type: Directory}}
         # That folder also holds every pod's secrets. This covers them.
         - {name: nothing, emptyDir: {}}
+        - {name: state, hostPath: {path: "/var/lib/nodeledger", type: DirectoryOrCreate}}

@@ -18,7 +18,7 @@ rules:
   - apiGroups: [nodeledger.io]
     resources: [nodeusages/status]
     verbs: [patch]
-  # For --enforce inherited alone. A create cannot be limited by name.
+  # For --enforce inherited alone. A role cannot limit a create by name, so the admission policy does.
   - apiGroups: [""]
     resources: [resourcequotas]
     verbs: [create]

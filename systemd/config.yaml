@@ -8,7 +8,9 @@ version: 1
 # If the Node is not named after the host.
 # node-name: worker-1
 
+# On any address but loopback, also set metrics-auth, or everybody can read the use of every pod.
 # listen: 127.0.0.1:9846
+# metrics-auth: true
 
 # Compare with the exporter that is already there, and write nothing.
 # shadow: true

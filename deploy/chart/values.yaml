@@ -23,10 +23,17 @@ bpf:
 
 # For quotas that opt in.
 enforcement:
-  cpu: false  # makes the cgroup mount writable, and adds a host folder for the originals of caps
+  cpu: false  # lets the agent write to the cgroup tree and to stateDir
   inherited: false  # lets the aggregator create ResourceQuotas
   dryRun: false
-  stateDir: /var/lib/nodeledger
+  stateDir: /var/lib/nodeledger  # on the host, for the originals of caps. Change it only while cpu is false
+
+# /metrics names every namespace's pods, use and bills.
+metrics:
+  auth: true  # HTTPS, and only for accounts that may get /metrics. With false, plain HTTP for anyone
+  # A kubernetes.io/tls Secret for the name nodeledger, with ca.crt, against which the PodMonitor then verifies.
+  # Without one, each pod signs its own certificate, as a kubelet does.
+  tlsSecret: ""
 
 kubelet:
   rootDir: /var/lib/kubelet
@@ -48,7 +55,8 @@ host:
   # them writable unless each is named here: ["cpu,cpuacct", cpuset, memory, hugetlb].
   cgroupV1Controllers: []
 
-# Lets each agent write only its own node's objects. Needs Kubernetes 1.30, and is left out before.
+# Lets each agent write only its own node's objects, and the aggregator create only its own Lease and ResourceQuotas.
+# It is left out before Kubernetes 1.30, and for agents that run as systemd units before 1.31.
 admissionPolicy: true
 
 agent:

@@ -1,7 +1,10 @@
+import subprocess
+
 import pytest
 
-from harness import eventually
+from harness import TOP, binary, eventually
 from harness.api import OWN, collection_of, load, path_of
+from harness.manual import commands
 from harness.objects import manifest
 
 
@@ -26,3 +29,14 @@ def test_an_agent_that_may_delete_cannot_delete_another_nodes_object(api, live_n
     own, other = (api.create(manifest("nodeledger.io/v1alpha1", "NodeUsage", name)) for name in (live_node.name, "another"))
     eventually(lambda: "only the objects of the node" in api.request("DELETE", path_of(other) + "?dryRun=All", token=token)[1]["message"])
     api.must("DELETE", path_of(own), token=token)
+
+
+def test_the_manuals_commands_give_kubeconfigs_that_the_policy_lets_work(api, live_node, start, tmp_path):
+    api.ensure(*load("deploy/admission-policy.yaml"))
+    (tmp_path / "deploy").symlink_to(TOP / "deploy")
+    script = commands("install.md", "2. Make a kubeconfig for each node")[0].replace("NODE", live_node.name)
+    script += "deploy/kubeconfig-for aggregator >aggregator.kubeconfig"
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=binary.ENVIRONMENT | {"KUBECONFIG": str(api.kubeconfig), "HOME": str(tmp_path)}, check=True)
+    start(*live_node.flags, "--kubeconfig", tmp_path / "kubeconfig")
+    start("aggregate", "--kubeconfig", tmp_path / "aggregator.kubeconfig")
+    eventually(lambda: api.topology(live_node.name) and api.get("/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger"))

@@ -27,6 +27,8 @@ VARIANTS = {
     "everything": EVERYTHING,
     "dry-run": sets("enforcement.cpu=true", "enforcement.dryRun=true"),
     "least": sets("kubelet.checkpoints=false", "aggregator.enabled=false", "agent.topology=false", "handOver=true"),
+    "open": sets("metrics.auth=false", "monitoring.podMonitor=true"),
+    "certificate": sets("metrics.tlsSecret=serving", "monitoring.podMonitor=true"),
     "shadow": sets("agent.shadow=true"),
     "units": sets("agent.enabled=false"),
     "cgroup-v1": sets(r"host.cgroupV1Controllers={cpu\,cpuacct,memory}"),
@@ -62,7 +64,7 @@ def powers(objects):
     return {
         *agent["securityContext"]["capabilities"].get("add", []),
         *(mount["mountPath"] for mount in agent["volumeMounts"] if not mount.get("readOnly")),
-        *(f"{verb} {resource}" for rule in rules for verb in rule["verbs"] for resource in rule["resources"]),
+        *(f"{verb} {resource}" for rule in rules for verb in rule["verbs"] for resource in rule.get("resources") or rule["nonResourceURLs"]),
     }
 
 
@@ -73,8 +75,13 @@ def test_the_server_accepts_each_variant_and_the_binary_its_arguments(api, node,
 
     (tmp_path / "config.yaml").write_text(objects.get(("ConfigMap", "nodeledger"), {}).get("data", {}).get("config.yaml", ""))
     for item in objects.values():
-        for each in item.get("spec", {}).get("template", {}).get("spec", {}).get("containers", []):
-            flags = [flag for flag in each["args"] if flag.startswith("--") and flag != "--all"]
+        spec = item.get("spec", {}).get("template", {}).get("spec", {})
+        for each in spec.get("initContainers", []) + spec.get("containers", []):
+            if each["args"][0] in ("release", "withdraw"):
+                result = binary.run(*each["args"], "--root", node.root)
+                assert result.returncode == 0 or "no API server is configured" in result.stderr, result.stderr
+                continue
+            flags = [flag for flag in each["args"] if flag.startswith("--")]
             role = ["--aggregate"] if "aggregate" in each["args"] else []
             result = binary.run("config", *role, *flags, "--root", node.root, "--config", tmp_path / "config.yaml")
             assert result.returncode == 0, result.stderr
@@ -114,6 +121,31 @@ def test_the_default_pod_has_no_power_and_each_switch_adds_only_its_own():
     assert "/host/sys/fs/cgroup" not in added("enforcement.cpu=true", "enforcement.dryRun=true")
 
 
+@pytest.mark.parametrize("values", [[], ["enforcement.cpu=true"], ["enforcement.cpu=true", "enforcement.dryRun=true"]])
+def test_every_agent_pod_and_the_uninstall_can_undo_caps(values):
+    objects = render(*sets(*values, "enforcement.stateDir=/data/caps"))
+    hook = objects["DaemonSet", "nodeledger-release"]["spec"]["template"]["spec"]
+    for spec, (release,) in ((pod_of(objects), pod_of(objects)["initContainers"]), (hook, hook["containers"])):
+        writable = {named(spec["volumes"], mount["name"])["hostPath"]["path"] for mount in release["volumeMounts"] if not mount.get("readOnly")}
+        assert (release["args"][0], writable) == ("release", {"/sys/fs/cgroup", "/data/caps"})
+
+
+def test_metrics_are_guarded_even_with_the_values_of_a_chart_that_had_no_such_key():
+    objects = render(*sets("metrics=null", "monitoring.podMonitor=true"))
+    (endpoint,) = objects["PodMonitor", "nodeledger"]["spec"]["podMetricsEndpoints"]
+    assert endpoint["scheme"] == "https" and ("Secret", endpoint["authorization"]["credentials"]["name"]) in objects
+    for key in (("DaemonSet", "nodeledger"), ("Deployment", "nodeledger-aggregator")):
+        (each,) = objects[key]["spec"]["template"]["spec"]["containers"]
+        assert "--metrics-auth" in each["args"] and named(each["ports"], endpoint["port"])
+        assert each["livenessProbe"]["httpGet"]["scheme"] == each["readinessProbe"]["httpGet"]["scheme"] == "HTTPS"
+    assert not [right for right in powers(render(*sets("metrics.auth=false"))) if "review" in right]
+
+
+@pytest.mark.parametrize("version, held", [("1.30.0", False), ("1.31.0", True)])
+def test_units_are_held_to_their_node_only_where_a_token_can_be_bound_to_one(version, held):
+    assert (("ValidatingAdmissionPolicy", "nodeledger-own-node") in render(*sets("agent.enabled=false"), version=version)) == held
+
+
 def test_without_checkpoints_only_the_sockets_folder_is_mounted():
     volumes = pod_of(render(*sets("kubelet.checkpoints=false", "kubelet.rootDir=/data/kubelet")))["volumes"]
     assert named(volumes, "kubelet")["hostPath"]["path"] == "/data/kubelet/pod-resources"
@@ -134,6 +166,7 @@ def test_an_old_cluster_gets_nodes_proxy_only_with_leave():
         (["agent.port=http"], "port"),
         (["kubelet.hide={../..}"], "hide"),
         (["enforcement.cpu=true", "aggregator.enabled=false"], "needs the aggregator"),
+        (["metrics.auth=false", "metrics.tlsSecret=a"], "needs metrics.auth"),
         (["kubelet.configFrom=file", "kubelet.checkpoints=false"], "needs the kubelet's folder"),
     ],
 )

@@ -48,6 +48,13 @@ def test_an_install_from_source_has_the_same_but_leaves_etc_alone(package, tmp_p
     assert files_in(tmp_path) == {file for file in files_in(package) if file.startswith("usr/")}
 
 
+def test_the_units_run_the_binary_from_where_it_was_installed(package, tmp_path):
+    output("cmake", "--install", BUILD, "--prefix", "/opt/nodeledger", env=os.environ | {"DESTDIR": str(tmp_path)})
+    for root, prefix in ((package, "usr"), (tmp_path, "opt/nodeledger")):
+        units = "".join(unit.read_text() for unit in (root / prefix / "lib/systemd/system").iterdir())
+        assert set(re.findall(r"^Exec\w+=[-+]*(\S*nodeledger) ", units, re.M)) == {f"/{prefix}/bin/nodeledger"}
+
+
 @pytest.mark.parametrize(
     "unit, drop_ins", [("nodeledger", []), ("nodeledger", ["bpf", "enforce"]), ("nodeledger-aggregator", []), ("nodeledger-withdraw", [])]
 )

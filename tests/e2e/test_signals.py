@@ -9,7 +9,7 @@ import pytest
 from harness import TOP, eventually, throughout
 from harness.api import OWN, load, path_of
 from harness.objects import (
-    KOORDINATOR_CRD, TENANT_CRD, container, elastic_quota, manifest, pod, resource_quota, tenant,
+    ENFORCE, KOORDINATOR_CRD, TENANT_CRD, container, elastic_quota, manifest, pod, resource_quota, tenant,
 )
 
 QUICK = ["--report-interval=400ms", "--signal-hold=200ms"]
@@ -215,14 +215,26 @@ def test_one_refused_object_keeps_no_other_from_being_written(api, space, launch
     eventually(lambda: api.usage(other, "team"))
 
 
-def test_alerts_and_dashboard_use_metrics_that_exist(api, space, aggregator, recording, start, tmp_path):
-    api.create(resource_quota(space, "team", {"cpu": "1", "memory": "1Gi"}))
-    report(api, space, (run(api, space, "a"), {"cpu": "2"}))
+def test_the_aggregator_counts_its_findings_and_names_silent_nodes(api, space, aggregator):
+    api.create(resource_quota(space, "team", {"cpu": "1"}, annotations={ENFORCE: "true"}))
+    report(api, space, heartbeat=1)
+    aggregator.logs(f"invalid-opt-in ResourceQuota/{space}/team")
+    eventually(lambda: aggregator.metrics()['aggregator_findings{code="invalid-opt-in",severity="warning"}'], 1)
+    eventually(lambda: aggregator.metrics()[f'aggregator_stale_node{{stale_node="{space}"}}'], 1)
+    report(api, space)
+    eventually(lambda: f'stale_node="{space}"' not in aggregator.get("/metrics")[1])
+
+
+def test_alerts_and_dashboard_use_metrics_that_exist(api, space, launch, busy_node, recording, start, tmp_path):
+    aggregator = launch("--enforce=cpu,inherited", "--report-interval=2s")
+    api.create(resource_quota(space, "team", {"cpu": "1", "memory": "1Gi"}, annotations={ENFORCE: "cpu,typo"}))
+    report(api, space, (run(api, space, "a"), {"cpu": "2"}), heartbeat=1)
+    enforcing = busy_node([(pod("b", namespace=space), 2)], "--enforce=cpu").agent
     agent = start(*recording, "--usage-interval=100ms")
     dashboard = json.loads((TOP / "deploy/monitoring/dashboard.json").read_text())
     queries = [target["expr"] for panel in dashboard["panels"] for target in panel.get("targets", [])]
     used = set(re.findall(r"nodeledger_(\w+)", " ".join(queries) + (TOP / "deploy/monitoring/alerts.yaml").read_text()))
-    eventually(lambda: used - {name.split("{")[0] for name in aggregator.metrics() | agent.metrics()}, set())
+    eventually(lambda: used - {name.split("{")[0] for name in aggregator.metrics() | agent.metrics() | enforcing.metrics()}, set())
 
     rules = [{"record": f"query_{i}", "expr": query} for i, query in enumerate(queries)]
     (tmp_path / "rules").write_text(json.dumps({"groups": [{"name": "dashboard", "rules": rules}]}))

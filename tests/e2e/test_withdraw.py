@@ -4,7 +4,7 @@ import pytest
 
 from harness import binary, eventually
 from harness.api import OWN, TOPOLOGIES, load, path_of
-from harness.objects import resource_quota
+from harness.objects import manifest, pod, resource_quota
 
 LEASE = "/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger"
 
@@ -76,3 +76,25 @@ def test_everything_of_ours_goes_and_nothing_else(api, space, published, start_a
     assert (stored(api, ours), stored(api, taken_over)) == ((False, False), (True, False))
     assert (api.get(f"{OWN}/quotausages")["items"], api.get(path_of(inherited)), api.get(LEASE)) == ([], None, None)
     assert api.get(path_of(team)) and api.get(path_of(namesake))
+
+
+def test_an_uninstall_waits_for_the_release_of_each_node_that_enforced_and_tells_its_pods(api, space, withdraw_all):
+    usages = [api.create(manifest("nodeledger.io/v1alpha1", "NodeUsage", mode.lower(), spec={"heartbeatSeconds": 70, "enforcement": mode})) for mode in ("On", "Off")]
+    for name, reasons in {"capped": ["CpuCapLifted", "CpuCapped"], "lifted": ["CpuCapped", "CpuCapLifted"]}.items():
+        subject = {"kind": "Pod", "namespace": space, "name": name, "uid": name}
+        for reason in reasons:
+            api.create(manifest("v1", "Event", f"{name}.{reason.lower()}", space, involvedObject=subject, reason=reason, source={"component": "nodeledger"}))
+
+    def release_pod(code):
+        ended = {"name": "main", "image": "i", "imageID": "", "ready": False, "restartCount": 1, "lastState": {"terminated": {"exitCode": code}}}
+        api.start_pod(pod(f"release-{code}", namespace=api.add_namespace("nodeledger"), labels={"app.kubernetes.io/component": "release"}), "on", containerStatuses=[ended])
+
+    release_pod(2)
+    result = withdraw_all("--await-release=1s")
+    assert (result.returncode, result.stderr) == (2, "nodeledger: caps may be left on node on: its release pod has not succeeded yet\n")
+    assert api.get(path_of(usages[0])) and api.events(space, "capped")[-1] == "CpuCapped"
+
+    release_pod(0)
+    assert withdraw_all("--await-release=1s").returncode == 0
+    assert api.get(f"{OWN}/nodeusages")["items"] == []
+    assert (api.events(space, "capped")[2:], api.events(space, "lifted")[2:]) == (["CpuCapLifted"], [])

@@ -12,7 +12,22 @@ imagePullPolicy: {{ .pullPolicy }}
 {{- end }}
 {{- end }}
 
-{{/* Each of these three is "true" or empty. */}}
+{{/* `helm upgrade --reuse-values` brings no defaults for values that the earlier chart lacked, so they are given here. */}}
+{{- define "nodeledger.tlsSecret" -}}
+{{- .Values.metrics | default dict | dig "tlsSecret" "" }}
+{{- end }}
+
+{{/* Each of these is "true" or empty. */}}
+{{- define "nodeledger.guardsMetrics" -}}
+{{- if .Values.metrics | default dict | dig "auth" true }}true
+{{- else if include "nodeledger.tlsSecret" . }}{{ fail "metrics.tlsSecret needs metrics.auth" }}
+{{- end }}
+{{- end }}
+
+{{- define "nodeledger.mayHaveCaps" -}}
+{{- if and .Values.agent.enabled (not .Values.host.cgroupV1Controllers) }}true{{ end }}
+{{- end }}
+
 {{- define "nodeledger.needsProxy" -}}
 {{- if semverCompare "<1.33.0-0" .Capabilities.KubeVersion.Version }}true{{ end }}
 {{- end }}
@@ -35,7 +50,7 @@ imagePullPolicy: {{ .pullPolicy }}
 {{- end }}
 {{- end }}
 
-{{/* The rest take a dict of the chart's root, a component and that component's values. */}}
+{{/* The next five take a dict of the chart's root, a component and that component's values. */}}
 {{- define "nodeledger.podMetadata" -}}
 labels:
   {{- include "nodeledger.labels" .component | nindent 2 }}
@@ -59,10 +74,22 @@ imagePullSecrets: {{ toJson . }}
 {{- end }}
 {{- end }}
 
+{{- define "nodeledger.servingArgs" -}}
+- --listen=:{{ .own.port }}
+{{- if include "nodeledger.guardsMetrics" .root }}
+- --metrics-auth
+{{- end }}
+{{- if include "nodeledger.tlsSecret" .root }}
+- --tls-cert-file=/etc/nodeledger-tls/tls.crt
+- --tls-key-file=/etc/nodeledger-tls/tls.key
+{{- end }}
+{{- end }}
+
 {{- define "nodeledger.serving" -}}
-ports: [{name: http, containerPort: {{ .own.port }}}]
-livenessProbe: {httpGet: {path: /healthz, port: http}, periodSeconds: 30, timeoutSeconds: 5}
-readinessProbe: {httpGet: {path: /readyz, port: http}, timeoutSeconds: 5}
+{{- $scheme := include "nodeledger.scheme" .root -}}
+ports: [{name: {{ $scheme }}, containerPort: {{ .own.port }}}]
+livenessProbe: {httpGet: {path: /healthz, port: {{ $scheme }}, scheme: {{ upper $scheme }}}, periodSeconds: 30, timeoutSeconds: 5}
+readinessProbe: {httpGet: {path: /readyz, port: {{ $scheme }}, scheme: {{ upper $scheme }}}, timeoutSeconds: 5}
 resources: {{- toYaml .own.resources | nindent 2 }}
 {{- end }}
 
@@ -78,7 +105,80 @@ securityContext:
   seccompProfile: {type: RuntimeDefault}
 {{- end }}
 
-{{/* Takes the chart's root. The members that make a host mount read-only. */}}
+{{/* The rest but the last take the chart's root. This is also the name of the port. */}}
+{{- define "nodeledger.scheme" -}}
+{{- if include "nodeledger.guardsMetrics" . }}https{{ else }}http{{ end }}
+{{- end }}
+
+{{/* Items of volumeMounts and of volumes, for both agent and aggregator. */}}
+{{- define "nodeledger.settingsMounts" -}}
+{{- if .Values.config }}
+- {name: config, mountPath: /etc/nodeledger, readOnly: true}
+{{- end }}
+{{- if include "nodeledger.tlsSecret" . }}
+- {name: tls, mountPath: /etc/nodeledger-tls, readOnly: true}
+{{- end }}
+{{- end }}
+
+{{- define "nodeledger.settingsVolumes" -}}
+{{- if .Values.config }}
+- {name: config, configMap: {name: nodeledger}}
+{{- end }}
+{{- with include "nodeledger.tlsSecret" . }}
+- {name: tls, secret: {secretName: {{ quote . }}}}
+{{- end }}
+{{- end }}
+
+{{/* Rules for a role whose pods check scrapers' tokens. */}}
+{{- define "nodeledger.reviewRules" -}}
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+{{- end }}
+
+{{/* A container that undoes caps, without its name and args. It needs the volumes cgroups and state. */}}
+{{- define "nodeledger.releaseContainer" -}}
+{{ include "nodeledger.image" . }}
+resources: {{ toJson .Values.agent.resources }}
+securityContext:
+  runAsUser: 0
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+  seccompProfile: {type: RuntimeDefault}
+  {{- if .Values.openshift.enabled }}
+  seLinuxOptions: {type: {{ quote .Values.openshift.seLinuxType }}}
+  {{- end }}
+volumeMounts:
+  - {name: cgroups, mountPath: /host/sys/fs/cgroup}
+  - {name: state, mountPath: /host/var/lib/nodeledger}
+{{- end }}
+
+{{- define "nodeledger.stateVolume" -}}
+{name: state, hostPath: {path: {{ quote .Values.enforcement.stateDir }}, type: DirectoryOrCreate}}
+{{- end }}
+
+{{/* What a SecurityContextConstraints must allow for pods with host paths. */}}
+{{- define "nodeledger.constraints" -}}
+allowHostDirVolumePlugin: true
+allowHostIPC: false
+allowHostNetwork: false
+allowHostPID: false
+allowHostPorts: false
+allowPrivilegedContainer: false
+readOnlyRootFilesystem: true
+runAsUser: {type: RunAsAny}
+seLinuxContext: {type: RunAsAny}
+fsGroup: {type: RunAsAny}
+supplementalGroups: {type: RunAsAny}
+seccompProfiles: [runtime/default]
+volumes: [configMap, emptyDir, hostPath, projected, secret]
+{{- end }}
+
+{{/* The members that make a host mount read-only. */}}
 {{- define "nodeledger.readOnly" -}}
 readOnly: true{{ if semverCompare ">=1.31.0-0" .Capabilities.KubeVersion.Version }}, recursiveReadOnly: IfPossible{{ end }}
 {{- end }}

@@ -27,7 +27,7 @@ spec:
           {{- include "nodeledger.image" . | nindent 10 }}
           args:
             - aggregate
-            - --listen=:{{ .Values.aggregator.port }}
+            {{- include "nodeledger.servingArgs" $aggregator | nindent 12 }}
             {{- range $kind := list "cpu" "inherited" }}
             {{- if get $enforcement $kind }}
             - --enforce={{ $kind }}
@@ -44,8 +44,8 @@ spec:
           {{- end }}
           {{- include "nodeledger.serving" $aggregator | nindent 10 }}
           {{- include "nodeledger.unprivileged" $aggregator | nindent 10 }}
-      {{- if .Values.config }}
-          volumeMounts: [{name: config, mountPath: /etc/nodeledger, readOnly: true}]
-      volumes: [{name: config, configMap: {name: nodeledger}}]
+      {{- if include "nodeledger.settingsMounts" . }}
+          volumeMounts: {{- include "nodeledger.settingsMounts" . | trim | nindent 12 }}
+      volumes: {{- include "nodeledger.settingsVolumes" . | trim | nindent 8 }}
       {{- end }}
 {{- end }}

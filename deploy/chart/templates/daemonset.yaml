@@ -20,12 +20,19 @@ spec:
     spec:
       serviceAccountName: nodeledger
       {{- include "nodeledger.placement" $agent | nindent 6 }}
+      {{- if include "nodeledger.mayHaveCaps" . }}
+      # An earlier pod may have died with caps in force, and this one's agent may lack the mounts to undo them.
+      initContainers:
+        - name: release
+          args: [release, --root=/host, --best-effort]
+          {{- include "nodeledger.releaseContainer" . | nindent 10 }}
+      {{- end }}
       containers:
         - name: nodeledger
           {{- include "nodeledger.image" . | nindent 10 }}
           args:
             - --root=/host
-            - --listen=:{{ .Values.agent.port }}
+            {{- include "nodeledger.servingArgs" $agent | nindent 12 }}
             {{- if include "nodeledger.usesConfigz" . }}
             - --kubelet-address=$(NODE_ADDRESS)
             - --kubelet-port={{ $kubelet.port }}
@@ -61,6 +68,10 @@ spec:
             - {{ toJson . }}
             {{- end }}
           {{- include "nodeledger.serving" $agent | nindent 10 }}
+          {{- if $caps }}
+          # This works even if the agent hangs.
+          lifecycle: {preStop: {exec: {command: [/usr/bin/nodeledger, release, --root=/host, --config=/dev/null, --best-effort]}}}
+          {{- end }}
           securityContext:
             runAsUser: 0 # only root may use the kubelet's socket
             allowPrivilegeEscalation: {{ and .Values.bpf.enabled .Values.bpf.sysAdmin }}
@@ -89,9 +100,7 @@ spec:
             {{- if $enforces }}
             - {name: state, mountPath: /host/var/lib/nodeledger}
             {{- end }}
-            {{- if .Values.config }}
-            - {name: config, mountPath: /etc/nodeledger, readOnly: true}
-            {{- end }}
+            {{- include "nodeledger.settingsMounts" . | trim | nindent 12 }}
       volumes:
         - {name: devices, hostPath: {path: /sys/devices/system, type: Directory}}
         {{- range $i, $controller := .Values.host.cgroupV1Controllers }}
@@ -107,10 +116,8 @@ spec:
         {{- else }}
         - {name: kubelet, hostPath: {path: {{ printf "%s/pod-resources" $kubelet.rootDir | quote }}, type: Directory}}
         {{- end }}
-        {{- if $enforces }}
-        - {name: state, hostPath: {path: {{ quote .Values.enforcement.stateDir }}, type: DirectoryOrCreate}}
+        {{- if or $enforces (include "nodeledger.mayHaveCaps" .) }}
+        - {{ include "nodeledger.stateVolume" . }}
         {{- end }}
-        {{- if .Values.config }}
-        - {name: config, configMap: {name: nodeledger}}
-        {{- end }}
+        {{- include "nodeledger.settingsVolumes" . | trim | nindent 8 }}
 {{- end }}

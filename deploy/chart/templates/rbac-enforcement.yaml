@@ -12,7 +12,8 @@ rules:
 ---
 {{ include "nodeledger.binding" (list . "nodeledger-enforcement" "nodeledger") }}
 {{- end }}
-{{- if or $enforcement.cpu $enforcement.inherited }}
+{{- $bounds := and $enforcement.inherited (not $enforcement.dryRun) }}
+{{- if or $enforcement.cpu $bounds }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -24,8 +25,8 @@ rules:
     resources: [nodeusages/status]
     verbs: [patch]
   {{- end }}
-  {{- if $enforcement.inherited }}
-  # For --enforce inherited alone. A create cannot be limited by name.
+  {{- if $bounds }}
+  # For --enforce inherited alone. A role cannot limit a create by name, so the admission policy does.
   - apiGroups: [""]
     resources: [resourcequotas]
     verbs: [create]

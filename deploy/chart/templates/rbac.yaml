@@ -32,6 +32,9 @@ rules:
     resources: [events]
     verbs: [create]
   {{- end }}
+  {{- if and .Values.agent.enabled (include "nodeledger.guardsMetrics" .) }}
+  {{- include "nodeledger.reviewRules" . | nindent 2 }}
+  {{- end }}
 ---
 {{ include "nodeledger.binding" (list . "nodeledger" "nodeledger") }}
 {{- if include "nodeledger.aggregates" . }}
@@ -71,6 +74,9 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
+  {{- if include "nodeledger.guardsMetrics" . }}
+  {{- include "nodeledger.reviewRules" . | nindent 2 }}
+  {{- end }}
 ---
 {{ include "nodeledger.binding" (list . "nodeledger-aggregator" "nodeledger-aggregator") }}
 ---
@@ -82,7 +88,12 @@ metadata:
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [get, create, patch]
+    resourceNames: [nodeledger]
+    verbs: [get, patch]
+  # A role cannot limit a create by name, so the admission policy does.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -93,6 +104,15 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: nodeledger-aggr
 subjects:
   - {kind: ServiceAccount, name: nodeledger-aggregator, namespace: {{ $namespace }}}
 {{- end }}
+---
+# Bind a scraper's account to this. It shows the figures of every namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: nodeledger-metrics-reader
+rules:
+  - nonResourceURLs: [/metrics]
+    verbs: [get]
 ---
 # Whoever may view a namespace may view its QuotaUsages.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,4 +1,5 @@
 # Scrape with honor_labels, or Prometheus renames the label `namespace`.
+# Give each target the label `node`, as the chart's PodMonitor does.
 groups:
   - name: nodeledger
     rules:
@@ -37,4 +38,63 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} cannot keep its objects current; its /readyz says why"
+          summary: "nodeledger on {{ or $labels.node $labels.instance }} cannot keep its objects current; its log says why"
+      # A process that hangs or has died serves no series of its own. Its job may have any name.
+      - alert: NodeledgerDown
+        expr: up{job=~".*nodeledger.*"} == 0 or (up == 0 and on (job, instance) last_over_time(nodeledger_build_info[1d]))
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "nodeledger on {{ or $labels.node $labels.instance }} cannot be scraped; if it is an agent, schedulers may be trusting old figures"
+      # This also finds an agent that has no pod, and so no target.
+      - alert: NodeledgerAgentSilent
+        expr: max by (node) (label_replace(nodeledger_aggregator_stale_node, "node", "$1", "stale_node", "(.*)"))
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "The agent on {{ $labels.node }} has stopped reporting, so schedulers may be trusting old figures"
+      - alert: NodeledgerSourceDown
+        expr: nodeledger_source_up == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "The agent on {{ or $labels.node $labels.instance }} cannot read {{ $labels.source }}; its log says why"
+      - alert: NodeledgerWritesFailing
+        expr: |-
+          label_replace(increase(nodeledger_topology_failures_total[5m]), "kind", "NodeResourceTopology", "", "") > 0 or
+          label_replace(increase(nodeledger_node_usage_failures_total[5m]), "kind", "NodeUsage", "", "") > 0 or
+          label_replace(increase(nodeledger_event_failures_total[5m]), "kind", "Event", "", "") > 0 or
+          label_replace(increase(nodeledger_quota_usage_failures_total[5m]), "kind", "QuotaUsage", "", "") > 0 or
+          label_replace(increase(nodeledger_budget_failures_total[5m]), "kind", "budget", "", "") > 0 or
+          label_replace(increase(nodeledger_inherited_quota_failures_total[5m]), "kind", "ResourceQuota", "", "") > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "nodeledger on {{ or $labels.node $labels.instance }} keeps failing to write a {{ $labels.kind }}; its log says why"
+      - alert: NodeledgerFinding
+        expr: |-
+          nodeledger_findings{severity="error"} or
+          nodeledger_aggregator_findings{severity="error"} or
+          nodeledger_findings{code=~"checkpoint-unreadable|not-enforcing"} or
+          nodeledger_aggregator_findings{code=~"invalid-opt-in|not-enforcing"}
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "nodeledger on {{ or $labels.node $labels.instance }} has the finding {{ $labels.code }}; its log has the details"
+      - alert: NodeledgerPodsCapped
+        expr: nodeledger_capped_pods > 0 unless on (job, instance) nodeledger_pod_cap_cpu_cores{dry_run="true"}
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $value }} pod(s) on {{ or $labels.node $labels.instance }} are held to a quota's CPU ceiling"
+      # In the last tenth of its life, and the last 30 days. A kubelet renews a pod's token with a fifth still left.
+      - alert: NodeledgerCredentialsExpiring
+        expr: |-
+          nodeledger_credentials_expiry_timestamp_seconds - time() < 30 * 86400
+          unless
+          nodeledger_credentials_expiry_timestamp_seconds - time()
+            >= (nodeledger_credentials_expiry_timestamp_seconds - nodeledger_credentials_issue_timestamp_seconds) / 10
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The credentials of nodeledger on {{ or $labels.node $labels.instance }} are about to expire, or have; replace its kubeconfig"
