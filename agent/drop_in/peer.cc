@@ -129,6 +129,8 @@ std::optional<Translation> Translate(const Peer& peer, const GoArguments& argume
   translator.NoteNeedless(logging, "the log has one level and goes to standard error");
   // The peers' roles and mounts allow none of this.
   for (const char* off : {"no-node-usage", "no-events", "no-bpf"}) translator.SetList(off, peer.name, {"true"});
+  // Their ports are open to every pod, and their own metrics name none.
+  translator.SetList("no-pod-metrics", peer.name, {"true"});
   translator.SetList("usage-interval", peer.name, {"0s"});
   return translator.result();
 }

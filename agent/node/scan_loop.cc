@@ -27,6 +27,9 @@ constexpr Duration kHardwarePoll = 5s;
 
 constexpr Duration kTimeForLastEvents = 3s;
 
+// Anyone may ask /readyz, and must not be able to flood the kubelet through us.
+constexpr Duration kPauseBetweenKnocks = 100ms;
+
 const char* Describe(Cause cause) {
   if (cause == Cause::kKubelet || cause == Cause::kCheckpoint) return "the kubelet's state changed";
   return cause == Cause::kObjects ? "a pod or the Node changed" : "looked again";
@@ -253,9 +256,12 @@ void ScanLoop::PrepareToExit() {
 std::string ScanLoop::WhyNotReady() {
   if (std::string blocked = state_.Get().blocked; !blocked.empty()) return blocked;
   // A kubelet that dies leaves its socket behind and causes no event. Knocking here costs nothing while nobody asks.
-  if (!ListenerOf(options_.kubelet.socket) && !IsFolder(options_.kubelet.socket)) {
-    triggers_.Poke(Cause::kKubelet);
-    return "the kubelet does not answer at " + options_.kubelet.socket;
+  if (const Instant now = Clock::now(); now - last_knock_.load() > kPauseBetweenKnocks) {
+    if (!ListenerOf(options_.kubelet.socket) && !IsFolder(options_.kubelet.socket)) {
+      triggers_.Poke(Cause::kKubelet);
+      return "the kubelet does not answer at " + options_.kubelet.socket;
+    }
+    last_knock_ = now;
   }
   return publisher_ ? publisher_->status().problem : "";
 }

@@ -71,6 +71,7 @@ class ScanLoop final : public Role {
   std::atomic<Duration> last_usage_pass_{};
   LedgerLog ledger_log_;
   std::atomic<bool> is_published_ = false;
+  std::atomic<Instant> last_knock_{};  // that the kubelet answered
 
   // Run's thread alone uses these.
   LedgerSettings settings_;

@@ -86,6 +86,11 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
       record.pacer.NoteWritten(std::move(budgets[*node]), now);
       status.NoteWrite();
     } catch (const kube::ApiError& error) {
+      // Turning enforcement off takes the right away too. The budget that we could not clear expires by itself.
+      if (mode_ == EnforcementMode::kOff && error.status() == kube::kForbidden) {
+        record.pacer.NoteWritten({}, now);
+        continue;
+      }
       status.NoteFailure(error);
       if (error.IsPassing() || error.status() == kube::kForbidden) return;
     }

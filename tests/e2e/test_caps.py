@@ -243,6 +243,15 @@ def test_a_new_leader_keeps_the_caps_of_the_old(capped, aggregator, start_aggreg
     throughout(lambda: caps(capped), near(250, 250), 8)
 
 
+def test_an_aggregator_that_no_longer_enforces_is_ready_without_the_right_to_clear_budgets(capped, aggregator, start_aggregator, proxy):
+    aggregator.stop()
+    proxy.intercept = lambda method, path: method == "PATCH" and "/status" in path and (403, {"message": "forbidden"})
+    successor = start_aggregator("--kubeconfig", proxy.kubeconfig)
+    eventually(lambda: any("/status" in path for _, path in proxy.requests))
+    eventually(lambda: successor.is_ready() and "aggregator_round_duration_seconds" in successor.metrics())
+    eventually(lambda: caps(capped), [None, None])
+
+
 def test_a_cap_is_put_back_after_a_reload_and_a_resize_is_the_new_original(capped):
     write(capped.busy[0] / "cpu.max", UNCAPPED)
     write(capped.busy[1] / "cpu.max", "90000 100000")

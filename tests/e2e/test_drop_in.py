@@ -337,3 +337,11 @@ def test_nfds_socket_that_is_mounted_as_a_file_outlives_a_kubelet_restart(api, s
     live_node.stop_kubelet()
     pin(api, live_node.start_kubelet(), space)
     eventually(lambda: triples(api.topology(live_node.name)), ["4/3/3", "4/4/2"])
+
+
+@pytest.mark.parametrize("flags, named", [([], False), (["--no-pod-metrics=false"], True)])
+def test_a_peers_open_port_names_no_pod_unless_asked_to(api, space, live_node, nfd, flags, named):
+    pin(api, live_node, space)
+    agent = nfd(*flags)
+    eventually(agent.is_ready)
+    assert (space in agent.get("/metrics")[1]) == named
