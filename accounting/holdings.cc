@@ -194,6 +194,15 @@ bool IsListOutdated(const KubeletState& kubelet, const std::vector<Holding>& hol
          });
 }
 
+// Empty unless the kubelet's sources were read in the middle of a change.
+std::optional<Instant> TornSince(const Snapshot& snapshot, const Holdings& holdings, const HoldingHistory& earlier) {
+  const KubeletState& kubelet = snapshot.kubelet;
+  if (IsListOutdated(kubelet, holdings.pods)) return earlier.torn_since.value_or(snapshot.taken);
+  if (!holdings.ownerless_cpus.empty() || (kubelet.memory_checkpoint && IsTorn(*kubelet.memory_checkpoint)))
+    return earlier.torn_since.value_or(snapshot.taken - kubelet.unchanged_for);
+  return std::nullopt;
+}
+
 }  // namespace
 
 Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace,
@@ -227,11 +236,7 @@ Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& histo
   holdings.ownerless_cpus = OwnerlessCpus(kubelet, holdings.pods);
   holdings.cpus |= holdings.ownerless_cpus;
   holdings.memory = HeldMemory(kubelet, holdings.pods);
-  if (IsListOutdated(kubelet, holdings.pods)) {
-    holdings.history.torn_since = history.torn_since.value_or(snapshot.taken);
-  } else if (!holdings.ownerless_cpus.empty() || (kubelet.memory_checkpoint && IsTorn(*kubelet.memory_checkpoint))) {
-    holdings.history.torn_since = history.torn_since.value_or(snapshot.taken - kubelet.unchanged_for);
-  }
+  holdings.history.torn_since = TornSince(snapshot, holdings, history);
   holdings.unsettled = holdings.unsettled || holdings.history.torn_since || kubelet.list_was_overtaken;
   return holdings;
 }

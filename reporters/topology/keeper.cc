@@ -66,6 +66,11 @@ void TopologyKeeper::Remember(std::optional<StoredTopology> stored) {
   if (seen_versions_.size() > kVersionsRemembered) seen_versions_.pop_front();
 }
 
+void TopologyKeeper::NoteUnconfirmed(const std::shared_ptr<const TopologyObject>& object) {
+  if (unconfirmed_.empty() || unconfirmed_.back() != object) unconfirmed_.push_back(object);
+  if (unconfirmed_.size() > kVersionsRemembered) unconfirmed_.pop_front();
+}
+
 bool TopologyKeeper::IsOurWork(const StoredTopology& stored) const {
   const auto is_shown = [&stored](const auto& object) { return object && stored.Shows(*object); };
   // A webhook may have altered the write, but then it still carries our name alone.
@@ -113,8 +118,7 @@ void TopologyKeeper::Reconcile(const std::shared_ptr<const TopologyObject>& obje
     } catch (const ApiError& error) {
       // Even a write that timed out may have landed.
       Doubt();
-      if (error.IsPassing() && (unconfirmed_.empty() || unconfirmed_.back() != object)) unconfirmed_.push_back(object);
-      if (unconfirmed_.size() > kVersionsRemembered) unconfirmed_.pop_front();
+      if (error.IsPassing()) NoteUnconfirmed(object);
       const bool was_overtaken = error.status() == kube::kConflict || (error.status() == kube::kNotFound && stored_);
       if (!was_overtaken || conflicts == kMostConflicts) throw;
     }

@@ -45,6 +45,7 @@ class TopologyKeeper {
 
  private:
   void Remember(std::optional<StoredTopology> stored);
+  void NoteUnconfirmed(const std::shared_ptr<const TopologyObject>& object);
   [[nodiscard]] bool IsOurWork(const StoredTopology& stored) const;
   void Shadow(const TopologyObject& ours, PublishStatus& status);
   void Write(TopologyObject wanted, const Occasion& occasion, PublishStatus& status);

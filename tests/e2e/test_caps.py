@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -216,11 +215,11 @@ def test_release_beside_a_hung_agent_undoes_at_once_and_can_wait_for_its_end(cap
 
 
 def test_a_cap_is_told_in_whole_millicores(api, space, quota, aggregator, busy_node):
-    node = busy_node([(worker(space, name), 2) for name in "abc"], ON)
-    eventually(lambda: caps(node), near(166, 166, 166))
-    eventually(lambda: [cap["cpu"] for cap in api.usage(space, "team")["enforcement"]["caps"]], ["166m"] * 3)
-    events = api.get(f"/api/v1/namespaces/{space}/events?fieldSelector=reason=CpuCapped")["items"]
-    assert events and all(re.search(r"capped at \d+m ", event["message"]) for event in events)
+    node = busy_node([(worker(space, "a"), 2)], ON, prepare=lambda node: write(node.busy[0] / "cpu.max.burst", 55560))
+    eventually(lambda: caps(node), [555.6])
+    eventually(lambda: [cap["cpu"] for cap in api.usage(space, "team")["enforcement"]["caps"]], ["556m"])
+    (event,) = api.get(f"/api/v1/namespaces/{space}/events?fieldSelector=reason=CpuCapped")["items"]
+    assert "capped at 556m " in event["message"]
 
 
 @pytest.mark.parametrize("how", ["restart", "restart without the flag", "release"])

@@ -78,16 +78,17 @@ def test_a_checkpoint_that_changes_during_a_call_causes_another_scan(node, launc
     held = pin("web", [4, 5])
     eventually(free, [3, 2])
     time.sleep(1)
-    honest = node.tamper
+    honest, checkpoint = node.tamper, node.state / "cpu_manager_state"
 
     # Nothing changes in the API, so only the checkpoint can tell that the reply is old.
     def move_meanwhile(reply, _):
         node.tamper = honest
-        node.admit(held, main={"cpus": [1, 2]})
+        node.listed[held["metadata"]["namespace"], "web"] = {"main": {"cpus": [1, 2]}}
+        write(checkpoint, checkpoint.read_text().replace('"4,5"', '"1,2"').replace("0,1,2,3,6,7", "0,3,4,5,6,7"))
         return reply
 
     node.tamper = move_meanwhile
-    write(node.state / "cpu_manager_state", (node.state / "cpu_manager_state").read_text())
+    write(checkpoint, checkpoint.read_text())
     eventually(free, [1, 4])
 
 

@@ -53,7 +53,7 @@ class Lab(Api):
     def install(self):
         """The plain manifests, and the package with the sampler on."""
         self.apply_manifests()
-        self.give_account("kubeconfig", "nodeledger")
+        self.give_account("kubeconfig", f"node {self.node}")
         self.ssh(APT + " install --reinstall /share/nodeledger.deb")
         self.drop_in("bpf")
 
@@ -65,8 +65,8 @@ class Lab(Api):
                 self.delete(item)
 
     def give_account(self, file, account):
-        token = self.token_of("nodeledger", account, boundObjectRef={"apiVersion": "v1", "kind": "Node", "name": self.node})
-        self.write_kubeconfig(SHARE / "account", namespace="nodeledger", token=token)
+        """`account` is the arguments of deploy/kubeconfig-for."""
+        (SHARE / "account").write_text(self.follow(f"deploy/kubeconfig-for {account}"))
         self.ssh(f"install -Dm 600 /share/account /etc/nodeledger/{file}")
 
     def drop_in(self, name):
@@ -105,8 +105,15 @@ class Lab(Api):
     def is_ready(self):
         return self.ssh("curl -s 127.0.0.1:9846/readyz", check=False) == "ok\n"
 
-    def metrics(self, address="127.0.0.1"):
-        return series(self.ssh(f"curl -s {address}:9846/metrics"))
+    def metrics(self, pod_address=None):
+        """Of the unit, or of one of the chart's pods."""
+        where = f"-k -H 'Authorization: Bearer {self.token}' https://{pod_address}" if pod_address else "127.0.0.1"
+        return series(self.ssh(f"curl -sf {where}:9846/metrics"))
+
+    def follow(self, commands):
+        """Runs shell commands of the manual as an administrator, and gives their output."""
+        environment = os.environ | {"KUBECONFIG": str(self.kubeconfig), "PATH": f"{FOLDER}/k8s/bin:{os.environ['PATH']}"}
+        return subprocess.run(["bash", "-ec", commands], cwd=TOP, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     def dump(self, *flags):
         return json.loads(self.ssh(shlex.join(["nodeledger", "--dump", "--kubeconfig=/share/admin.kubeconfig", *flags])))

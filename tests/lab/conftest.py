@@ -5,6 +5,7 @@ import pytest
 from harness.api import load
 from harness.binary import Daemon
 from harness.burners import SCENARIO
+from harness.helm import helm
 from harness.lab import Lab, script
 from harness.objects import namespace
 
@@ -74,3 +75,10 @@ def bare(lab):
     lab.uninstall()
     lab.delete(namespace("batch"))
     lab.install()
+
+
+@pytest.fixture(scope="module")
+def release(bare):
+    """Runs helm."""
+    yield lambda *arguments: helm(*arguments, "--timeout=10m", kubeconfig=bare.kubeconfig)
+    helm("uninstall", "nodeledger", "--no-hooks", kubeconfig=bare.kubeconfig, check=False)

@@ -5,18 +5,12 @@ import pytest
 from harness import attributes, throughout
 from harness.api import OWN, TOPOLOGIES, path_of
 from harness.burners import HALVES, KUBELETS, Burners
-from harness.helm import CHART, helm, sets
+from harness.helm import CHART, sets
 from harness.lab import wait
 from harness.objects import container, manifest, pod
 
 # Of the three CPUs that are held, podresources lists one.
 PINNED = ["4/2/2", "4/4/1"]
-
-
-@pytest.fixture(scope="module")
-def release(bare):
-    yield lambda *arguments: helm(*arguments, "--timeout=10m", kubeconfig=bare.kubeconfig)
-    helm("uninstall", "nodeledger", "--no-hooks", kubeconfig=bare.kubeconfig, check=False)
 
 
 def test_an_install_gives_a_ready_agent_and_both_objects(bare, release):

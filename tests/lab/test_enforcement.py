@@ -45,8 +45,8 @@ def test_a_cap_is_put_back_after_systemd_reloads(lab, burners):
 
 
 def test_caps_are_undone_after_kill_9_and_a_restart(lab, burners):
-    # Without the drop-in's own release, so that the restarted agent has to do it.
-    lab.ssh(f"sed -i /ExecStopPost/d {DROP_INS}/enforce.conf && systemctl daemon-reload && systemd-run -q --wait true")
+    # Without the unit's own release, so that the restarted agent has to do it.
+    lab.ssh(f"cat >>{DROP_INS}/enforce.conf && systemctl daemon-reload && systemd-run -q --wait true", input="ExecStartPre=\nExecStopPost=\n")
     time.sleep(5)
     wait(burners.cpu_max, HALVES)
     lab.ssh("systemctl kill -s KILL nodeledger")

@@ -1,14 +1,18 @@
 """The Debian package, from install to removal. The tests follow on from one another."""
 
+import collections
+import json
 import re
+import time
 
 import pytest
 
-from harness import throughout
-from harness.api import OWN, TOPOLOGIES, load
+from harness import eventually, throughout
+from harness.api import OWN, TOPOLOGIES, load, path_of
 from harness.burners import HALVES, KUBELETS, Burners
-from harness.lab import APT, wait
-from harness.objects import manifest
+from harness.lab import APT, DROP_INS, wait
+from harness.manual import commands
+from harness.objects import container, manifest, pod
 
 PINNED = ["4/2/2", "4/4/1"]
 INSTALL = APT + " install --reinstall /share/nodeledger.deb"
@@ -20,10 +24,9 @@ def show(lab, field, unit="nodeledger"):
 
 
 def test_apt_and_a_kubeconfig_give_both_objects(bare):
-    bare.apply_manifests()
-    bare.ensure(*load("deploy/admission-policy.yaml"), *load("deploy/rbac-host.yaml"))
-    bare.give_account("kubeconfig", "nodeledger")
-    bare.give_account("aggregator.kubeconfig", "nodeledger-aggregator")
+    bare.follow("".join(commands("install.md", "1. Prepare the cluster")[1:]))
+    bare.give_account("kubeconfig", f"node {bare.node}")
+    bare.give_account("aggregator.kubeconfig", "aggregator")
     bare.ssh(INSTALL + " && systemctl enable --now nodeledger-aggregator")
     wait(bare.published, PINNED)
     wait(Burners(bare).are_over_their_ceiling)
@@ -41,12 +44,76 @@ def test_both_units_are_confined_and_feed_their_watchdogs(bare):
 
 
 def test_its_token_cannot_write_another_nodes_object(bare):
-    token = re.search(r"token: (\S+)", bare.ssh("cat /etc/nodeledger/kubeconfig"))[1]
+    token = re.search(r'token: "(.*)"', bare.ssh("cat /etc/nodeledger/kubeconfig"))[1]
     other = manifest("topology.node.k8s.io/v1alpha2", "NodeResourceTopology", "other", zones=[])
     assert "only the objects of the node" in bare.request("POST", TOPOLOGIES, other, token=token)[1]["message"]
 
 
+def test_no_thread_of_ours_is_seen_on_a_pinned_cpu(bare):
+    def threads():
+        """By unit and thread: the CPU that it last ran on, how often it has run, and the CPUs that it may use."""
+        found = {}
+        for unit, pid in pids.items():
+            fields = "cut -d' ' -f1,39 $task/stat; cut -d' ' -f3 $task/schedstat; grep Cpus_allowed_list $task/status | cut -f2"
+            for line in bare.ssh(f"for task in /proc/{pid}/task/*; do echo $({fields}); done").splitlines():
+                thread, cpu, runs, allowed = line.split()
+                found[unit, thread] = int(cpu), int(runs), allowed
+        return found
+
+    def allowed():
+        return {(unit, cpus) for (unit, _), (_, _, cpus) in threads().items()}
+
+    pids = {unit: show(bare, "MainPID", unit) for unit in UNITS.split()}
+    wait(allowed, {("nodeledger", "0-3,7"), ("nodeledger-aggregator", "0-1")})
+    pinned = pod("pinned", container(cpu="2", memory="64Mi"))
+    bare.launch(pinned)
+    assert allowed() == {("nodeledger", "0-1,7"), ("nodeledger-aggregator", "0-1")}
+
+    seen, before = [], threads()
+    while len(seen) < 100:
+        bare.metrics()
+        now = threads()
+        seen += [cpu for thread, (cpu, runs, _) in now.items() if runs > before[thread][1]]
+        before = now
+    print(collections.Counter(seen))
+    assert set(seen) <= {0, 1, 7}
+    bare.delete(pinned)
+    wait(allowed, {("nodeledger", "0-3,7"), ("nodeledger-aggregator", "0-1")})
+
+
+def test_replaced_tokens_need_no_restart_by_hand(bare):
+    pid, old = show(bare, "MainPID"), re.search(r'token: "(.*)"', bare.ssh("cat /etc/nodeledger/kubeconfig"))[1]
+    # New accounts of the same names revoke every token of the old ones.
+    for account in UNITS.split():
+        bare.delete(manifest("v1", "ServiceAccount", account, "nodeledger"))
+        bare.create(manifest("v1", "ServiceAccount", account, "nodeledger"))
+    wait(lambda: bare.request("GET", "/apis", token=old)[0], 401)
+    pinned = pod("pinned", container(cpu="2", memory="64Mi"))
+    bare.launch(pinned)
+    wait(lambda: "HTTP 401" in bare.ssh("curl -s 127.0.0.1:9846/readyz"))
+
+    bare.give_account("kubeconfig", f"node {bare.node}")
+    eventually(bare.published, ["4/2/0", "4/4/1"], seconds=15)
+    assert show(bare, "MainPID") == pid
+    assert bare.metrics()["credentials_expiry_timestamp_seconds"] - time.time() == pytest.approx(365 * 86400, abs=3600)
+
+    wait(lambda: "HTTP 401" in bare.ssh("curl -s 127.0.0.1:9847/readyz"))
+    bare.give_account("aggregator.kubeconfig", "aggregator")
+    wait(lambda: bare.ssh("curl -s 127.0.0.1:9847/readyz", check=False), "ok\n")
+    bare.delete(pinned)
+
+
+def test_plain_commands_know_that_a_job_has_finished(bare):
+    job = pod("job", container(cpu="2", memory="64Mi") | {"command": ["true"]}, restartPolicy="Never")
+    bare.create(job)
+    wait(lambda: bare.get(path_of(job))["status"]["phase"], "Succeeded")
+    assert "2 of 2 available" in bare.ssh("nodeledger zones --sample=0s")
+    assert "held by" not in bare.ssh("nodeledger fit -f -", input=json.dumps(job), check=False)
+    bare.delete(job)
+
+
 def test_the_drop_ins_bring_bpf_and_caps(bare):
+    bare.ensure(*load("deploy/rbac-enforcement.yaml"))
     bare.drop_in("bpf")
     bare.drop_in("enforce")
     bare.ssh(f"echo 'enforce: [cpu, inherited]' >>/etc/nodeledger/config.yaml && systemctl restart {UNITS}")
@@ -68,6 +135,18 @@ def test_the_unit_releases_the_caps_of_an_agent_that_was_killed(bare):
     bare.ssh("systemctl kill -s KILL nodeledger")
     wait(lambda: "released the caps of 2 pod(s)" in bare.ssh("journalctl -u nodeledger -o cat -n 30").splitlines())
     wait(bare.is_ready)
+
+
+def test_taking_enforcement_away_from_a_hung_agent_undoes_its_caps(bare):
+    wait(Burners(bare).cpu_max, HALVES)
+    bare.ssh(f"systemctl kill -s STOP nodeledger && rm {DROP_INS}/enforce.conf && sed -i 's/^enforce:/#&/' /etc/nodeledger/config.yaml")
+    # A reload makes systemd write the kubelet's limits again, so the caps are put back by hand.
+    bare.ssh("systemctl daemon-reload && systemd-run -q --wait true && sleep 5")
+    bare.ssh("; ".join(f"echo {cap} >{folder}/cpu.max" for cap, folder in zip(HALVES, Burners(bare).cgroups)))
+    bare.ssh("systemctl kill -s KILL nodeledger")
+    wait(Burners(bare).cpu_max, KUBELETS)
+    bare.drop_in("enforce")
+    bare.ssh("sed -i 's/^#enforce:/enforce:/' /etc/nodeledger/config.yaml")
 
 
 def test_an_upgrade_keeps_the_object_and_the_settings(bare):
