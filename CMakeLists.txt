@@ -29,7 +29,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-foreach(layer accounting support kube cgroups collectors reporters agent)
+foreach(layer base accounting support kinds quotas kube cgroups collectors reporters agent)
   add_subdirectory(${layer})
 endforeach()
 

@@ -1,1 +1,2 @@
 nodeledger_layer(accounting)
+target_link_libraries(accounting PUBLIC base)

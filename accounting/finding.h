@@ -25,6 +25,11 @@ struct Finding {
   auto operator<=>(const Finding&) const = default;
 };
 
+// Kind/namespace/name, or Kind/name if `ns` is empty. A quota's id has the same form.
+inline std::string SubjectOf(std::string_view kind, const std::string& ns, const std::string& name) {
+  return std::string(kind) + '/' + (ns.empty() ? "" : ns + '/') + name;
+}
+
 using Findings = std::vector<Finding>;
 
 inline void Append(Findings& findings, const Findings& more) {

@@ -2,74 +2,58 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "accounting/pod_ledger.h"
+#include "accounting/measurements.h"
+#include "accounting/pods/pod_ledger.h"
+#include "accounting/pods/runtime_classes.h"
 #include "accounting/quota/quota_ledger.h"
-#include "accounting/runtime_classes.h"
-#include "accounting/scheduler_view.h"
-#include "accounting/snapshot.h"
-#include "accounting/usage.h"
-#include "accounting/zones.h"
+#include "accounting/zone_ledger.h"
 
 namespace nodeledger {
 
 struct LedgerSettings {
-  Duration absence_grace{};  // see ReconcileHoldings
-  Duration persistence{};    // how long a pod's finding must last before it is reported
-  SchedulerView scheduler_view;
+  Duration persistence{};  // how long a pod's finding must last before it is reported
   SparingRules sparing;
-  PodFilter pod_filter;
-  bool zones_only = false;                 // leaves `pods` empty, and with them the shared pool's requests and use
-  bool release_if_may_have_ended = false;  // to learn whether an answer depends on such pods
 };
 
 // What one Ledger hands to the next. One-shot commands start from an empty one.
 struct History {
-  HoldingHistory holdings;
   OverheadPeaks overhead_peaks;
   std::map<std::pair<std::string, std::string>, Instant> suspected_since;  // by finding code and subject
 };
 
-struct SourceStatus {
-  std::string name;
-  std::string error;  // empty if it was read
-  bool is_switched_off = false;
-};
-
-// What a quota's pods on this node measure.
+// The measured use of a quota's pods on this node.
 struct LocalUse {
   Use use;
   std::size_t pods = 0;
 };
 
-// Every figure about the node. All outputs are made from this alone.
+// Every figure about the node: a scan's ZoneLedger, plus the pods, their measured use and the quotas.
 struct Ledger {
-  std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the entries point to
-  std::vector<SourceStatus> sources;
-  Result<Managers> managers;
-  Taken held;
-  std::vector<Holding> holdings;  // of the pods that hold something
-  std::vector<Zone> zones;
-  std::optional<std::vector<Zone>> filtered_zones;  // without the pods that a PodFilter excludes
+  // These two keep alive what the entries point to.
+  std::shared_ptr<const ZoneLedger> scan;
+  std::shared_ptr<const Measurements> measurements;
+
+  std::vector<SourceStatus> sources;  // the scan's, and those of the measurements
+  std::vector<Zone> zones;            // the scan's, with the requests and the use of each shared pool
   std::vector<PodEntry> pods;
   std::vector<RuntimeClassEntry> runtime_classes;
   QuotaLedger quotas;
   std::vector<LocalUse> quota_use;  // one for each of the quotas' entries
-  std::vector<PodName> pods_seen_by_scheduler;
-  Findings findings;  // by severity, code and subject
-
-  std::string withheld;    // why no scheduler should be given these zones; empty if they are sound
-  bool unsettled = false;  // the figures may change with no event to say so
+  Findings findings;                // the scan's too; by severity, code and subject
   History history;
 
-  // Empty if the source was read, or was not asked.
-  [[nodiscard]] std::string ErrorOf(std::string_view source) const;
+  [[nodiscard]] const Snapshot& snapshot() const { return *scan->snapshot; }
+  // A source that is not among `sources` counts as good.
+  [[nodiscard]] Status StatusOfSource(std::string_view name) const;
 };
 
-Ledger BuildLedger(std::shared_ptr<const Snapshot> snapshot, const LedgerSettings& settings,
-                   const History& history = {});
+Ledger BuildLedger(std::shared_ptr<const ZoneLedger> scan, std::shared_ptr<const Measurements> measurements,
+                   const LedgerSettings& settings, const History& history = {});
+
+// Both steps at once, without any history.
+Ledger BuildLedger(Observation observation, const ZoneSettings& settings = {});
 
 }  // namespace nodeledger

@@ -11,7 +11,7 @@ FoundCluster FindCluster(const Options& options) {
   const auto find = [&] { return kube::FindClusterConfig(is_one_shot, options.fallback_kubeconfig); };
   const Result<kube::ClusterConfig> config =
       options.kubeconfig.empty() ? Attempt(find) : kube::LoadKubeconfig({options.kubeconfig});
-  if (!config) return Failure{config.error()};
+  if (!config) return config.failure();
   if (config->insecure)
     Log(LogLevel::kWarning, "the kubeconfig turns off verification of the API server's certificate");
   return std::make_unique<kube::Cluster>(*config);
@@ -23,9 +23,9 @@ UsageSettings UsageSettingsFor(const Options& options, const FoundCluster& clust
   return settings;
 }
 
-SparingRules SparingRulesFor(const Options& options, kube::Cluster& cluster) {
+SparingRules SparingRulesFor(const Options& options, const FoundCluster& cluster) {
   SparingRules rules = options.sparing;
-  if (const std::string& own = cluster.own_namespace(); own != "default") rules.own_namespace = own;
+  if (cluster && (*cluster)->own_namespace() != "default") rules.own_namespace = (*cluster)->own_namespace();
   return rules;
 }
 

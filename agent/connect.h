@@ -17,6 +17,6 @@ FoundCluster FindCluster(const Options& options);
 UsageSettings UsageSettingsFor(const Options& options, const FoundCluster& cluster);
 
 // The options' rules, with our own namespace where that is known and is not everybody's.
-SparingRules SparingRulesFor(const Options& options, kube::Cluster& cluster);
+SparingRules SparingRulesFor(const Options& options, const FoundCluster& cluster);
 
 }  // namespace nodeledger

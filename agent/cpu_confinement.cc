@@ -10,7 +10,7 @@
 namespace nodeledger {
 
 CpuConfinement::CpuConfinement() {
-  log_.Report(FailureOf([this] {
+  log_.Report(Attempt([this] {
     for (const int cpu : AllowedCpus()) initial_.Insert(cpu);
   }));
 }
@@ -23,16 +23,16 @@ void CpuConfinement::KeepTo(const CpuSet& unpinned) {
     ConfineProcessTo({wanted.begin(), wanted.end()});
     wanted_ = wanted;
     granted_ = AllowedCpus();
-    log_.Report("");
+    log_.Report({});
   } catch (const std::system_error& error) {
     // A cpuset without any of them is that of a pod with exclusive CPUs of its own.
-    if (error.code() != std::errc::invalid_argument) log_.Report(error.what());
+    if (error.code() != std::errc::invalid_argument) log_.Report(Failure{error.what()});
   }
 }
 
 void ReservedCpusFile::Write(const CpuSet& cpus) {
   if (path_.empty() || cpus == written_) return;
-  log_.Report(FailureOf([&] {
+  log_.Report(Attempt([&] {
     ReplaceFile(path_, cpus.ToString() + '\n');
     if (chmod(path_.c_str(), 0644) != 0) ThrowErrno("cannot make " + path_ + " readable");
     written_ = cpus;

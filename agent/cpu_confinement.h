@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "accounting/id_set.h"
+#include "accounting/values/id_set.h"
 #include "support/log.h"
 
 namespace nodeledger {

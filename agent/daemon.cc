@@ -5,7 +5,8 @@
 
 #include "agent/cluster/aggregator.h"
 #include "agent/connect.h"
-#include "agent/node/scan_loop.h"
+#include "agent/node/cap_loop.h"
+#include "agent/node/node_agent.h"
 #include "agent/service_manager.h"
 #include "agent/serving/http_server.h"
 #include "agent/serving/routes.h"
@@ -17,34 +18,53 @@
 namespace nodeledger {
 namespace {
 
-using Roles = std::vector<std::unique_ptr<Role>>;
+using Roles = std::vector<Role*>;
 
 // Well within the 30 s after which the kubelet kills a pod.
 constexpr std::chrono::seconds kTimeToStop(10);
 
-std::string WhyNotReady(const Roles& roles) {
-  for (const auto& role : roles) {
-    if (std::string problem = role->WhyNotReady(); !problem.empty()) return problem;
-  }
-  return "";
+Status Readiness(const Roles& roles) {
+  Status status;
+  for (Role* role : roles) status.Update(role->Readiness());
+  return status;
 }
 
 std::string RenderMetrics(const Roles& roles, const FoundCluster& cluster) {
   Exposition out;
   out.Add("build_info", "Always 1; the label has the version.", With({}, "version", NODELEDGER_VERSION), true);
-  out.Add("ready", "1 while /readyz answers 200.", {}, WhyNotReady(roles).empty());
+  out.Add("ready", "1 while /readyz answers 200.", {}, Readiness(roles).ok());
   if (const std::optional<kube::Validity> validity = cluster ? (*cluster)->credentials().validity() : std::nullopt) {
     out.Add("credentials_expiry_timestamp_seconds", "When our token or certificate for the API server expires.", {},
             validity->expires);
     out.Add("credentials_issue_timestamp_seconds", "When it was issued.", {}, validity->issued);
   }
-  for (const auto& role : roles) role->AddMetrics(out);
+  for (Role* role : roles) role->AddMetrics(out);
   return std::move(out).Render();
 }
 
 kube::Cluster& ClusterFor(const std::string& purpose, const FoundCluster& cluster) {
   if (!cluster) throw std::runtime_error(purpose + " needs a cluster: " + cluster.error());
   return **cluster;
+}
+
+AggregatorSettings AggregatorSettingsOf(const Options& options) {
+  return {options.node_name,
+          options.report_interval,
+          options.signal_hold,
+          options.ModeOf(options.enforce_cpu),
+          options.ModeOf(options.enforce_inherited),
+          options.command == Options::Command::kAggregate ? options.reserved_cpus_file : ""};
+}
+
+// Null if the agent does not enforce. It then undoes the caps that an earlier run has left.
+std::unique_ptr<CapLoop> StartCapLoop(const Options& options, const FoundCluster& cluster, NodeAgent& node) {
+  if (!options.enforce_cpu || !cluster) {
+    ReleaseLeftCaps(options.state_dir, node.cgroups());
+    return nullptr;
+  }
+  CapSettings settings{options.node_name, options.state_dir, options.report_interval,
+                       options.ModeOf(options.enforce_cpu), SparingRulesFor(options, cluster)};
+  return std::make_unique<CapLoop>(std::move(settings), **cluster, node.cgroups(), node.events(), node.ledgers());
 }
 
 // Blocked here, and so in every thread, until sigwait takes them.
@@ -57,15 +77,14 @@ sigset_t BlockStopSignals() {
   return signals;
 }
 
-// Empty once all is published; else why not, after a fair wait or a signal.
-std::string AwaitReadiness(const Roles& roles, const sigset_t& stop_signals) {
+// Waits until everything is published. Fails after 20 s, or on a signal.
+Status AwaitReadiness(const Roles& roles, const sigset_t& stop_signals) {
   constexpr timespec kPause{.tv_nsec = 20'000'000};
   const Instant deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20);
   while (true) {
-    std::string problem = WhyNotReady(roles);
-    if (problem.empty() || std::chrono::steady_clock::now() > deadline ||
-        sigtimedwait(&stop_signals, nullptr, &kPause) > 0)
-      return problem;
+    Status readiness = Readiness(roles);
+    if (readiness || std::chrono::steady_clock::now() > deadline || sigtimedwait(&stop_signals, nullptr, &kPause) > 0)
+      return readiness;
   }
 }
 
@@ -75,9 +94,9 @@ bool AwaitKubeconfig(const std::string& path, const sigset_t& stop_signals) {
   ProblemLog log("kubeconfig");
   while (sigtimedwait(&stop_signals, nullptr, &kPause) < 0) {
     if (!StatusOf(path)) continue;
-    const std::string problem = FailureOf([&path] { kube::LoadKubeconfig({path}); });
-    if (problem.empty()) return true;
-    log.Report(problem);
+    const Status loaded = Attempt([&path] { kube::LoadKubeconfig({path}); });
+    if (loaded) return true;
+    log.Report(loaded);
   }
   return false;
 }
@@ -99,13 +118,17 @@ ExitCode RunDaemon(const Options& options) {
   const bool is_agent = options.command == Options::Command::kAgent;
   const FoundCluster cluster = FindCluster(options);
   Roles roles;
-  if (is_agent) roles.push_back(std::make_unique<ScanLoop>(options, cluster));
+  std::optional<NodeAgent> node;
+  if (is_agent) roles.push_back(&node.emplace(options, cluster));
+  const std::unique_ptr<CapLoop> caps = node ? StartCapLoop(options, cluster, *node) : nullptr;
+  std::optional<Aggregator> aggregator;
   if (!is_agent || options.aggregate)
-    roles.push_back(std::make_unique<Aggregator>(options, ClusterFor("the aggregator", cluster)));
+    roles.push_back(&aggregator.emplace(AggregatorSettingsOf(options), ClusterFor("the aggregator", cluster)));
+
   std::optional<Routes> routes;
   std::optional<HttpServer> server;
   if (!options.listen.empty()) {
-    routes.emplace(Routes::Sources{[&] { return WhyNotReady(roles); }, [&] { return RenderMetrics(roles, cluster); }},
+    routes.emplace(Routes::Sources{[&] { return Readiness(roles); }, [&] { return RenderMetrics(roles, cluster); }},
                    options.metrics_auth ? &ClusterFor("--metrics-auth", cluster) : nullptr);
     server.emplace(options.listen, options.tls, std::bind_front(&Routes::Serve, &*routes));
   }
@@ -118,17 +141,17 @@ ExitCode RunDaemon(const Options& options) {
   Heartbeat heartbeat{systemd.feeding_interval()};
   if (heartbeat.interval) {
     heartbeat.beat = [&] {
-      if (WatchedWork::WhyStuck().empty()) systemd.Tell("WATCHDOG=1");
+      if (WatchedWork::Liveness()) systemd.Tell("WATCHDOG=1");
     };
   }
   systemd.Tell("READY=1");
   std::vector<std::jthread> threads;
-  for (const auto& role : roles)
+  for (Role* role : roles)
     threads.emplace_back(
-        [&role, own = std::exchange(heartbeat, {})](const std::stop_token& stop) { role->Run(own, stop); });
+        [role, own = std::exchange(heartbeat, {})](const std::stop_token& stop) { role->Run(own, stop); });
   if (options.oneshot) {
-    if (const std::string problem = AwaitReadiness(roles, stop_signals); !problem.empty())
-      throw std::runtime_error("--oneshot: " + problem);
+    if (const Status readiness = AwaitReadiness(roles, stop_signals); !readiness)
+      throw std::runtime_error("--oneshot: " + readiness.error());
   } else if (cluster || options.awaited_kubeconfig.empty()) {
     int signal = 0;
     sigwait(&stop_signals, &signal);
@@ -140,7 +163,7 @@ ExitCode RunDaemon(const Options& options) {
   Log(LogLevel::kInfo, "stopping; what is published stays");
   for (std::jthread& thread : threads) thread.request_stop();
   exit_timer = std::jthread(ExitUnlessStoppedInTime);
-  for (const auto& role : roles) role->PrepareToExit();
+  if (caps) caps->Stop();
   return kExitSuccess;
 }
 

@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "accounting/enforcement/state.h"
-#include "accounting/pod_filter.h"
-#include "accounting/scheduler_view.h"
-#include "accounting/time.h"
+#include "accounting/pods/pod_filter.h"
+#include "accounting/pods/scheduler_view.h"
+#include "agent/node/outputs.h"
 #include "agent/serving/tls_settings.h"
+#include "base/time.h"
 #include "collectors/kubelet/kubelet_reader.h"
 #include "collectors/usage/usage_collector.h"
-#include "reporters/topology/object.h"
 #include "support/temporary_folder.h"
 
 namespace nodeledger {
@@ -22,15 +22,6 @@ enum ExitCode : int {
   kExitFindings = 1,  // `check` found errors, or the pod does not fit
   kExitFailure = 2,   // a bad flag or named file, or no answer could be had
   kStartAgain = -1,   // no exit: the settings are read again, and the command runs anew
-};
-
-// What we do for the sake of the exporter whose name we were started under.
-struct PeerMode {
-  enum class Kind { kNone, kNfd, kRte };
-
-  Kind kind = Kind::kNone;
-  std::optional<PodName> gated_pod;  // ours, if it waits for that exporter's conditions
-  bool exposes_timing = false;
 };
 
 // For an error that another exporter ends with a code of its own.
@@ -102,9 +93,7 @@ struct Options {
   std::string reserved_cpus_file;
 
   bool publish = true;
-  bool publish_topology = true;
-  bool publish_usage = true;
-  bool publish_events = true;
+  OutputFlags output_flags;
   bool shadow = false;
   bool oneshot = false;
   bool hand_over = false;
@@ -123,9 +112,13 @@ struct Options {
   std::string state_dir;
   SparingRules sparing;  // without our own namespace
 
-  [[nodiscard]] EnforcementMode CpuEnforcement() const {
-    if (!enforce_cpu) return EnforcementMode::kOff;
+  [[nodiscard]] EnforcementMode ModeOf(bool is_enforced) const {
+    if (!is_enforced) return EnforcementMode::kOff;
     return dry_run ? EnforcementMode::kDryRun : EnforcementMode::kOn;
+  }
+
+  [[nodiscard]] ZoneSettings ZoneSettingsWith(Duration absence_grace) const {
+    return {absence_grace, scheduler_view, pod_filter, topology.subtract_shared_requests};
   }
 };
 

@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "reporters/exposition.h"
+#include "reporters/metrics/exposition.h"
 
 namespace nodeledger {
 
@@ -25,11 +25,7 @@ class Role {
   // Returns only on a stop request. Whatever goes wrong is logged once and retried.
   virtual void Run(const Heartbeat& heartbeat, const std::stop_token& stop) = 0;
 
-  // Undoes whatever must not outlast the process. It returns within seconds, even if Run or another thread is stuck.
-  virtual void PrepareToExit() {}
-
-  // Empty if all is well.
-  virtual std::string WhyNotReady() = 0;
+  virtual Status Readiness() = 0;
 
   virtual void AddMetrics(Exposition& out) = 0;
 };

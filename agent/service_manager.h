@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "accounting/time.h"
+#include "base/time.h"
 #include "support/unique_fd.h"
 
 namespace nodeledger {

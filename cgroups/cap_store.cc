@@ -1,7 +1,6 @@
 #include "cgroups/cap_store.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -42,22 +41,25 @@ PodEnforcement ReadState(JsonView entry) {
 
 }  // namespace
 
-std::string EncodeCaps(const StoredCaps& caps) {
-  std::vector<std::string> saved;
-  for (const auto& [uid, cap] : caps.saved) {
-    std::vector<std::string> ours;
-    for (const CpuMax& value : cap.ours) ours.push_back(QuoteJson(ToString(value)));
-    saved.push_back(fmt::format(R"({}:{{"path":{},"inode":{},"original":"{}","ours":[{}]}})", QuoteJson(uid),
-                                QuoteJson(cap.path), cap.inode, ToString(cap.original), fmt::join(ours, ",")));
-  }
-  std::vector<std::string> states;
-  for (const auto& [uid, state] : caps.states) {
-    states.push_back(state.cap ? fmt::format(R"({}:{{"cpu":"{}","quota":{},"dryRun":{}}})", QuoteJson(uid),
-                                             state.cap->cpu.ToString(), QuoteJson(state.cap->quota), state.is_dry_run)
-                               : fmt::format(R"({}:{{"leftAlone":{}}})", QuoteJson(uid), QuoteJson(state.spared)));
-  }
-  return fmt::format("{{\"version\":{},\n\"saved\":{{{}}},\n\"shown\":{{{}}}}}\n", kVersion, fmt::join(saved, ",\n"),
-                     fmt::join(states, ",\n"));
+JsonOutput EncodeCaps(const StoredCaps& caps) {
+  const auto saved_json = [](const SavedCap& cap) {
+    return JsonOutput::Object()
+        .Set("path", cap.path)
+        .Set("inode", cap.inode)
+        .Set("original", ToString(cap.original))
+        .Set("ours", ArrayOf(cap.ours, [](const CpuMax& value) { return ToString(value); }));
+  };
+  const auto state_json = [](const PodEnforcement& state) {
+    if (!state.cap) return JsonOutput::Object().Set("leftAlone", state.spared);
+    return JsonOutput::Object()
+        .Set("cpu", state.cap->cpu)
+        .Set("quota", state.cap->quota)
+        .Set("dryRun", state.is_dry_run);
+  };
+  return JsonOutput::Object()
+      .Set("version", kVersion)
+      .Set("saved", ObjectOf(caps.saved, saved_json))
+      .Set("shown", ObjectOf(caps.states, state_json));
 }
 
 StoredCaps DecodeCaps(JsonView document) {
@@ -95,13 +97,13 @@ StoredCaps CapStore::Load() const {
 }
 
 void CapStore::Save(const StoredCaps& caps) const {
-  if (caps != StoredCaps()) return ReplaceFile(Path(), EncodeCaps(caps));
+  if (caps != StoredCaps()) return ReplaceFile(Path(), EncodeCaps(caps).Indented() + '\n');
   if (Exists() && unlink(Path().c_str()) != 0) ThrowErrno("cannot remove " + Path());
 }
 
 std::size_t CapStore::Release(const Mount& mount) const {
   StoredCaps left;
-  std::string problem;
+  Status status;
   std::size_t released = 0;
   for (const auto& [uid, cap] : Load().saved) {
     try {
@@ -110,11 +112,11 @@ std::size_t CapStore::Release(const Mount& mount) const {
       ++released;
     } catch (const std::runtime_error& error) {
       left.saved.emplace(uid, cap);
-      problem = error.what();
+      status = Failure{error.what()};
     }
   }
   if (lock_) Save(left);
-  if (!problem.empty()) throw std::runtime_error(problem);
+  if (!status) throw std::runtime_error(status.error());
   return released;
 }
 

@@ -3,7 +3,7 @@
 #include "accounting/enforcement/cap_guard.h"
 #include "accounting/enforcement/state.h"
 #include "cgroups/mounts.h"
-#include "support/json.h"
+#include "support/json_output.h"
 #include "support/unique_fd.h"
 
 namespace nodeledger::cgroups {
@@ -16,7 +16,7 @@ struct StoredCaps {
   bool operator==(const StoredCaps&) const = default;
 };
 
-std::string EncodeCaps(const StoredCaps& caps);
+JsonOutput EncodeCaps(const StoredCaps& caps);
 // Throws FieldError.
 StoredCaps DecodeCaps(JsonView document);
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include "cgroups/formats.h"
-#include "cgroups/libcgroup.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -60,8 +59,6 @@ bool IsInForce(const Mount& mount, const SavedCap& cap) {
 
 void WriteCpuMax(const Mount& mount, const std::string& path, const CpuMax& value) {
   const std::string text = ToString(value);
-  // libcgroup blurs why a write failed, so the plain way is also how we learn that.
-  if (mount.is_libcgroups && SetThroughLibcgroup(path, "cpu", "cpu.max", text)) return;
   const std::string folder = JoinPath(mount.path, path);
   const UniqueFd file(open((folder + "/cpu.max").c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
   if (file && write(file.get(), text.data(), text.size()) == std::ssize(text)) return;

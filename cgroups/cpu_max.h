@@ -13,7 +13,7 @@ std::optional<CpuState> ReadCpuState(const Mount& mount, const std::string& path
 // True if the cgroup still has the value that we wrote. It reads no other file. Throws like ReadCpuState.
 bool IsInForce(const Mount& mount, const SavedCap& cap);
 
-// Through libcgroup where its mount is this one. Does nothing if the cgroup is gone. Throws std::runtime_error.
+// Does nothing if the cgroup is gone. Throws std::runtime_error.
 void WriteCpuMax(const Mount& mount, const std::string& path, const CpuMax& value);
 
 // As the file has it: "50000 100000", or "max 100000".

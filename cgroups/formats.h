@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accounting/cgroup_sample.h"
+#include "accounting/usage/cgroup_sample.h"
 
 // The text formats of cgroup files. Each function gives nothing for text that does not parse.
 

@@ -5,7 +5,7 @@
 #include <sys/vfs.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <filesystem>
 #include <vector>
 
 #include "cgroups/libcgroup.h"
@@ -23,15 +23,19 @@ bool ShowsPods(const std::string& path) {
   return folder && !FindKubeletRoots(folder.get()).empty();
 }
 
-Mounts AskLibcgroup() {
+Mounts AskLibcgroup(const std::string& root) {
+  std::error_code unreadable;
+  const std::string prefix = std::filesystem::canonical(root, unreadable) / "";
+  if (unreadable) return {};
   Mounts mounts;
-  const auto listed = ListMounts({kNames.begin(), kNames.end()});
+  auto listed = ListMounts({kNames.begin(), kNames.end()});
   for (std::size_t i = 0; i < mounts.size(); ++i) {
-    const std::vector<std::string>& paths = listed[i];
+    std::vector<std::string>& paths = listed[i];
+    std::erase_if(paths, [&prefix](const std::string& path) { return !path.starts_with(prefix); });
     if (paths.empty()) continue;
     const auto best = paths.size() == 1 ? paths.end() : std::ranges::find_if(paths, ShowsPods);
     const std::string& path = best == paths.end() ? paths.front() : *best;
-    mounts.at(i) = {path, IsLiveV2(path), path == paths.front()};
+    mounts.at(i) = {path, IsLiveV2(path)};
   }
   return mounts;
 }
@@ -58,7 +62,7 @@ Mounts RecogniseFolders(const std::string& base) {
 }  // namespace
 
 Mounts FindMounts(const std::string& root) {
-  Mounts mounts = root == "/" ? AskLibcgroup() : Mounts();
+  Mounts mounts = AskLibcgroup(root);
   if (mounts[kCpuController].path.empty()) mounts = RecogniseFolders(JoinPath(root, "sys/fs/cgroup"));
   // Version 2 has no cpuacct: its usage is in cpu.stat.
   if (mounts[kCpuController].is_v2 && mounts[kCpuAccounting].path.empty())

@@ -18,7 +18,6 @@ enum Controller : std::uint8_t {
 struct Mount {
   std::string path;  // empty if the controller is not mounted
   bool is_v2 = false;
-  bool is_libcgroups = false;  // the one under which libcgroup would write
 
   bool operator==(const Mount&) const = default;
 };
@@ -26,9 +25,9 @@ struct Mount {
 // By Controller. The version is chosen for each: a hybrid host has some on v1 and some on v2.
 using Mounts = std::array<Mount, kControllerCount>;
 
-// Where the controllers are under `root`. On a live host libcgroup lists the mounts, and the one that shows the
-// kubelet's tree wins, so a container finds the host's beside its own. libcgroup takes no root: any other is recognised
-// by its folders.
+// Finds the controllers under `root`. libcgroup lists the mounts, and those below the root are kept. Of several, the
+// one with the kubelet's tree wins. A tree that is not mounted there, such as a capture's, is recognised by its
+// folders.
 Mounts FindMounts(const std::string& root);
 
 // True on a real cgroup v2 file system; false on a copy of one.

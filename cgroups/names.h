@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "accounting/pod.h"
+#include "accounting/pods/pod.h"
 
 // What the names of cgroup folders say, under either cgroup driver and any container runtime.
 

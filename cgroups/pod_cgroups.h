@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "accounting/cgroup_sample.h"
+#include "accounting/usage/cgroup_sample.h"
 #include "cgroups/mounts.h"
 
 namespace nodeledger::cgroups {

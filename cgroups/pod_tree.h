@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "accounting/pod.h"
+#include "accounting/pods/pod.h"
 
 // Finds pods by walking a cgroup mount and reading names, never by building paths from a configured driver.
 // `mount` is an open folder, and all paths are relative to it. Folders that vanish meanwhile are passed over.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accounting/cgroup_sample.h"
+#include "accounting/usage/cgroup_sample.h"
 #include "cgroups/mounts.h"
 #include "support/unique_fd.h"
 

@@ -6,7 +6,7 @@ find_program(BPF_CLANG NAMES clang clang-14 REQUIRED)
 find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
 
 nodeledger_layer(collectors)
-target_link_libraries(collectors PUBLIC accounting cgroups kube support PRIVATE PkgConfig::hwloc PkgConfig::libbpf PkgConfig::nghttp2)
+target_link_libraries(collectors PUBLIC accounting cgroups kube quotas support PRIVATE PkgConfig::hwloc PkgConfig::libbpf PkgConfig::nghttp2)
 
 # The sampler is compiled here and embedded as a skeleton, so nodes need no compiler.
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")

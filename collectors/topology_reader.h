@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "accounting/topology.h"
+#include "accounting/zones/topology.h"
 #include "support/unique_fd.h"
 
 namespace nodeledger {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kube/writer.h"
+#include "kube/api.h"
 
 namespace nodeledger::kube {
 

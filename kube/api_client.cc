@@ -65,15 +65,6 @@ auto Decoding(const Decode& decode) {
 
 }  // namespace
 
-std::string FieldEquals(std::string_view field, std::string_view value) {
-  std::string selector = std::string(field) + '=';
-  for (const char c : value) {
-    if (c == '\\' || c == ',' || c == '=') selector += '\\';
-    selector += c;
-  }
-  return selector;
-}
-
 HttpResponse ApiClient::Exchange(HttpRequest request) {
   const WatchedWork work("a request to the API server", request.timeout + kStuckBeyondTimeout);
   std::string server;
@@ -108,13 +99,13 @@ std::string ApiClient::Send(const HttpRequest& request) {
     }
     const ApiError error = ErrorOf(response);
     const bool may_retry =
-        patience_.with_overload && retries < kMostRetries && error.IsOverload() && error.retry_after() > 0s;
+        policy_.retries_overload && retries < kMostRetries && error.IsOverload() && error.retry_after() > 0s;
     if (!may_retry || !Sleep(error.retry_after(), stop_)) throw ApiError(error);
   }
 }
 
 JsonDocument ApiClient::Get(const std::string& path) {
-  return Decoding([&] { return JsonDocument::Parse(Send({.url = path, .timeout = patience_.timeout})); });
+  return Decoding([&] { return JsonDocument::Parse(Send({.url = path, .timeout = policy_.timeout})); });
 }
 
 JsonDocument ApiClient::Write(const char* method, const std::string& path, const char* content_type,
@@ -124,7 +115,7 @@ JsonDocument ApiClient::Write(const char* method, const std::string& path, const
       .url = path + (path.find('?') == std::string::npos ? '?' : '&') + "fieldManager=" + kFieldManager,
       .headers = {std::string("Content-Type: ") + content_type},
       .body = body,
-      .timeout = patience_.timeout};
+      .timeout = policy_.timeout};
   return Decoding([&] { return JsonDocument::Parse(Send(request)); });
 }
 
@@ -144,11 +135,10 @@ JsonDocument ApiClient::JsonPatch(const std::string& path, const std::string& pa
   return Write("PATCH", path, "application/json-patch+json", patch);
 }
 
-JsonDocument ApiClient::GetByPatch(const std::string& path) { return MergePatch(path + "?dryRun=All", "{}"); }
-
-bool ApiClient::DeleteOn(const std::string& path, const std::string& preconditions) {
+bool ApiClient::DeleteOn(const std::string& path, JsonOutput preconditions) {
   try {
-    Write("DELETE", path, "application/json", R"({"preconditions":{)" + preconditions + "}}");
+    Write("DELETE", path, "application/json",
+          JsonOutput::Object().Set("preconditions", std::move(preconditions)).Compact());
     return true;
   } catch (const ApiError& error) {
     if (error.status() != kNotFound && error.status() != kConflict) throw;
@@ -157,11 +147,11 @@ bool ApiClient::DeleteOn(const std::string& path, const std::string& preconditio
 }
 
 void ApiClient::Delete(const std::string& path, const std::string& uid) {
-  DeleteOn(path, R"("uid":)" + QuoteJson(uid));
+  DeleteOn(path, JsonOutput::Object().Set("uid", uid));
 }
 
 bool ApiClient::DeleteIfThere(const std::string& path, const std::string& version) {
-  return DeleteOn(path, version.empty() ? "" : R"("resourceVersion":)" + QuoteJson(version));
+  return DeleteOn(path, version.empty() ? JsonOutput::Object() : JsonOutput::Object().Set("resourceVersion", version));
 }
 
 std::string ApiClient::List(const Collection& collection, std::string version, const ListHandler& handler) {
@@ -195,19 +185,15 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
 
 void ApiClient::Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) {
   std::random_device random;
-  // A watch that the server ends leaves its connection for the next; one that we give up costs a TLS handshake. So
-  // unless the last brought more than its closing bookmark, this one is to end before its silence counts.
-  const bool is_quiet = std::exchange(watch_events_, 0) < 2;
-  const std::chrono::seconds lifetime = is_quiet
+  // When the server ends a watch, we keep the connection. When we give up on a silent one, we pay for a TLS handshake.
+  // So a watch that is likely to stay silent asks the server to end it first.
+  const std::chrono::seconds lifetime = handler.expects_silence
                                             ? kLongestWatchSilence - 1s * std::uniform_int_distribution(5, 25)(random)
                                             : 1s * std::uniform_int_distribution(300, 600)(random);
   LineBuffer lines;
   const auto on_piece = [&](std::string_view piece) {
     if (piece.empty()) handler.opened();
-    lines.Feed(piece, [&](std::string_view line) {
-      ++watch_events_;
-      DispatchWatchEvent(line, handler.event);
-    });
+    lines.Feed(piece, [&](std::string_view line) { DispatchWatchEvent(line, handler.event); });
   };
   const HttpRequest request{
       .url = fmt::format("{}watch=true&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",

@@ -34,7 +34,7 @@ class ApiError : public std::runtime_error {
   [[nodiscard]] bool IsOverload() const { return status_ == kTooManyRequests || status_ >= kFirstServerError; }
 
   // The server is away or in trouble, so any other request would fail too.
-  [[nodiscard]] bool IsPassing() const { return status_ == kNoResponse || status_ == kUnauthorized || IsOverload(); }
+  [[nodiscard]] bool IsTransient() const { return status_ == kNoResponse || status_ == kUnauthorized || IsOverload(); }
   // It will fail the same way until someone grants a right or installs a CRD.
   [[nodiscard]] bool IsRefusal() const { return status_ == kForbidden || status_ == kNotFound; }
 

@@ -6,15 +6,15 @@ namespace nodeledger::kube {
 
 using namespace std::chrono_literals;
 
-Backoff::Clock::duration Backoff::After(const ApiError& error, Clock::time_point now) {
+Duration Backoff::After(const ApiError& error, Instant now) {
   const bool afresh = !last_failure_ || now - *last_failure_ > 2min;
   last_failure_ = now;
   if (afresh) first_failure_ = now;
-  Clock::duration cap = error.IsOverload() ? 30s : 5s;
-  if (error.status() == kForbidden) cap = std::clamp<Clock::duration>((now - first_failure_) / 10, 5s, 50s);
+  Duration cap = error.IsOverload() ? 30s : 5s;
+  if (error.status() == kForbidden) cap = std::clamp<Duration>((now - first_failure_) / 10, 5s, 50s);
   step_ = afresh ? 400ms : std::min(2 * step_, cap);
-  const Clock::duration jitter(std::uniform_int_distribution<Clock::rep>(0, step_.count())(random_));
-  return std::max<Clock::duration>(step_ + jitter, error.retry_after());
+  const Duration jitter(std::uniform_int_distribution<Duration::rep>(0, step_.count())(random_));
+  return std::max<Duration>(step_ + jitter, error.retry_after());
 }
 
 }  // namespace nodeledger::kube

@@ -4,6 +4,7 @@
 #include <optional>
 #include <random>
 
+#include "base/time.h"
 #include "kube/api_error.h"
 
 namespace nodeledger::kube {
@@ -13,15 +14,13 @@ namespace nodeledger::kube {
 // meant to, so there the cap grows to 50 s. Two quiet minutes start it afresh.
 class Backoff {
  public:
-  using Clock = std::chrono::steady_clock;
-
-  Clock::duration After(const ApiError& error, Clock::time_point now = Clock::now());
+  Duration After(const ApiError& error, Instant now = std::chrono::steady_clock::now());
   void Reset() { last_failure_.reset(); }
 
  private:
-  Clock::duration step_{};
-  Clock::time_point first_failure_;
-  std::optional<Clock::time_point> last_failure_;
+  Duration step_{};
+  Instant first_failure_;
+  std::optional<Instant> last_failure_;
   std::minstd_rand random_{std::random_device()()};
 };
 

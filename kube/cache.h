@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -32,10 +33,12 @@ class Cache final : public Store {
     WatchHealth health;
   };
 
+  using Decode = std::function<std::shared_ptr<const T>(JsonView)>;
+
   // `decode` may throw FieldError, which counts as a failed list or watch. `on_change` runs on the feeding thread,
   // whenever the health or some decoded object has changed.
   explicit Cache(
-      std::function<T(JsonView)> decode, std::function<void()> on_change = [] {})
+      Decode decode, std::function<void()> on_change = [] {})
       : decode_(std::move(decode)), on_change_(std::move(on_change)) {}
 
   [[nodiscard]] View Read() const {
@@ -44,6 +47,11 @@ class Cache final : public Store {
     view.objects.reserve(objects_.size());
     for (const auto& [key, object] : objects_) view.objects.push_back(object);
     return view;
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    const std::lock_guard lock(mutex_);
+    return objects_.size();
   }
 
  private:
@@ -65,11 +73,10 @@ class Cache final : public Store {
   void BeginList() override { listed_.clear(); }
   // An object that has not changed is shared with the old list, so that listing again does not double the memory.
   void Listed(JsonView object) override {
-    T decoded = decode_(object);
+    std::shared_ptr<const T> decoded = decode_(object);
     const ObjectKey key = ObjectKey::Of(object);
     const auto known = objects_.find(key);
-    listed_[key] = known != objects_.end() && *known->second == decoded ? known->second
-                                                                        : std::make_shared<const T>(std::move(decoded));
+    listed_[key] = known != objects_.end() && *known->second == *decoded ? known->second : std::move(decoded);
   }
 
   void EndList() override {
@@ -82,7 +89,7 @@ class Cache final : public Store {
   }
 
   void Changed(JsonView object) override {
-    auto decoded = std::make_shared<const T>(decode_(object));
+    const std::shared_ptr<const T> decoded = decode_(object);
     const ObjectKey key = ObjectKey::Of(object);
     Update([&] {
       const auto previous = std::exchange(objects_[key], decoded);
@@ -111,12 +118,33 @@ class Cache final : public Store {
     });
   }
 
-  const std::function<T(JsonView)> decode_;
+  const Decode decode_;
   const std::function<void()> on_change_;
   Objects listed_;            // the feeding thread alone uses it
   mutable std::mutex mutex_;  // guards objects_ and health_, which only the feeding thread changes
   Objects objects_;
   WatchHealth health_;
+};
+
+// Makes a Cache's decoder from one that returns a plain value.
+template <typename Decode>
+auto Shared(Decode decode) {
+  return [decode](JsonView object) { return std::make_shared<const decltype(decode(object))>(decode(object)); };
+}
+
+// A Cache that a thread of its own keeps current. Thread-safe.
+template <typename T>
+class Watched {
+ public:
+  Watched(Cluster& cluster, Collection collection, std::function<T(JsonView)> decode, std::function<void()> on_change)
+      : cache_(Shared(std::move(decode)), std::move(on_change)),
+        thread_(StartReflecting(cluster, std::move(collection), cache_)) {}
+
+  [[nodiscard]] auto Read() const { return cache_.Read(); }
+
+ private:
+  Cache<T> cache_;
+  std::jthread thread_;
 };
 
 }  // namespace nodeledger::kube

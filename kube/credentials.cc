@@ -9,6 +9,7 @@
 
 #include "support/files.h"
 #include "support/json.h"
+#include "support/json_output.h"
 #include "support/subprocess.h"
 #include "support/text.h"
 #include "support/wall_clock.h"
@@ -24,12 +25,20 @@ std::string Load(const Secret& secret) {
 }
 
 std::string ExecInfo(const ExecPlugin& plugin, const ClusterConfig& config, const std::string& authority) {
-  const std::string cluster = fmt::format(
-      R"(,"cluster":{{"server":{},"tls-server-name":{},"insecure-skip-tls-verify":{},"certificate-authority-data":{},"proxy-url":{}}})",
-      QuoteJson(config.server), QuoteJson(config.server_name), config.insecure, QuoteJson(EncodeBase64(authority)),
-      QuoteJson(config.proxy));
-  return fmt::format(R"({{"apiVersion":{},"kind":"ExecCredential","spec":{{"interactive":false{}}}}})",
-                     QuoteJson(plugin.api_version), plugin.wants_cluster_info ? cluster : "");
+  JsonOutput spec = JsonOutput::Object().Set("interactive", false);
+  if (plugin.wants_cluster_info) {
+    spec.Set("cluster", JsonOutput::Object()
+                            .Set("server", config.server)
+                            .Set("tls-server-name", config.server_name)
+                            .Set("insecure-skip-tls-verify", config.insecure)
+                            .Set("certificate-authority-data", EncodeBase64(authority))
+                            .Set("proxy-url", config.proxy));
+  }
+  return JsonOutput::Object()
+      .Set("apiVersion", plugin.api_version)
+      .Set("kind", "ExecCredential")
+      .Set("spec", std::move(spec))
+      .Compact();
 }
 
 }  // namespace
@@ -53,10 +62,10 @@ void Credentials::ReadFiles() {
     if (config.server != config_.server || config.exec != config_.exec) from_plugin_.reset();
     config_ = std::move(config);
     from_files_ = std::move(identity);
-    log_.Report("");
+    log_.Report({});
   } catch (const std::runtime_error& error) {
     if (!from_files_) throw;
-    log_.Report(std::string(error.what()) + "; the last good ones stay in use");
+    log_.Report(Failure{std::string(error.what()) + "; the last good ones stay in use"});
   }
   files_read_ = now;
 }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "kube/cluster.h"
+#include "kube/lease.h"
 
 namespace nodeledger::kube {
 
@@ -24,21 +25,14 @@ class ServerClock {
 };
 
 struct Candidate {
-  std::string lease_namespace;
-  std::string lease_name;
-  std::string identity;  // of this process alone
-
+  Lease::Claim claim;
   // Runs on a thread of its own for one term. Its token asks it to stop before anyone else can have the Lease.
   std::function<void(const std::stop_token&, ServerClock)> lead;
   // After each look at the Lease: who holds it, or why that is unknown.
-  std::function<void(const std::string& holder, const std::string& problem)> on_look;
+  std::function<void(const std::string& holder, const Status& status)> on_look;
 };
 
-// Stands for the Lease, term after term, until a stop is requested; then gives it up. A Lease lasts 12 s from when a
-// candidate last saw it change, on that candidate's own clock.
+// Competes for the Lease, term after term, until a stop is requested. Then it releases the Lease.
 void Campaign(Cluster& cluster, const Candidate& candidate, const std::stop_token& stop);
-
-// The path of the collection.
-std::string LeasesIn(const std::string& ns);
 
 }  // namespace nodeledger::kube

@@ -13,7 +13,7 @@
 namespace nodeledger::kube {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 using StringList = Handle<curl_slist, curl_slist_free_all>;
 using Url = Handle<CURLU, curl_url_cleanup>;
 using CurlString = Handle<char, curl_free>;
@@ -64,7 +64,7 @@ class Transfer {
     const auto patience = request_.longest_silence.count() > 0 ? request_.longest_silence : request_.timeout;
     for (int running = 1; curl_multi_perform(multi_, &running) == CURLM_OK && running != 0;) {
       if (stop.stop_requested()) throw TransportError("stopped");
-      const auto left = std::chrono::ceil<std::chrono::milliseconds>(last_heard_ + patience - Clock::now());
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(last_heard_ + patience - steady_clock::now());
       if (streaming_ && (left.count() <= 0 || request_.abandon_stream.stop_requested())) return std::move(response_);
       if (left.count() <= 0) Fail(CURLE_OPERATION_TIMEDOUT);
       if (const CURLMcode code = curl_multi_poll(multi_, nullptr, 0, static_cast<int>(left.count()), nullptr))
@@ -146,7 +146,7 @@ class Transfer {
   template <void (Transfer::*Handler)(std::string_view)>
   static std::size_t Receive(const char* data, std::size_t /*one*/, std::size_t size, void* self) {
     auto& transfer = *static_cast<Transfer*>(self);
-    transfer.last_heard_ = Clock::now();
+    transfer.last_heard_ = steady_clock::now();
     try {
       (transfer.*Handler)({data, size});
       return size;
@@ -192,7 +192,7 @@ class Transfer {
   StringList connect_to_;
   HttpResponse response_;
   bool streaming_ = false;
-  Clock::time_point last_heard_ = Clock::now();
+  steady_clock::time_point last_heard_ = steady_clock::now();
   std::exception_ptr thrown_;
 };
 

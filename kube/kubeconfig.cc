@@ -6,6 +6,7 @@
 #include "kube/http.h"
 #include "support/environment.h"
 #include "support/files.h"
+#include "support/json_output.h"
 #include "support/text.h"
 #include "support/yaml.h"
 
@@ -72,7 +73,7 @@ ExecPlugin ReadExec(const File& file, JsonView exec) {
 
 void ReadUser(const File& file, JsonView user, ClusterConfig& config) {
   for (const char* field : {"auth-provider", "username", "password", "as", "as-uid", "as-groups", "as-user-extra"}) {
-    const std::string value = user[field].Serialize();
+    const std::string value = JsonOutput::CopyOf(user[field]).Compact();
     if (value == "null" || value == "{}" || value == "[]" || value == "\"\"") continue;
     user[field].Fail("is not supported; use a token, a client certificate or an exec plugin");
   }

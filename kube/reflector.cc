@@ -1,62 +1,63 @@
 #include "kube/reflector.h"
 
-#include "kube/backoff.h"
+#include <utility>
 
 namespace nodeledger::kube {
-namespace {
 
-using Clock = std::chrono::steady_clock;
+// Version 0 is the cheapest for the server, but the server then sends the whole list as one page.
+Reflector::Reflector(Api& api, const Clock& clock, Collection collection, Store& store)
+    : api_(api),
+      clock_(clock),
+      collection_(std::move(collection)),
+      store_(store),
+      version_(collection_.field_selector.empty() ? "" : "0") {}
 
 // Throws once the watch cannot be resumed.
-[[noreturn]] void Follow(ApiClient& client, const Collection& collection, Store& store, std::string& version) {
+void Reflector::Watch() {
+  const auto on_event = [this](const std::string& type, JsonView object) {
+    ++last_watch_events_;
+    if (type == "DELETED") store_.Deleted(object);
+    if (type == "ADDED" || type == "MODIFIED") store_.Changed(object);
+    version_ = object["metadata"]["resourceVersion"].Text(version_);
+  };
   while (true) {
-    bool any_event = false;
-    const auto on_event = [&](const std::string& type, JsonView object) {
-      any_event = true;
-      if (type == "DELETED") store.Deleted(object);
-      if (type == "ADDED" || type == "MODIFIED") store.Changed(object);
-      version = object["metadata"]["resourceVersion"].Text(version);
-    };
-    const Clock::time_point start = Clock::now();
-    const std::stop_token reconnection = store.NextReconnection();
-    client.Watch(collection, version, {[&store] { store.Watching(); }, on_event, reconnection});
-    if (!any_event && !reconnection.stop_requested() && Clock::now() - start < std::chrono::seconds(1)) {
+    const Instant start = clock_.Now();
+    const std::stop_token reconnection = store_.NextReconnection();
+    // Even a watch without changes ends with a bookmark.
+    const bool expects_silence = std::exchange(last_watch_events_, 0) < 2;
+    api_.Watch(served_, version_, {[this] { store_.Watching(); }, on_event, reconnection, expects_silence});
+    if (last_watch_events_ == 0 && !reconnection.stop_requested() && clock_.Now() - start < std::chrono::seconds(1))
       throw ApiError(kFirstServerError, "the API server ends the watch as soon as it starts");
-    }
   }
 }
 
-void Reflect(Cluster& cluster, const Collection& collection, Store& store, const std::stop_token& stop) {
-  ApiClient client(cluster, stop);
-  Backoff backoff;
-  // Version 0 is the cheapest for the server, but it then sends the whole list as one page.
-  std::string version = collection.field_selector.empty() ? "" : "0";
-  while (true) {
-    bool listed = false;
-    const Clock::time_point start = Clock::now();
-    try {
-      version = client.List(collection, version,
-                            {[&store] { store.BeginList(); }, [&store](JsonView o) { store.Listed(o); }});
-      listed = true;
-      store.EndList();
-      Follow(client, collection, store, version);
-    } catch (const ApiError& error) {
-      if (stop.stop_requested()) return;
-      // A server restored from a backup finds our version too new, and says so with a 5xx.
-      if (!listed && error.status() >= kFirstServerError && version != "0") version.clear();
-      // A version that expires under an old watch is routine: the next list mends it.
-      const bool is_routine = listed && error.status() == kGone && Clock::now() - start > std::chrono::seconds(10);
-      if (!is_routine) store.Failed(error);
-      if (!cluster.WaitToRetry(backoff.After(error), stop)) return;
-    }
+Duration Reflector::ListAndWatch(const std::stop_token& stop) {
+  bool listed = false;
+  const Instant start = clock_.Now();
+  try {
+    served_ = collection_;
+    version_ = ListServedVersion(api_, served_, version_,
+                                 {[this] { store_.BeginList(); }, [this](JsonView object) { store_.Listed(object); }});
+    listed = true;
+    store_.EndList();
+    Watch();
+  } catch (const ApiError& error) {
+    if (stop.stop_requested()) return {};
+    // A server that was restored from a backup finds our version too new, and says so with a 5xx.
+    if (!listed && error.status() >= kFirstServerError && version_ != "0") version_.clear();
+    // It is routine for the version of a long watch to expire, and the next list mends that.
+    const bool is_routine = listed && error.status() == kGone && clock_.Now() - start > std::chrono::seconds(10);
+    if (!is_routine) store_.Failed(error);
+    return backoff_.After(error, clock_.Now());
   }
 }
-
-}  // namespace
 
 std::jthread StartReflecting(Cluster& cluster, Collection collection, Store& store) {
   return std::jthread([&cluster, &store, watched = std::move(collection)](const std::stop_token& stop) {
-    Reflect(cluster, watched, store, stop);
+    ApiClient client(cluster, stop);
+    Reflector reflector(client, Clock::Real(), watched, store);
+    while (cluster.WaitToRetry(reflector.ListAndWatch(stop), stop)) {
+    }
   });
 }
 

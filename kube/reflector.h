@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "kube/api_client.h"
+#include "kube/backoff.h"
+#include "support/clock.h"
 #include "support/guarded.h"
 
 namespace nodeledger::kube {
@@ -38,6 +40,29 @@ class Store {
 
  private:
   Guarded<std::stop_source> reconnection_;
+};
+
+// Keeps a store in step with a collection, by list and watch. For one thread.
+class Reflector {
+ public:
+  // The arguments must outlive it.
+  Reflector(Api& api, const Clock& clock, Collection collection, Store& store);
+
+  // Lists, and then watches until that fails. Returns how long to wait before the next call. On a stop request it
+  // tells the store of no failure.
+  Duration ListAndWatch(const std::stop_token& stop);
+
+ private:
+  [[noreturn]] void Watch();
+
+  Api& api_;
+  const Clock& clock_;
+  const Collection collection_;
+  Collection served_;  // in the API version of the last list
+  Store& store_;
+  Backoff backoff_;
+  std::string version_;
+  std::size_t last_watch_events_ = 0;
 };
 
 // The thread keeps `store` in step with the collection by list and watch, through any failure, until it is stopped.

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "reporters/json_output.h"
 #include "reporters/quota_json.h"
 #include "reporters/topology/wire.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 namespace {
@@ -14,8 +14,8 @@ using Json = JsonOutput;
 Json SourcesJson(const Ledger& ledger) {
   Json sources = Json::Object();
   for (const SourceStatus& source : ledger.sources) {
-    Json status = Json::Object().Set("ok", source.error.empty());
-    if (!source.error.empty()) status.Set("error", source.error);
+    Json status = Json::Object().Set("ok", source.status.ok());
+    if (!source.status) status.Set("error", source.status.error());
     sources.Set(source.name, std::move(status));
   }
   return sources;
@@ -39,12 +39,15 @@ Json ZoneJson(const Zone& zone) {
            Json::Object().Set("cpus", pool.cpus).Set("requested", pool.requested).Set("used", Millicores(pool.used)));
 }
 
+// Null if it is unknown or unlimited.
+Json LimitJson(const std::optional<Limit>& limit) { return limit ? limit->amount() : std::nullopt; }
+
 Json CgroupJson(const CgroupSample* cgroup) {
   if (cgroup == nullptr) return {};
   return Json::Object()
       .Set("path", '/' + cgroup->path)
-      .Set("cpuLimit", cgroup->cpu_limit)
-      .Set("memoryLimit", cgroup->memory_limit)
+      .Set("cpuLimit", LimitJson(cgroup->cpu_limit))
+      .Set("memoryLimit", LimitJson(cgroup->memory_limit))
       .Set("cpus", cgroup->cpus);
 }
 
@@ -62,7 +65,7 @@ Json PodUsageJson(const PodEntry& pod, const std::vector<Zone>& zones) {
   Json usage = UsageJson(pod.measured).Set("oomKills", pod.oom_kills);
   const ZoneUse by_zone = UseByZone(pod, zones);
   usage.Set("zones", pod.measured.sample == nullptr ? Json() : ObjectOf(by_zone.zones, UseJson));
-  return std::move(usage).Set("zonesError", Json::TextOrNull(by_zone.why_no_cpu));
+  return std::move(usage).Set("zonesError", Json::TextOrNull(by_zone.cpu_split.error()));
 }
 
 Json ContainerJson(const ContainerEntry& container) {
@@ -108,7 +111,7 @@ Json RuntimeClassJson(const RuntimeClassEntry& entry) {
 
 Json QuotasJson(const Ledger& ledger) {
   std::vector<std::string> nodes;
-  if (ledger.snapshot->usage) nodes.push_back(ledger.snapshot->node_name);
+  if (ledger.measurements->usage) nodes.push_back(ledger.snapshot().node_name);
   Json quotas = Json::Array();
   for (std::size_t i = 0; i < ledger.quota_use.size(); ++i) {
     const QuotaEntry& entry = ledger.quotas.entries[i];
@@ -146,10 +149,10 @@ JsonOutput PodsJson(const Ledger& ledger, const std::string& ns) {
 }
 
 std::string Dump(const Ledger& ledger, const TopologySettings& settings) {
-  const std::optional<TopologyObject> topology = BuildTopologyObject(ledger, settings);
+  const std::optional<TopologyObject> topology = BuildTopologyObject(*ledger.scan, settings);
   return Json::Object()
       .Set("schemaVersion", kDumpSchemaVersion)
-      .Set("node", ledger.snapshot->node_name)
+      .Set("node", ledger.snapshot().node_name)
       .Set("sources", SourcesJson(ledger))
       .Set("zones", ZonesJson(ledger))
       .Set("pods", PodsJson(ledger, ""))

@@ -3,8 +3,8 @@
 #include <string>
 
 #include "accounting/ledger.h"
-#include "reporters/json_output.h"
 #include "reporters/topology/object.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 

@@ -4,7 +4,7 @@
 
 #include "accounting/enforcement/state.h"
 #include "accounting/quota/quota_ledger.h"
-#include "reporters/json_output.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 

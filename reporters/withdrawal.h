@@ -18,8 +18,31 @@ struct Withdrawal {
   std::function<void(const std::string&)> on_failure;  // the rest goes on
 };
 
-// Deletes what we published. A NodeResourceTopology that another exporter has taken over is left alone, and one that we
-// may not delete is emptied, which schedulers treat alike.
-void Withdraw(kube::ApiClient& client, const Withdrawal& withdrawal);
+// Carries out a Withdrawal. Each output says what to delete, and this does the deleting.
+class Withdrawer {
+ public:
+  // The arguments must outlive it.
+  Withdrawer(kube::ApiClient& api, const Withdrawal& request) : api_(api), request_(request) {}
+
+  // Reports what `step` throws as a failure, except a 404: what is not there, or has no CRD, needs no deleting.
+  // Once the API server has proved to be away, no further step is run.
+  void Try(const std::function<void()>& step);
+
+  // For a kind without namespaces whose objects are named after nodes: deletes that of the requested node, or all.
+  void DeleteObjectsOfNodes(const std::string& kind, const std::string& collection_path);
+  // The QuotaUsages, the inherited quotas and the Lease.
+  void DeleteObjectsOfAggregator();
+
+  [[nodiscard]] kube::ApiClient& api() const { return api_; }
+  [[nodiscard]] const Withdrawal& request() const { return request_; }
+
+ private:
+  void Delete(const std::string& what, const std::string& path);
+  void DeleteAll(const std::string& kind, const kube::Collection& collection, bool (*is_ours)(JsonView));
+
+  kube::ApiClient& api_;
+  const Withdrawal& request_;
+  bool is_away_ = false;
+};
 
 }  // namespace nodeledger

@@ -9,6 +9,9 @@ namespace nodeledger {
 template <typename T>
 class Guarded {
  public:
+  Guarded() = default;
+  explicit Guarded(T value) : value_(std::move(value)) {}
+
   [[nodiscard]] T Get() const {
     const std::lock_guard lock(mutex_);
     return value_;

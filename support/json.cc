@@ -1,7 +1,6 @@
 #include "support/json.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "support/json_tree.h"
 #include "support/text.h"
@@ -10,10 +9,6 @@ namespace nodeledger {
 namespace {
 
 using Kind = JsonNode::Kind;
-
-std::string Dump(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 }  // namespace
 
@@ -46,6 +41,8 @@ JsonView JsonView::Require(std::string_view key) const {
 bool JsonView::IsObject() const { return node_ != nullptr && node_->kind == Kind::kObject; }
 
 bool JsonView::IsArray() const { return node_ != nullptr && node_->kind == Kind::kArray; }
+
+bool JsonView::IsString() const { return node_ != nullptr && node_->kind == Kind::kString; }
 
 std::string JsonView::Text(std::string_view if_absent) const {
   if (node_ == nullptr) return std::string(if_absent);
@@ -94,8 +91,7 @@ std::vector<std::pair<std::string, JsonView>> JsonView::Members() const {
   if (std::ranges::adjacent_find(members, std::greater_equal(), name) == members.end()) return members;
   std::ranges::reverse(members);
   std::ranges::stable_sort(members, {}, name);
-  const auto same = [](const auto& a, const auto& b) { return a.first == b.first; };
-  members.erase(std::unique(members.begin(), members.end(), same), members.end());
+  members.erase(std::ranges::unique(members, {}, name).begin(), members.end());
   return members;
 }
 
@@ -103,19 +99,6 @@ std::vector<std::string> JsonView::Texts() const {
   std::vector<std::string> texts;
   for (const JsonView item : Items()) texts.push_back(item.Text());
   return texts;
-}
-
-std::string JsonView::Serialize() const {
-  if (node_ == nullptr) return "null";
-  if (!node_->IsContainer()) return node_->kind == Kind::kString ? QuoteJson(Text()) : Text();
-  std::string parts;
-  const auto add = [&parts](const std::string& part) { parts += (parts.empty() ? "" : ",") + part; };
-  if (IsArray()) {
-    for (const JsonView item : Items()) add(item.Serialize());
-    return '[' + parts + ']';
-  }
-  for (const auto& [name, member] : Members()) add(QuoteJson(name) + ':' + member.Serialize());
-  return '{' + parts + '}';
 }
 
 // Finding the path only when something is wrong keeps views free of any bookkeeping.
@@ -139,13 +122,5 @@ JsonDocument::JsonDocument(std::unique_ptr<JsonTree> tree) : tree_(std::move(tre
 JsonDocument::JsonDocument(JsonDocument&& other) noexcept = default;
 JsonDocument& JsonDocument::operator=(JsonDocument&& other) noexcept = default;
 JsonDocument::~JsonDocument() = default;
-
-std::string QuoteJson(std::string_view text) { return Dump(text); }
-
-std::string ApplyMergePatch(std::string_view target, std::string_view patch) {
-  nlohmann::json merged = nlohmann::json::parse(target);
-  merged.merge_patch(nlohmann::json::parse(patch));
-  return Dump(merged);
-}
 
 }  // namespace nodeledger

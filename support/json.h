@@ -44,6 +44,8 @@ class JsonView {
 
   [[nodiscard]] bool IsObject() const;
   [[nodiscard]] bool IsArray() const;
+  // In YAML, every scalar is one.
+  [[nodiscard]] bool IsString() const;
 
   // Any scalar as it was spelled, so that a bare 0.1 loses nothing.
   [[nodiscard]] std::string Text(std::string_view if_absent = "") const;
@@ -56,8 +58,6 @@ class JsonView {
   [[nodiscard]] std::vector<std::pair<std::string, JsonView>> Members() const;
   [[nodiscard]] std::vector<std::string> Texts() const;
 
-  [[nodiscard]] std::string Serialize() const;
-
   [[noreturn]] void Fail(const std::string& problem) const;
 
  private:
@@ -69,7 +69,7 @@ class JsonView {
 
 class JsonDocument {
  public:
-  // Throws SyntaxError. Numbers with a fraction or exponent are kept as their text.
+  // Throws SyntaxError.
   static JsonDocument Parse(std::string_view text);
 
   explicit JsonDocument(std::unique_ptr<JsonTree> tree);
@@ -93,11 +93,5 @@ JsonDocument ParseJsonList(std::string_view text, const ItemHandler& on_item);
 
 // Cuts text that is one or more JSON values in a row into those values. Empty if it is anything else.
 std::vector<std::string_view> SplitJsonValues(std::string_view text);
-
-// `text` as a JSON string, quotes included.
-std::string QuoteJson(std::string_view text);
-
-// RFC 7386. Both arguments are JSON.
-std::string ApplyMergePatch(std::string_view target, std::string_view patch);
 
 }  // namespace nodeledger

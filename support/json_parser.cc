@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "support/json.h"
+#include "support/json_output.h"
 #include "support/json_tree.h"
 #include "support/text.h"
 
@@ -47,7 +48,7 @@ class Builder {
   bool on_string(Piece piece, std::size_t /*size*/, error_code& /*error*/) { return Add(Kind::kString, piece); }
   bool on_int64(std::int64_t /*value*/, Piece piece, error_code& /*error*/) { return Add(Kind::kLiteral, piece); }
   bool on_uint64(std::uint64_t /*value*/, Piece piece, error_code& /*error*/) { return Add(Kind::kLiteral, piece); }
-  bool on_double(double /*rounded*/, Piece piece, error_code& /*error*/) { return Add(Kind::kString, piece); }
+  bool on_double(double /*rounded*/, Piece piece, error_code& /*error*/) { return Add(Kind::kLiteral, piece); }
   bool on_bool(bool value, error_code& /*error*/) { return Add(Kind::kLiteral, value ? "true" : "false"); }
   bool on_null(error_code& /*error*/) { return Add(Kind::kNull); }
   bool on_object_begin(error_code& /*error*/) { return Add(Kind::kObject); }
@@ -120,7 +121,7 @@ std::size_t ReadValue(std::string_view text, JsonTree& tree, const ItemHandler* 
   const std::string place = "line " + std::to_string(std::ranges::count(before, '\n') + 1) + ", column " +
                             std::to_string(before.size() - before.rfind('\n')) + ": ";
   if (error == boost::json::error::incomplete) throw SyntaxError(place + "the JSON ends too soon");
-  throw SyntaxError(place + (error ? error.message() : "text after the JSON") + " at " + QuoteJson(after));
+  throw SyntaxError(place + (error ? error.message() : "text after the JSON") + " at " + JsonOutput(after).Compact());
 }
 
 JsonDocument Read(std::string_view text, const ItemHandler* on_item) {

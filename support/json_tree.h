@@ -10,7 +10,7 @@ namespace nodeledger {
 // How a JsonDocument is stored; for support/ alone. Each change on a node has us read several documents, so one takes
 // two blocks of memory whatever its size: the values in the order of the text, and their characters.
 struct JsonNode {
-  enum class Kind : std::uint8_t { kNull, kLiteral, kString, kArray, kObject };  // a literal is an integer or a truth
+  enum class Kind : std::uint8_t { kNull, kLiteral, kString, kArray, kObject };  // a literal is a number, true or false
   struct Span {
     std::uint32_t start = 0;
     std::uint32_t size = 0;

@@ -19,13 +19,13 @@ void Log(LogLevel level, std::string_view message) {
   static_cast<void>(std::fputs(line.c_str(), stderr));
 }
 
-void ProblemLog::Report(const std::string& problem) {
-  if (problem == current_) return;
-  current_ = problem;
-  if (problem.empty()) {
+void ProblemLog::Report(const Status& status) {
+  if (status == current_) return;
+  current_ = status;
+  if (status) {
     Log(LogLevel::kInfo, topic_ + ": working again");
   } else {
-    Log(LogLevel::kWarning, topic_ + ": " + problem);
+    Log(LogLevel::kWarning, topic_ + ": " + status.error());
   }
 }
 

@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/result.h"
+
 namespace nodeledger {
 
 enum class LogLevel { kError, kWarning, kInfo };
@@ -15,12 +17,11 @@ class ProblemLog {
  public:
   explicit ProblemLog(std::string topic) : topic_(std::move(topic)) {}
 
-  // An empty `problem` means that all is well.
-  void Report(const std::string& problem);
+  void Report(const Status& status);
 
  private:
   std::string topic_;
-  std::string current_;
+  Status current_;
 };
 
 }  // namespace nodeledger

@@ -26,12 +26,12 @@ WatchedWork::~WatchedWork() {
   WorkInProgress().With([this](WorkList& list) { std::erase(list, this); });
 }
 
-std::string WatchedWork::WhyStuck(std::chrono::steady_clock::time_point now) {
-  return WorkInProgress().With([now](const WorkList& list) {
+Status WatchedWork::Liveness(std::chrono::steady_clock::time_point now) {
+  return WorkInProgress().With([now](const WorkList& list) -> Status {
     for (const WatchedWork* work : list) {
-      if (now > work->deadline_) return work->what_ + std::string(" has been stuck for over a minute");
+      if (now > work->deadline_) return Failure{work->what_ + std::string(" has been stuck for over a minute")};
     }
-    return std::string();
+    return {};
   });
 }
 

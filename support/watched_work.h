@@ -3,6 +3,8 @@
 #include <chrono>
 #include <string>
 
+#include "base/result.h"
+
 namespace nodeledger {
 
 // One turn of a loop, from construction to destruction. The whole process has one list of these, which /healthz reads,
@@ -15,8 +17,8 @@ class WatchedWork {
   WatchedWork& operator=(const WatchedWork&) = delete;
   ~WatchedWork();
 
-  // Names the oldest work that is past its limit; empty if there is none.
-  static std::string WhyStuck(std::chrono::steady_clock::time_point now = std::chrono::steady_clock::now());
+  // Fails if some work is past its limit, and names the oldest.
+  static Status Liveness(std::chrono::steady_clock::time_point now = std::chrono::steady_clock::now());
 
  private:
   const char* const what_;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "accounting/quantity.h"
-#include "accounting/time.h"
+#include "accounting/values/quantity.h"
+#include "base/time.h"
 
 namespace nodeledger {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "accounting/cgroup_sample.h"
+#include "accounting/usage/cgroup_sample.h"
 
 namespace nodeledger {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "accounting/cgroup_sample.h"
+#include "accounting/usage/cgroup_sample.h"
 
 namespace nodeledger {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "accounting/apportion.h"
 #include "accounting/quota/fair_share.h"
+#include "accounting/values/apportion.h"
 
 namespace nodeledger {
 namespace {

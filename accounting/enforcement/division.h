@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "accounting/quantity.h"
+#include "accounting/values/quantity.h"
 
 namespace nodeledger {
 

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kTruce = 10min;
+constexpr Duration kRestAfterContention = 10min;
 constexpr Duration kRestAfterFailure = std::chrono::seconds(5);
 
 std::optional<Quantity> DeclaredLimit(const PodEntry& entry) {
@@ -53,7 +53,7 @@ std::optional<LocalDemand> Enforcer::Measure(const std::string& uid, Tracked& po
   pod.guard.Observe(*pod.reading, pod.member == nullptr ? std::nullopt : DeclaredLimit(*pod.member), now);
   if (pod.guard.IsContended()) {
     pod.guard.ForgetOverwrites();
-    pod.left_until = now + kTruce;
+    pod.left_until = now + kRestAfterContention;
     pod.state = {.spared = "another program keeps writing its cpu.max", .is_left_alone = true};
   }
   if (pod.member == nullptr || now < pod.left_until) return std::nullopt;
@@ -79,9 +79,9 @@ void Enforcer::Apply(const std::string& uid, Tracked& pod, const std::optional<C
   }
   if (cap && pod.announced_dry_run != is_dry_run) {
     pod.announced_dry_run = is_dry_run;
-    step.news.push_back({pod.name, uid, pod.state.cap, is_dry_run});
+    step.changes.push_back({pod.name, uid, pod.state.cap, is_dry_run});
   } else if (!pod.state.demand && pod.announced_dry_run) {
-    if (pod.reading) step.news.push_back({pod.name, uid, std::nullopt, *pod.announced_dry_run});
+    if (pod.reading) step.changes.push_back({pod.name, uid, std::nullopt, *pod.announced_dry_run});
     pod.announced_dry_run.reset();
   }
 }
@@ -89,9 +89,9 @@ void Enforcer::Apply(const std::string& uid, Tracked& pod, const std::optional<C
 Enforcer::Step Enforcer::Tick(const Budget& budget, const Ledger* ledger, const Read& read, Instant now) {
   for (auto& [uid, pod] : pods_) pod.member = nullptr;
   Quantity node_cpus;
-  if (ledger != nullptr && ledger->snapshot->topology) {
+  if (ledger != nullptr && ledger->snapshot().topology) {
     FindMembers(budget, *ledger);
-    node_cpus = Quantity::Count(ledger->snapshot->topology->online.size());
+    node_cpus = Quantity::Count(ledger->snapshot().topology->online.size());
   }
   std::map<std::string, LocalDemand> demands;
   for (auto& [uid, pod] : pods_) {

@@ -22,7 +22,7 @@ class Enforcer {
   };
 
   // A pod's first cap under a budget, or the end of that budget.
-  struct News {
+  struct CapChange {
     PodName pod;
     std::string uid;
     std::optional<Cap> cap;
@@ -31,7 +31,7 @@ class Enforcer {
 
   struct Step {
     std::vector<Write> writes;  // to be made once Saved() is on disk
-    std::vector<News> news;
+    std::vector<CapChange> changes;
   };
 
   Enforcer(SparingRules rules, bool is_dry_run) : rules_(std::move(rules)), is_dry_run_(is_dry_run) {}
@@ -39,7 +39,7 @@ class Enforcer {
   // An empty budget undoes every cap, and so does a null Ledger.
   Step Tick(const Budget& budget, const Ledger* ledger, const Read& read, Instant now);
 
-  // The pod is left alone for a minute.
+  // The pod is left alone for 5 s.
   void NoteFailure(const std::string& uid, const std::string& problem, Instant now);
 
   // Both by UID.

@@ -9,8 +9,7 @@ struct InheritedQuota {
   ResourceList hard;
 };
 
-// For each tenant under a Namespace that asks for it: the ResourceQuota under which the API server admits just what is
-// `available` to the tenant. Each bound is what its own namespace uses, plus that. By namespace.
+// The inherited bounds of each quota that has opted in to them, by namespace. See QuotaSystem::InheritedBounds.
 std::vector<InheritedQuota> ComputeInherited(const ClusterLedger& ledger);
 
 // What these quotas would bound, and the workloads whose pods they would refuse for not setting a request or limit.

@@ -9,22 +9,22 @@ namespace {
 
 // A pod that sits at its own limit measures a little above it.
 constexpr int kLimitsAbovePercent = 102;
-constexpr int kCalmBelowPercent = 90;
+constexpr int kLowBelowPercent = 90;
 constexpr Quantity kBoundless = Quantity::Units(100'000);
 
 Quantity WholeMillis(Quantity amount) { return Quantity::Millis(1) * (amount.nanos() / Quantity::kNanosPerMilli); }
 
 // The quotas that have opted in and have a ceiling, with their pods.
-struct Forest {
+struct BudgetTrees {
   std::vector<Branch> branches;
   std::vector<const Quota*> quotas;         // one for each branch
   std::vector<Want> wants;                  // a pod's follow one another
   std::vector<const ClusterPod*> cappable;  // one for each want; null if its use has to be taken as it is
 };
 
-class Planter {
+class BudgetTreeBuilder {
  public:
-  explicit Planter(const ClusterLedger& ledger) : ledger_(ledger), branch_of_(ledger.quotas.entries.size()) {
+  explicit BudgetTreeBuilder(const ClusterLedger& ledger) : ledger_(ledger), branch_of_(ledger.quotas.entries.size()) {
     for (const QuotaLedger::System& system : ledger.quotas.systems) {
       const std::vector<Quota>& quotas = system.model->quotas();
       if (std::ranges::none_of(quotas, &Quota::enforces_cpu)) continue;
@@ -36,12 +36,12 @@ class Planter {
     }
   }
 
-  Forest Plant(const NodeTracker& nodes) && {
-    if (forest_.branches.empty()) return {};
+  BudgetTrees Build(const NodeTracker& nodes) && {
+    if (trees_.branches.empty()) return {};
     for (const auto& pod : ledger_.snapshot->pods) {
       if (!pod->node.empty() && !HasEnded(pod->charge.phase)) AddPod(*pod, nodes);
     }
-    return std::move(forest_);
+    return std::move(trees_);
   }
 
  private:
@@ -50,10 +50,10 @@ class Planter {
     const QuotaResource* key = CeilingOf(ledger_.quotas.entries[entry], kCpu);
     if (key == nullptr) return;
     const bool binds_itself = !parent || key->ceiling_source == &quota;
-    branch_of_[entry] = forest_.branches.size();
-    forest_.branches.push_back({parent, binds_itself ? key->ceiling : std::nullopt, quota.cpu_guarantee,
-                                std::min(quota.cpu_weight.value_or(*key->ceiling), kBoundless * 1000)});
-    forest_.quotas.push_back(&quota);
+    branch_of_[entry] = trees_.branches.size();
+    trees_.branches.push_back({parent, binds_itself ? key->ceiling : std::nullopt, quota.cpu_guarantee,
+                               std::min(quota.cpu_weight.value_or(*key->ceiling), kBoundless * 1000)});
+    trees_.quotas.push_back(&quota);
   }
 
   void AddPod(const ClusterPod& pod, const NodeTracker& nodes) {
@@ -66,7 +66,7 @@ class Planter {
     }
   }
 
-  void AddWant(const ClusterPod& pod, std::size_t branch, const NodeTracker::Standing& node) {
+  void AddWant(const ClusterPod& pod, std::size_t branch, const NodeTracker::ReportState& node) {
     const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod.uid);
     const PodEnforcement* state = reading == nullptr ? nullptr : reading->enforcement.get();
     const Quantity use = reading == nullptr ? Quantity() : reading->use.cpu.value_or(Quantity());
@@ -74,74 +74,74 @@ class Planter {
     const bool is_cappable = node.is_fresh && enforces && (state == nullptr || state->spared.empty());
     const Quantity request = pod.charge.requests.OrZero(kCpu);
     const Quantity demand = is_cappable && state != nullptr ? state->demand.value_or(use) : use;
-    forest_.wants.push_back({.branch = branch,
-                             .floor = is_cappable ? std::max(request, kLeastCap) : use,
-                             .demand = demand,
-                             .weight = request});
-    forest_.cappable.push_back(is_cappable ? &pod : nullptr);
+    trees_.wants.push_back({.branch = branch,
+                            .floor = is_cappable ? std::max(request, kLeastCap) : use,
+                            .demand = demand,
+                            .weight = request});
+    trees_.cappable.push_back(is_cappable ? &pod : nullptr);
   }
 
   const ClusterLedger& ledger_;
   std::vector<std::optional<std::size_t>> branch_of_;  // by entry
   std::vector<std::size_t> bound_;
-  Forest forest_;
+  BudgetTrees trees_;
 };
 
 // A pod in several trees cannot use more in one than the others let it reach. False if there is no such pod.
-bool CutToOtherTrees(Forest& forest, const Division& division) {
+bool CutToOtherTrees(BudgetTrees& trees, const Division& division) {
   bool any = false;
-  for (std::size_t first = 0, end = 0; first < forest.wants.size(); first = end) {
-    for (end = first + 1; end < forest.wants.size() && forest.cappable[first] != nullptr &&
-                          forest.cappable[end] == forest.cappable[first];)
+  for (std::size_t first = 0, end = 0; first < trees.wants.size(); first = end) {
+    for (end = first + 1;
+         end < trees.wants.size() && trees.cappable[first] != nullptr && trees.cappable[end] == trees.cappable[first];)
       ++end;
     if (end == first + 1) continue;
     any = true;
     for (std::size_t i = first; i < end; ++i) {
       for (std::size_t other = first; other < end; ++other) {
         if (other != i)
-          forest.wants[i].demand =
-              std::min(forest.wants[i].demand, std::max(division.wants[other].reach, forest.wants[other].floor));
+          trees.wants[i].demand =
+              std::min(trees.wants[i].demand, std::max(division.wants[other].reach, trees.wants[other].floor));
       }
     }
   }
   return any;
 }
 
-Division DivideAsIfAllWereHungry(const Forest& forest) {
-  std::vector<Want> wants = forest.wants;
+Division DivideAsIfAllWereBusy(const BudgetTrees& trees) {
+  std::vector<Want> wants = trees.wants;
   for (std::size_t i = 0; i < wants.size(); ++i) {
-    if (forest.cappable[i] != nullptr) wants[i].demand = kBoundless;
+    if (trees.cappable[i] != nullptr) wants[i].demand = kBoundless;
   }
-  return Divide(forest.branches, wants);
+  return Divide(trees.branches, wants);
 }
 
 // Cuts the division into one budget for each node.
 class Slicer {
  public:
-  Slicer(const Forest& forest, const Division& division, std::vector<bool> is_limiting)
-      : forest_(forest),
+  Slicer(const BudgetTrees& trees, const Division& division, std::vector<bool> is_limiting)
+      : trees_(trees),
         division_(division),
         is_limiting_(std::move(is_limiting)),
         is_held_(is_limiting_),
-        fixed_(forest.branches.size()),
-        nodes_(forest.branches.size()) {
-    for (std::size_t i = 0; i < forest.wants.size(); ++i) {
-      if (forest.cappable[i] == nullptr) fixed_[forest.wants[i].branch] += forest.wants[i].demand;
+        fixed_(trees.branches.size()),
+        nodes_(trees.branches.size()) {
+    for (std::size_t i = 0; i < trees.wants.size(); ++i) {
+      if (trees.cappable[i] == nullptr) fixed_[trees.wants[i].branch] += trees.wants[i].demand;
     }
-    for (std::size_t i = forest.branches.size(); i-- > 0;) {
-      if (const auto parent = forest.branches[i].parent) fixed_[*parent] += fixed_[i];
+    for (std::size_t i = trees.branches.size(); i-- > 0;) {
+      if (const auto parent = trees.branches[i].parent) fixed_[*parent] += fixed_[i];
     }
-    for (std::size_t i = 0; i < forest.branches.size(); ++i) {
-      if (const auto parent = forest.branches[i].parent; parent && is_held_[*parent]) is_held_[i] = true;
+    for (std::size_t i = 0; i < trees.branches.size(); ++i) {
+      if (const auto parent = trees.branches[i].parent; parent && is_held_[*parent]) is_held_[i] = true;
     }
   }
 
   std::map<std::string, Budget> Slice() && {
-    const Division hungry = DivideAsIfAllWereHungry(forest_);
+    const Division all_busy = DivideAsIfAllWereBusy(trees_);
     std::map<std::string, std::vector<std::size_t>> by_node;
-    for (std::size_t i = 0; i < forest_.wants.size(); ++i) {
-      if (forest_.cappable[i] != nullptr && is_held_[forest_.wants[i].branch])
-        by_node[forest_.cappable[i]->node].push_back(i);
+    for (std::size_t i = 0; i < trees_.wants.size(); ++i) {
+      if (trees_.cappable[i] != nullptr && is_held_[trees_.wants[i].branch])
+        by_node[trees_.cappable[i]->node].push_back(i);
     }
     std::map<std::string, Places> places;
     for (const auto& [node, wants] : by_node) places[node] = PlacesOf(wants);
@@ -151,8 +151,8 @@ class Slicer {
       Budget& budget = budgets[node];
       for (const auto& [branch, place] : places[node]) budget.quotas.push_back(Describe(branch, places[node]));
       for (const std::size_t i : wants) {
-        const Quantity fair = WholeMillis(hungry.wants[i].share);
-        budget.pods.push_back({forest_.cappable[i]->uid.ToString(), places[node].at(forest_.wants[i].branch),
+        const Quantity fair = WholeMillis(all_busy.wants[i].share);
+        budget.pods.push_back({trees_.cappable[i]->uid.ToString(), places[node].at(trees_.wants[i].branch),
                                WholeMillis(division_.wants[i].share),
                                std::max(WholeMillis(division_.wants[i].reach), fair), fair});
       }
@@ -167,8 +167,8 @@ class Slicer {
   Places PlacesOf(const std::vector<std::size_t>& wants) {
     Places places;
     for (const std::size_t want : wants) {
-      for (std::optional at = forest_.wants[want].branch; at && is_held_[*at] && places.emplace(*at, 0).second;
-           at = forest_.branches[*at].parent)
+      for (std::optional at = trees_.wants[want].branch; at && is_held_[*at] && places.emplace(*at, 0).second;
+           at = trees_.branches[*at].parent)
         ++nodes_[*at];
     }
     std::size_t next = 0;
@@ -177,8 +177,8 @@ class Slicer {
   }
 
   [[nodiscard]] QuotaBudget Describe(std::size_t index, const Places& places) const {
-    const Branch& branch = forest_.branches[index];
-    QuotaBudget quota{.id = forest_.quotas[index]->id, .weight = branch.weight, .is_limiting = is_limiting_[index]};
+    const Branch& branch = trees_.branches[index];
+    QuotaBudget quota{.id = trees_.quotas[index]->id, .weight = branch.weight, .is_limiting = is_limiting_[index]};
     if (branch.parent && places.contains(*branch.parent)) quota.parent = places.at(*branch.parent);
     if (!branch.limit) return quota;
     const Quantity limit = std::min(*branch.limit, kBoundless * 1000);
@@ -188,7 +188,7 @@ class Slicer {
     return quota;
   }
 
-  const Forest& forest_;
+  const BudgetTrees& trees_;
   const Division& division_;
   std::vector<bool> is_limiting_;
   std::vector<bool> is_held_;  // it or an ancestor is limiting
@@ -208,29 +208,29 @@ bool BudgetPlanner::IsLimiting(const std::string& id, Quantity demand, Quantity 
   if (demand.nanos() * 100 / kLimitsAbovePercent > ceiling.nanos()) limiting_.try_emplace(id);
   const auto state = limiting_.find(id);
   if (state == limiting_.end()) return false;
-  std::optional<Instant>& calm_since = state->second;
-  calm_since = demand.nanos() * 100 / kCalmBelowPercent < ceiling.nanos() ? std::optional(calm_since.value_or(now))
-                                                                          : std::nullopt;
-  return !calm_since || now - *calm_since < calm_;
+  std::optional<Instant>& low_since = state->second;
+  low_since =
+      demand.nanos() * 100 / kLowBelowPercent < ceiling.nanos() ? std::optional(low_since.value_or(now)) : std::nullopt;
+  return !low_since || now - *low_since < release_after_;
 }
 
 std::map<std::string, Budget> BudgetPlanner::Plan(const ClusterLedger& ledger, const NodeTracker& nodes) {
-  Forest forest = Planter(ledger).Plant(nodes);
-  Division division = Divide(forest.branches, forest.wants);
+  BudgetTrees trees = BudgetTreeBuilder(ledger).Build(nodes);
+  Division division = Divide(trees.branches, trees.wants);
 
-  std::vector<bool> is_limiting(forest.branches.size());
+  std::vector<bool> is_limiting(trees.branches.size());
   std::set<std::string_view> still_limiting;
-  for (std::size_t i = 0; i < forest.branches.size(); ++i) {
-    const std::optional<Quantity>& limit = forest.branches[i].limit;
+  for (std::size_t i = 0; i < trees.branches.size(); ++i) {
+    const std::optional<Quantity>& limit = trees.branches[i].limit;
     is_limiting[i] =
-        limit && IsLimiting(forest.quotas[i]->id, division.branches[i].demand, *limit, ledger.snapshot->taken);
-    if (is_limiting[i]) still_limiting.insert(forest.quotas[i]->id);
+        limit && IsLimiting(trees.quotas[i]->id, division.branches[i].demand, *limit, ledger.snapshot->taken);
+    if (is_limiting[i]) still_limiting.insert(trees.quotas[i]->id);
   }
   std::erase_if(limiting_, [&](const auto& state) { return !still_limiting.contains(state.first); });
   if (limiting_.empty()) return {};
 
-  if (CutToOtherTrees(forest, division)) division = Divide(forest.branches, forest.wants);
-  return Slicer(forest, division, std::move(is_limiting)).Slice();
+  if (CutToOtherTrees(trees, division)) division = Divide(trees.branches, trees.wants);
+  return Slicer(trees, division, std::move(is_limiting)).Slice();
 }
 
 }  // namespace nodeledger

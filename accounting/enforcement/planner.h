@@ -8,8 +8,8 @@ namespace nodeledger {
 // Decides which ceilings need holding, and divides those among the nodes.
 class BudgetPlanner {
  public:
-  // A quota stops limiting once its demand has been below 90% of its ceiling for `calm`.
-  explicit BudgetPlanner(Duration calm) : calm_(calm) {}
+  // A quota stops limiting once its demand has been below 90% of its ceiling for `release_after`.
+  explicit BudgetPlanner(Duration release_after) : release_after_(release_after) {}
 
   // Takes over the quotas that an earlier leader's budget was limiting. Under caps their use proves nothing.
   void Learn(const Budget& outstanding);
@@ -20,8 +20,9 @@ class BudgetPlanner {
  private:
   bool IsLimiting(const std::string& id, Quantity demand, Quantity ceiling, Instant now);
 
-  Duration calm_;
-  std::map<std::string, std::optional<Instant>> limiting_;  // by id, with the time since which it has been calm
+  Duration release_after_;
+  std::map<std::string, std::optional<Instant>>
+      limiting_;  // by id, with the time since which it has been release_after
 };
 
 }  // namespace nodeledger

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "accounting/enforcement/state.h"
-#include "accounting/pod_ledger.h"
+#include "accounting/pods/pod_ledger.h"
 
 namespace nodeledger {
 

@@ -20,7 +20,7 @@ struct PodEnforcement {
 
 struct NodeEnforcement {
   EnforcementMode mode = EnforcementMode::kOff;
-  std::string problem;                         // why it is off although it was asked for
+  Status health;                               // fails if enforcement was asked for, but is off
   std::map<std::string, PodEnforcement> pods;  // by the API's UID
 };
 

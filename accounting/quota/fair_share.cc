@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "accounting/apportion.h"
+#include "accounting/values/apportion.h"
 
 namespace nodeledger {
 

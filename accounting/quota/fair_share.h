@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "accounting/quantity.h"
+#include "accounting/values/quantity.h"
 
-// Koordinator's division of one resource among sibling quotas, in whole steps (millicores, or units).
+// Divides one resource among sibling quotas by weight, in whole steps (millicores, or units).
 
 namespace nodeledger {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "accounting/resource_list.h"
+#include "accounting/values/resource_list.h"
 
 namespace nodeledger {
 
@@ -17,7 +17,10 @@ class PackedResources {
   // May throw QuantityOverflow.
   void AddTo(ResourceList& sum) const;
 
-  bool operator==(const PackedResources& other) const { return Unpack() == other.Unpack(); }
+  bool operator==(const PackedResources& other) const {
+    return cpu_ == other.cpu_ && memory_ == other.memory_ &&
+           (rest_ && other.rest_ ? *rest_ == *other.rest_ : rest_ == other.rest_);
+  }
 
  private:
   std::shared_ptr<const ResourceList> rest_;

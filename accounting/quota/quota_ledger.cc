@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "accounting/quota/opt_in_findings.h"
-
 namespace nodeledger {
 namespace {
 
@@ -17,15 +15,14 @@ std::map<std::string, Quantity> ChargesIn(const QuotaSystem& system, std::size_t
   for (const auto& [key, figures] : entry.resources) {
     const std::optional<Quantity> with = system.OwnUse(quota, pod, key);
     const std::optional<Quantity> without = system.OwnUse(quota, {}, key);
-    const bool is_inert = entry.source->kind == "ResourceQuota" && MeaningOf(key).inert;
-    if (with && without && !is_inert) by_key.emplace(key, *with - *without);
+    if (with && without && system.Enforces(key)) by_key.emplace(key, *with - *without);
   }
   return by_key;
 }
 
-class Reckoning {
+class QuotaCalculator {
  public:
-  Reckoning(QuotaSystem& system, const QuotaInputs& inputs)
+  QuotaCalculator(QuotaSystem& system, const QuotaInputs& inputs)
       : system_(system), quotas_(system.quotas()), tallies_(quotas_.size(), {.known = inputs.pods.has_value()}) {
     for (const Quota& quota : quotas_) entries_.push_back({&quota, quota.parent ? &quotas_[*quota.parent] : nullptr});
   }
@@ -40,9 +37,10 @@ class Reckoning {
   }
 
   std::vector<Tally> Finish(QuotaLedger& ledger) && {
-    const TreeFigures figures = EvaluateTree(quotas_, [this](std::size_t quota, std::string_view key) {
-      return system_.OwnUse(quota, tallies_[quota], key);
-    });
+    const TreeFigures figures = EvaluateTree(
+        quotas_,
+        [this](std::size_t quota, std::string_view key) { return system_.OwnUse(quota, tallies_[quota], key); },
+        [this](std::string_view key) { return system_.UmbrellaOf(key); });
     for (std::size_t i = 0; i < quotas_.size(); ++i) Record(i, figures.quotas[i], ledger.findings);
     const auto shares = system_.FairShares();
     for (std::size_t i = 0; i < shares.size(); ++i) {
@@ -108,6 +106,25 @@ class Reckoning {
   std::set<std::size_t> overflowed_;
 };
 
+// The ledger's entries are sorted before and after.
+void AddMalformed(const std::vector<MalformedQuota>& malformed, QuotaLedger& ledger) {
+  for (const MalformedQuota& quota : malformed) {
+    const Owner& owner = quota.identity.owner;
+    const auto is_another_objects = [&](std::size_t entry) {
+      const Owner& other = ledger.entries[entry].source->owner;
+      return other.kind == owner.kind && other.uid != owner.uid;
+    };
+    Quota identity = quota.identity;
+    if (const auto entry = ledger.IndexOf(identity.id); entry && is_another_objects(*entry))
+      identity.id = quota.qualified_id;
+    identity.is_unreadable = true;
+    ledger.findings.push_back({Severity::kError, "invalid-object", identity.id, quota.problem});
+    if (!ledger.IndexOf(identity.id)) ledger.unreadable.push_back(std::make_unique<const Quota>(std::move(identity)));
+  }
+  for (const auto& quota : ledger.unreadable) ledger.entries.push_back({quota.get()});
+  if (!ledger.unreadable.empty()) std::ranges::sort(ledger.entries, {}, IdOf);
+}
+
 }  // namespace
 
 std::optional<std::size_t> QuotaLedger::IndexOf(const std::string& id) const {
@@ -137,7 +154,7 @@ std::vector<QuotaCharges> QuotaLedger::ChargesOf(const PodCharge& pod) const {
     for (const std::size_t direct : bound) {
       for (std::optional at = direct; at; at = system.model->quotas()[*at].parent) {
         const QuotaEntry& entry = entries[system.entries[*at]];
-        charges.push_back({&entry, at == direct, ChargesIn(*system.model, *at, entry, alone)});
+        charges.push_back({system.model.get(), &entry, at == direct, ChargesIn(*system.model, *at, entry, alone)});
       }
     }
   }
@@ -149,9 +166,7 @@ std::vector<Use> QuotaLedger::Requested() const {
   for (const System& system : systems) {
     const std::vector<std::size_t> order = TopDownOrder(system.model->quotas());
     std::for_each(order.rbegin(), order.rend(), [&](std::size_t quota) {
-      const auto own = [&](const char* resource) {
-        return Count(system.tallies[quota], {KeyMeaning::Counts::kRequests, resource});
-      };
+      const auto own = [&](const char* resource) { return system.tallies[quota].Requested(resource); };
       Use& sum = requested[system.entries[quota]];
       sum = sum + Use{own(kCpu), own(kMemory)};
       if (const auto parent = system.model->quotas()[quota].parent)
@@ -161,19 +176,22 @@ std::vector<Use> QuotaLedger::Requested() const {
   return requested;
 }
 
-QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now) {
+QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now, const std::vector<MalformedQuota>& malformed) {
   QuotaLedger ledger;
-  for (const auto read : {ReadResourceQuotas, ReadKoordinatorQuotas, ReadPluginQuotas, ReadTenants}) {
-    std::unique_ptr<QuotaSystem> system = read(inputs);
-    if (system->quotas().empty()) continue;
+  for (const QuotaSystemFactory make_system : inputs.systems) {
+    std::unique_ptr<QuotaSystem> system = make_system(inputs);
+    if (system->quotas().empty()) {
+      Append(ledger.findings, system->Review({}));
+      continue;
+    }
     system->PassOptInsDown();
-    Reckoning reckoning(*system, inputs);
-    if (inputs.pods) reckoning.Charge(*inputs.pods, now);
-    std::vector<Tally> tallies = std::move(reckoning).Finish(ledger);
+    QuotaCalculator calculator(*system, inputs);
+    if (inputs.pods) calculator.Charge(*inputs.pods, now);
+    std::vector<Tally> tallies = std::move(calculator).Finish(ledger);
     ledger.systems.push_back({std::move(system), {}, std::move(tallies)});
   }
   std::ranges::sort(ledger.entries, {}, IdOf);
-  Append(ledger.findings, CheckOptIns(inputs, ledger));
+  AddMalformed(malformed, ledger);
   std::ranges::sort(ledger.findings);
   for (auto& [model, places, tallies] : ledger.systems) {
     for (const Quota& quota : model->quotas()) places.push_back(ledger.IndexOf(quota.id).value());

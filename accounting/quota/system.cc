@@ -3,7 +3,7 @@
 namespace nodeledger {
 
 Quota& QuotaSystem::AddQuota(const std::string& kind, const std::string& ns, const std::string& name) {
-  return quotas_.emplace_back(Quota{.kind = kind, .ns = ns, .name = name, .id = kind + '/' + ns + '/' + name});
+  return quotas_.emplace_back(Quota{.kind = kind, .ns = ns, .name = name, .id = SubjectOf(kind, ns, name)});
 }
 
 void QuotaSystem::PassOptInsDown() {
@@ -35,18 +35,6 @@ void KeyFinding::AddIfShort(std::string_view key, const char* what, const std::o
 
 void KeyFinding::AppendTo(Findings& findings) const {
   if (!finding_.message.empty()) findings.push_back(finding_);
-}
-
-void CheckDrift(const ResourceQuota& quota, const std::string& subject, const Tally& tally, Findings& findings) {
-  KeyFinding drift(Severity::kWarning, "used-drift", subject);
-  for (const auto& [key, published] : quota.published_used) {
-    const KeyMeaning meaning = MeaningOf(key);
-    const std::optional<Quantity> counted = Count(tally, meaning);
-    // A binary sum is capped when it is stored.
-    const bool capped = published == Quantity::Units(INT64_MAX) && counted > published;
-    if (!meaning.inert && !capped) drift.AddIfDrifted(key, published, counted);
-  }
-  drift.AppendTo(findings);
 }
 
 }  // namespace nodeledger

@@ -1,21 +1,21 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "accounting/finding.h"
-#include "accounting/quota/keys.h"
-#include "accounting/quota/objects.h"
+#include "accounting/quota/inputs.h"
+#include "accounting/quota/tally.h"
 #include "accounting/quota/tree.h"
 
 namespace nodeledger {
 
-// A quota's fair share by Koordinator's algorithm, and the one that Koordinator published.
+struct QuotaEntry;
+
+// A quota's fair share by its system's algorithm, and the one that the system published.
 struct FairShare {
   std::optional<Quantity> computed;
   std::optional<Quantity> published;
@@ -49,38 +49,33 @@ class QuotaSystem {
   [[nodiscard]] virtual std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally,
                                                        std::string_view key) const = 0;
 
-  // What is wrong by this system's own rules.
+  // False for a key that the system accepts, but never enforces.
+  [[nodiscard]] virtual bool Enforces(std::string_view /*key*/) const { return true; }
+  // True if a quota that bounds CPU or memory refuses a pod unless each of its containers sets that amount.
+  [[nodiscard]] virtual bool RequiresContainersToSetKeys() const { return false; }
+  // The broader key that `key` also counts against. Empty if there is none.
+  [[nodiscard]] virtual std::string_view UmbrellaOf(std::string_view /*key*/) const { return {}; }
+  // The bounds under which the API server admits into the quota's namespace just what is `available` to the quota.
+  // Empty in a system that cannot have them.
+  [[nodiscard]] virtual ResourceList InheritedBounds(std::size_t /*quota*/, const QuotaEntry& /*entry*/,
+                                                     const Tally& /*tally*/) const {
+    return {};
+  }
+
+  // What is wrong by this system's own rules. It is called even if the system has no quotas.
   [[nodiscard]] virtual Findings Review(const std::vector<Tally>& tallies) const = 0;
 
   // By quota, then by key. Empty in a system without them.
   [[nodiscard]] virtual std::vector<std::map<std::string, FairShare>> FairShares() const { return {}; }
 
  protected:
-  // Returns the new quota, whose reference lasts until the next call.
+  // `ns` is empty for a quota without a namespace. Returns the new quota, whose reference lasts until the next call.
   Quota& AddQuota(const std::string& kind, const std::string& ns, const std::string& name);
   void SetParent(std::size_t quota, std::optional<std::size_t> parent) { quotas_[quota].parent = parent; }
 
  private:
   std::vector<Quota> quotas_;
 };
-
-std::unique_ptr<QuotaSystem> ReadResourceQuotas(const QuotaInputs& inputs);
-std::unique_ptr<QuotaSystem> ReadKoordinatorQuotas(const QuotaInputs& inputs);
-std::unique_ptr<QuotaSystem> ReadPluginQuotas(const QuotaInputs& inputs);
-std::unique_ptr<QuotaSystem> ReadTenants(const QuotaInputs& inputs);
-
-// True for the ResourceQuotas that Cozystack renders and for our own, which are part of their tenant's entry.
-bool IsPartOfTenant(const ResourceQuota& quota);
-
-// Pointers to `objects`, by namespace and name.
-template <typename Object>
-std::vector<const Object*> ByName(const std::vector<Object>& objects) {
-  std::vector<const Object*> sorted;
-  sorted.reserve(objects.size());
-  for (const Object& object : objects) sorted.push_back(&object);
-  std::ranges::sort(sorted, {}, [](const Object* object) { return std::tie(object->ns, object->name); });
-  return sorted;
-}
 
 // Gathers what is wrong with several keys of one quota into a single finding.
 class KeyFinding {
@@ -98,8 +93,5 @@ class KeyFinding {
  private:
   Finding finding_;
 };
-
-// Compares a ResourceQuota's `status.used` with the pods, by the quota controller's formula.
-void CheckDrift(const ResourceQuota& quota, const std::string& subject, const Tally& tally, Findings& findings);
 
 }  // namespace nodeledger

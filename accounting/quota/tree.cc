@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "accounting/quota/keys.h"
-
 namespace nodeledger {
 namespace {
 
@@ -35,8 +33,12 @@ using Slots = std::map<std::string_view, Slot>;
 
 class Evaluation {
  public:
-  explicit Evaluation(const std::vector<Quota>& quotas)
-      : quotas_(quotas), order_(TopDownOrder(quotas)), slots_(quotas.size()), depth_(quotas.size()) {}
+  Evaluation(const std::vector<Quota>& quotas, const UmbrellaOf& umbrella_of)
+      : quotas_(quotas),
+        umbrella_of_(umbrella_of),
+        order_(TopDownOrder(quotas)),
+        slots_(quotas.size()),
+        depth_(quotas.size()) {}
 
   TreeFigures Run(const OwnUse& own_use) && {
     for (const std::size_t quota : order_) Declare(quota);
@@ -60,10 +62,10 @@ class Evaluation {
     return depth_[a->quota] >= depth_[b->quota] ? a : b;
   }
 
-  // The all-class slot that a class key also counts against, if there is one.
-  [[nodiscard]] const Slot* AllClasses(std::size_t quota, std::string_view key) const {
-    if (ClassOfKey(key).empty()) return nullptr;
-    const auto slot = slots_[quota].find(kAllClassesKey);
+  // The slot that `key` also counts against, if there is one.
+  [[nodiscard]] Slot* UmbrellaSlot(std::size_t quota, std::string_view key) {
+    const std::string_view umbrella = umbrella_of_(key);
+    const auto slot = umbrella.empty() ? slots_[quota].end() : slots_[quota].find(umbrella);
     return slot == slots_[quota].end() ? nullptr : &slot->second;
   }
 
@@ -88,15 +90,13 @@ class Evaluation {
       slots[key].capacity = amount;
       slots[key].format = amount.format();
     }
-    if (const auto all = slots.find(kAllClassesKey); all != slots.end() && !all->second.capacity) {
-      for (const auto& [key, amount] : quota.guarantee) {
-        if (!ClassOfKey(key).empty())
-          all->second.guarantee = Add(index, all->second.guarantee, amount).value_or(amount);
-      }
+    for (const auto& [key, amount] : quota.guarantee) {
+      if (Slot* umbrella = UmbrellaSlot(index, key); umbrella != nullptr && !umbrella->capacity)
+        umbrella->guarantee = Add(index, umbrella->guarantee, amount).value_or(amount);
     }
     for (auto& [key, slot] : slots) {
-      if (const Slot* all = AllClasses(index, key))
-        slot.smallest_ancestor = Tighter(slot.smallest_ancestor, all->smallest_ancestor);
+      if (const Slot* umbrella = UmbrellaSlot(index, key))
+        slot.smallest_ancestor = Tighter(slot.smallest_ancestor, umbrella->smallest_ancestor);
       if (slot.smallest_ancestor) slot.guarantee = std::min(slot.guarantee, slot.smallest_ancestor->amount);
     }
   }
@@ -139,10 +139,11 @@ class Evaluation {
   void Report(std::size_t quota) {
     for (const auto& entry : slots_[quota]) {
       const Slot& slot = entry.second;
-      const Slot* all = AllClasses(quota, entry.first);
+      const Slot* umbrella = UmbrellaSlot(quota, entry.first);
       const auto room = [&](Book Slot::*book) -> std::optional<Bound> {
-        if (!(slot.*book).room_known || (all != nullptr && !(all->*book).room_known)) return std::nullopt;
-        std::optional<Bound> bound = Tighter((slot.*book).room, all == nullptr ? std::nullopt : (all->*book).room);
+        if (!(slot.*book).room_known || (umbrella != nullptr && !(umbrella->*book).room_known)) return std::nullopt;
+        std::optional<Bound> bound =
+            Tighter((slot.*book).room, umbrella == nullptr ? std::nullopt : (umbrella->*book).room);
         if (bound) bound->amount = std::max(bound->amount, Quantity()).In(slot.format);
         return bound;
       };
@@ -156,6 +157,7 @@ class Evaluation {
   }
 
   const std::vector<Quota>& quotas_;
+  const UmbrellaOf& umbrella_of_;
   std::vector<std::size_t> order_;
   std::vector<Slots> slots_;
   std::vector<std::size_t> depth_;
@@ -178,8 +180,8 @@ std::vector<std::size_t> TopDownOrder(const std::vector<Quota>& quotas) {
   return order;
 }
 
-TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnUse& own_use) {
-  return Evaluation(quotas).Run(own_use);
+TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnUse& own_use, const UmbrellaOf& umbrella_of) {
+  return Evaluation(quotas, umbrella_of).Run(own_use);
 }
 
 }  // namespace nodeledger

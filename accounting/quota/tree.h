@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accounting/resource_list.h"
+#include "accounting/values/resource_list.h"
 
 // The one rule that every quota system is measured by. docs/quotas.md states it in words.
 
@@ -23,13 +23,15 @@ struct Owner {
 
 struct Quota {
   std::string kind;
-  std::string ns;
+  std::string ns;  // empty for a quota without a namespace
   std::string name;
   std::string id;
   std::optional<std::size_t> parent;  // an index among its system's quotas
-  Owner owner;                        // the object that it comes from; for a tenant, its Namespace
+  Owner owner;                        // the object that owns its QuotaUsage
   ResourceList capacity;
   ResourceList guarantee;  // what no other quota may take, used or not
+
+  bool is_unreadable = false;  // its object is malformed, so nothing above but its identity is known
 
   // At run time.
   bool enforces_cpu = false;  // both also hold for all below a quota that opts in
@@ -60,12 +62,15 @@ using FiguresByKey = std::map<std::string, KeyFigures, std::less<>>;
 // The charge of the pods bound directly to a quota. Empty if unknown.
 using OwnUse = std::function<std::optional<Quantity>(std::size_t quota, std::string_view key)>;
 
+// See QuotaSystem::UmbrellaOf.
+using UmbrellaOf = std::function<std::string_view(std::string_view key)>;
+
 struct TreeFigures {
   std::vector<FiguresByKey> quotas;     // for every key that a quota or any ancestor declares
   std::vector<std::size_t> overflowed;  // quotas with a sum out of range, whose figures are then unknown
 };
 
 // Linear in quotas times keys, and not recursive. The parents must form no cycle.
-TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnUse& own_use);
+TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnUse& own_use, const UmbrellaOf& umbrella_of);
 
 }  // namespace nodeledger

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "accounting/usage.h"
+#include "accounting/usage/usage.h"
 
 namespace nodeledger {
 

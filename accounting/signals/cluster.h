@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "accounting/finding.h"
-#include "accounting/quota/objects.h"
+#include "accounting/quota/quota_ledger.h"
 #include "accounting/signals/node_report.h"
 
 namespace nodeledger {
@@ -16,12 +16,19 @@ struct ClusterPod {
   struct Omissions {
     std::string workload;  // its controller as a subject, else itself
     std::vector<std::string> keys;
+
+    bool operator==(const Omissions&) const = default;
   };
 
   PodCharge charge;
   std::string node;
   std::shared_ptr<const Omissions> omissions;  // only for a dry run of inherited bounds
   Uid uid;
+
+  bool operator==(const ClusterPod& other) const {
+    return uid == other.uid && node == other.node && charge == other.charge &&
+           (omissions && other.omissions ? *omissions == *other.omissions : omissions == other.omissions);
+  }
 };
 
 // One version of an API object's content.
@@ -49,6 +56,7 @@ struct ClusterSnapshot {
   QuotaInputs quotas;  // its pods point into `pods`
   std::vector<std::shared_ptr<const ClusterPod>> pods;
   std::vector<std::shared_ptr<const NodeUsage>> node_usages;
+  std::vector<MalformedQuota> malformed_quotas;
   Findings findings;  // about objects that could not be read
 };
 

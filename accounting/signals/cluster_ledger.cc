@@ -7,7 +7,7 @@ ClusterLedger BuildClusterLedger(std::shared_ptr<const ClusterSnapshot> snapshot
   const ClusterSnapshot& cluster = *ledger.snapshot;
   ledger.findings = cluster.findings;
   nodes.Update(cluster, ledger.findings);
-  ledger.quotas = ComputeQuotas(cluster.quotas, cluster.wall_time);
+  ledger.quotas = ComputeQuotas(cluster.quotas, cluster.wall_time, cluster.malformed_quotas);
   ledger.uses = SumQuotaUse(ledger.quotas, cluster, nodes);
   return ledger;
 }

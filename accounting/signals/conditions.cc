@@ -1,6 +1,6 @@
 #include "accounting/signals/conditions.h"
 
-#include "accounting/apportion.h"
+#include "accounting/values/apportion.h"
 
 namespace nodeledger {
 namespace {
@@ -17,7 +17,7 @@ constexpr Band kNear{90, 80};
 constexpr Band kIdle{20, 40};
 
 // In multiples of the hold. Agents need a moment to report after an outage, and an idle minute is no waste.
-constexpr std::array<int, kSignalCount> kPatience = {1, 2, 1, 1, 25};
+constexpr std::array<int, kSignalCount> kHoldMultiples = {1, 2, 1, 1, 25};
 
 // An idle pod uses this much, and a reservation of ten times as much is not worth a signal.
 constexpr Quantity kIdleCpu = Quantity::Millis(10);
@@ -74,18 +74,19 @@ const SignalNames& NamesOf(Signal signal) {
   return kNames.at(signal);
 }
 
-Conditions ConditionJudge::Next(const Conditions& published, const QuotaUse& use, Duration hold, Instant now,
-                                WallTime wall_time) {
+Conditions ConditionTracker::Next(const Conditions& published, const QuotaUse& use, Duration hold, Instant now,
+                                  WallTime wall_time) {
   Conditions next = published;
   const auto wanted = Wanted(published, use);
   for (std::size_t i = 0; i < next.size(); ++i) {
     Condition& condition = next.at(i);
-    Wish& wish = wishes_.at(i);
-    if (wish.holds != wanted.at(i)) wish = {wanted.at(i), now};
+    Pending& pending = pending_.at(i);
+    if (pending.holds != wanted.at(i)) pending = {wanted.at(i), now};
     if (condition.since == WallTime()) condition.since = wall_time;
-    if (!wish.holds || wish.holds == condition.holds) continue;
-    const bool is_first_all_clear = !condition.holds && wish.holds == false;
-    if (is_first_all_clear || now - wish.since >= hold * kPatience.at(i)) condition = {wish.holds, wall_time};
+    if (!pending.holds || pending.holds == condition.holds) continue;
+    const bool is_first_all_clear = !condition.holds && pending.holds == false;
+    if (is_first_all_clear || now - pending.since >= hold * kHoldMultiples.at(i))
+      condition = {pending.holds, wall_time};
   }
   return next;
 }
@@ -107,7 +108,7 @@ const char* StateOf(const Conditions& conditions) {
   return conditions[kOverCeiling].holds.has_value() ? "OK" : "Unknown";
 }
 
-const char* TellingResource(const QuotaUse& use) {
+const char* SummaryResource(const QuotaUse& use) {
   if (!use.memory.ceiling) return kCpu;
   if (!use.cpu.ceiling) return kMemory;
   for (const int percent : {kOver.ends_percent, kNear.ends_percent}) {
@@ -124,7 +125,7 @@ std::string Explain(Signal signal, const QuotaUse& use) {
     return std::to_string(use.stale_nodes) + " of the " + std::to_string(use.stale_nodes + use.fresh_nodes) +
            " nodes that run its pods do not report";
   }
-  return std::string_view(TellingResource(use)) == kCpu ? AgainstCeiling(kCpu, use.cpu)
+  return std::string_view(SummaryResource(use)) == kCpu ? AgainstCeiling(kCpu, use.cpu)
                                                         : AgainstCeiling(kMemory, use.memory);
 }
 

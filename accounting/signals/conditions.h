@@ -25,18 +25,18 @@ struct Condition {
 using Conditions = std::array<Condition, kSignalCount>;
 
 // Moves one quota's conditions, with hysteresis both in level and in time.
-class ConditionJudge {
+class ConditionTracker {
  public:
   // What `published` should become. A change must have been wanted in every call for `hold`, or a multiple of it.
   Conditions Next(const Conditions& published, const QuotaUse& use, Duration hold, Instant now, WallTime wall_time);
 
  private:
-  struct Wish {
+  struct Pending {
     std::optional<bool> holds;
     Instant since;
   };
 
-  std::array<Wish, kSignalCount> wishes_;
+  std::array<Pending, kSignalCount> pending_;
 };
 
 // The signals that began or ended, but for a NearCeiling that only gave way to OverCeiling.
@@ -49,6 +49,6 @@ const char* StateOf(const Conditions& conditions);
 std::string Explain(Signal signal, const QuotaUse& use);
 
 // The resource that a one-line summary shows: CPU, unless memory alone has a ceiling or is in more trouble.
-const char* TellingResource(const QuotaUse& use);
+const char* SummaryResource(const QuotaUse& use);
 
 }  // namespace nodeledger

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "accounting/apportion.h"
+#include "accounting/values/apportion.h"
 
 namespace nodeledger {
 namespace {
@@ -41,16 +41,15 @@ void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window) {
 }
 
 bool NodeMeter::Observe(const Ledger& ledger) {
-  const Snapshot& snapshot = *ledger.snapshot;
-  if (!snapshot.pods || !snapshot.usage || !snapshot.usage->earlier) return false;
-  const Instant now = snapshot.usage->later->taken;
+  const Result<UsageWindow>& usage = ledger.measurements->usage;
+  if (!ledger.snapshot().pods || !usage || !usage->earlier) return false;
+  const Instant now = usage->later->taken;
   if (now <= last_pass_) return false;
   last_pass_ = now;
 
   for (auto& [uid, pod] : pods_) pod.reading = {.uid = uid, .consumed = pod.reading.consumed};
   for (const PodEntry& entry : ledger.pods) {
-    if (entry.pod != nullptr && entry.measured.sample != nullptr)
-      Advance(entry, now, now - snapshot.usage->earlier->taken);
+    if (entry.pod != nullptr && entry.measured.sample != nullptr) Advance(entry, now, now - usage->earlier->taken);
   }
   std::erase_if(pods_, [now](const auto& pod) { return now - pod.second.seen > kLongestWaitForDelivery; });
   return true;

@@ -9,8 +9,8 @@
 
 #include "accounting/enforcement/state.h"
 #include "accounting/signals/uid.h"
-#include "accounting/time.h"
-#include "accounting/usage.h"
+#include "accounting/usage/usage.h"
+#include "base/time.h"
 
 namespace nodeledger {
 

@@ -34,7 +34,7 @@ void NodeTracker::Update(const ClusterSnapshot& cluster, Findings& findings) {
   }
 }
 
-NodeTracker::Standing NodeTracker::Of(const std::string& node) const {
+NodeTracker::ReportState NodeTracker::Of(const std::string& node) const {
   const auto found = tracks_.find(node);
   if (found == tracks_.end() || !found->second.latest->report) return {};
   const Track& track = found->second;

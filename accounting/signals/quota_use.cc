@@ -25,7 +25,7 @@ Consumption ConsumedSince(const NodeReport* previous, const PodReading* reading)
 void AddTo(Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(sum); }
 
 // The largest few by one figure, largest first.
-class Leaders {
+class TopConsumers {
  public:
   void Offer(Consumer candidate, std::optional<Quantity> Use::*figure) {
     const auto is_ahead = [figure](const Consumer& a, const Consumer& b) {
@@ -94,8 +94,8 @@ class Summation {
   void Finish(const QuotaEntry& quota) {
     FinishLoad(use_->cpu, quota, kCpu);
     FinishLoad(use_->memory, quota, kMemory);
-    for (const Leaders* leaders : {&by_cpu_, &by_memory_}) {
-      for (const Consumer& consumer : leaders->ranked()) {
+    for (const TopConsumers* top : {&by_cpu_, &by_memory_}) {
+      for (const Consumer& consumer : top->ranked()) {
         if (std::ranges::count(use_->top, consumer.pod, &Consumer::pod) == 0) use_->top.push_back(consumer);
       }
     }
@@ -118,7 +118,7 @@ class Summation {
   }
 
   void FinishLoad(Load& load, const QuotaEntry& quota, const char* resource) const {
-    if (last_node_ == nullptr) load.used = Quantity();  // nothing runs in it
+    if (last_node_ == nullptr && !quota.source->is_unreadable) load.used = Quantity();  // nothing runs in it
     const ResourceList& guarantee = quota.source->guarantee;
     load.reserved =
         std::max({load.reserved, guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource)});
@@ -130,8 +130,8 @@ class Summation {
 
   QuotaUse* use_;
   const void* last_node_ = nullptr;
-  Leaders by_cpu_;
-  Leaders by_memory_;
+  TopConsumers by_cpu_;
+  TopConsumers by_memory_;
 };
 
 // The quota's tenant reads this. Other messages can name another namespace's quota, so a code must earn its place here.
@@ -183,7 +183,7 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
 
   std::vector<std::size_t> quotas;
   for (const auto& [name, pods] : by_node) {
-    const NodeTracker::Standing node = nodes.Of(std::string(name));
+    const NodeTracker::ReportState node = nodes.Of(std::string(name));
     for (const ClusterPod* pod : pods) {
       const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod->uid);
       const PodOnNode from{pod,

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "accounting/signals/change.h"
-#include "accounting/time.h"
+#include "base/time.h"
 
 namespace nodeledger {
 

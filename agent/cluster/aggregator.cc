@@ -15,7 +15,7 @@ namespace nodeledger {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 
 // After this, fresher figures matter more than the writes that are left.
 constexpr Duration kLongestWriting = 5s;
@@ -28,79 +28,82 @@ Duration ThreadCpuTime() {
 
 }  // namespace
 
-Aggregator::Aggregator(const Options& options, kube::Cluster& cluster) : options_(options), cluster_(cluster) {
-  lease_problem_.Set("starting");
+Aggregator::Aggregator(AggregatorSettings settings, kube::Cluster& cluster)
+    : settings_(std::move(settings)), cluster_(cluster) {
+  lease_status_.Set(Failure{"starting"});
 }
 
 void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   ProblemLog log("the Lease");
   std::string last_holder;
   CpuConfinement confinement;
-  // Inside an agent, the scan confines every thread.
-  const ReservedCpusFile reserved(options_.command == Options::Command::kAggregate ? options_.reserved_cpus_file : "");
+  const ReservedCpusFile reserved(settings_.reserved_cpus_file);
   confinement.KeepTo(reserved.Read());
-  kube::Candidate candidate{cluster_.own_namespace(), kLeaseName,
-                            fmt::format("{}_{:08x}", options_.node_name, std::random_device()())};
+  kube::Candidate candidate{
+      {cluster_.own_namespace(), kLeaseName, fmt::format("{}_{:08x}", settings_.host_name, std::random_device()())}};
   candidate.lead = [this](const std::stop_token& term, kube::ServerClock clock) { Lead(term, clock); };
-  candidate.on_look = [&](const std::string& holder, const std::string& problem) {
+  candidate.on_look = [&](const std::string& holder, const Status& status) {
     heartbeat.beat();
     confinement.KeepTo(reserved.Read());
-    log.Report(problem);
-    lease_problem_.Set(problem);
-    if (std::exchange(last_holder, holder) == holder || holder.empty() || holder == candidate.identity) return;
-    Log(LogLevel::kInfo, holder + " holds the Lease " + candidate.lease_namespace + '/' + kLeaseName + "; standing by");
+    log.Report(status);
+    lease_status_.Set(status);
+    if (std::exchange(last_holder, holder) == holder || holder.empty() || holder == candidate.claim.identity) return;
+    Log(LogLevel::kInfo, holder + " holds the Lease " + candidate.claim.ns + '/' + kLeaseName + "; standing by");
   };
   kube::Campaign(cluster_, candidate, stop);
 }
 
-Duration Aggregator::PauseAfter(Duration cpu_time, const Options& options) {
-  return std::max(9 * cpu_time, std::min<Duration>(1s, options.report_interval / 4));
+Duration Aggregator::PauseAfter(Duration cpu_time, const AggregatorSettings& settings) {
+  return std::max(9 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
 }
 
 void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
   Log(LogLevel::kInfo, "leading");
-  state_.Set({.leads = true, .problem = "loading the cluster"});
+  state_.Set({.leads = true, .health = Failure{"loading the cluster"}});
   kube::ApiClient client(cluster_, stop);
-  Term term(options_, client, totals_);
+  Term term(settings_, client, totals_);
   std::vector<std::jthread> watches;
   for (const auto& [collection, store] : term.Feeds()) watches.push_back(StartReflecting(cluster_, collection, *store));
 
   ProblemLog log("aggregating");
   for (Duration pause = 100ms; Sleep(pause, stop);) {
     const WatchedWork work("a round of the aggregator");
-    const Instant start = Clock::now();
+    const Instant start = steady_clock::now();
     const Duration cpu_before = ThreadCpuTime();
-    const auto has_time = [&] { return Clock::now() - start < kLongestWriting && !stop.stop_requested(); };
+    const auto has_time = [&] { return steady_clock::now() - start < kLongestWriting && !stop.stop_requested(); };
     Result<Term::Outcome> outcome = Attempt([&] { return term.Round(start, clock.At(start), has_time); });
     if (stop.stop_requested()) break;
 
-    State state{true, outcome ? outcome->problem : outcome.error(), nullptr, totals_.writes, Clock::now() - start};
+    State state{true, outcome ? outcome->health : outcome.status(), nullptr, totals_.writes,
+                steady_clock::now() - start};
     if (outcome && outcome->samples) {
       state.samples = std::make_shared<std::vector<QuotaSample>>(*std::move(outcome->samples));
       state.findings = std::move(outcome->findings);
       state.stale_nodes = std::move(outcome->stale_nodes);
     }
-    if (state.samples || !state.problem.empty()) log.Report(state.problem);
-    if (!state.samples && state.problem.empty()) state.problem = "loading the cluster";
+    if (state.samples || !state.health) log.Report(state.health);
+    if (!state.samples) state.health.Update(Failure{"loading the cluster"});
     // Time spent waiting for the API server counts as rest.
-    pause = std::max(Duration(), PauseAfter(ThreadCpuTime() - cpu_before, options_) - (Clock::now() - start));
+    pause = std::max(Duration(), PauseAfter(ThreadCpuTime() - cpu_before, settings_) - (steady_clock::now() - start));
     state_.Set(std::move(state));
   }
   state_.Set({.writes = totals_.writes});
   Log(LogLevel::kInfo, "no longer leading");
 }
 
-std::string Aggregator::WhyNotReady() {
-  const std::string problem = lease_problem_.Get();
-  return problem.empty() ? state_.Get().problem : problem;
+Status Aggregator::Readiness() {
+  Status status = lease_status_.Get();
+  status.Update(state_.Get().health);
+  return status;
 }
 
 void Aggregator::AddMetrics(Exposition& out) {
   const State state = state_.Get();
   out.Add("aggregator_leading", "1 while this process holds the Lease.", {}, state.leads);
   AddWrites("quota_usage", "QuotaUsages", state.writes.quota_usages, out);
-  if (options_.enforce_cpu) AddWrites("budget", "nodes' budgets", state.writes.budgets, out);
-  if (options_.enforce_inherited) AddWrites("inherited_quota", "inherited quotas", state.writes.inherited, out);
+  if (settings_.cpu != EnforcementMode::kOff) AddWrites("budget", "nodes' budgets", state.writes.budgets, out);
+  if (settings_.inherited != EnforcementMode::kOff)
+    AddWrites("inherited_quota", "inherited quotas", state.writes.inherited, out);
   if (!state.samples) return;
   out.Add("aggregator_round_duration_seconds", "How long the last round took, writes included.", {}, state.last_round);
   AddFindings("aggregator_findings", state.findings, out);

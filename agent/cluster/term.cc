@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "collectors/objects/cluster_health.h"
+#include "collectors/objects/core_kinds.h"
 #include "reporters/enforcement/inherited_keeper.h"
-#include "reporters/objects.h"
+#include "reporters/publishing/objects.h"
 #include "support/log.h"
 
 namespace nodeledger {
@@ -17,16 +19,17 @@ bool AsksForBudgets(const std::shared_ptr<const NodeUsage>& usage) {
 
 }  // namespace
 
-Term::Term(const Options& options, kube::Writer& api, AggregatorTotals& totals)
-    : options_(options),
+Term::Term(const AggregatorSettings& settings, kube::Writer& api, AggregatorTotals& totals)
+    : settings_(settings),
       api_(api),
       totals_(totals),
-      caches_(options.enforce_inherited && options.dry_run),
-      keeper_(api, {options.report_interval, options.signal_hold}),
-      budgets_(api, options.CpuEnforcement(), options.report_interval) {}
+      store_(KindsOfAggregator(), {.pods = {.omissions = settings.inherited == EnforcementMode::kDryRun}}),
+      keeper_(api, {settings.report_interval, settings.signal_hold}),
+      budgets_(api, settings.cpu, settings.report_interval) {}
 
-std::vector<ClusterCaches::Feed> Term::Feeds() {
-  std::vector<ClusterCaches::Feed> feeds = caches_.Feeds();
+std::vector<std::pair<kube::Collection, kube::Store*>> Term::Feeds() {
+  std::vector<std::pair<kube::Collection, kube::Store*>> feeds;
+  for (const KindSpec* kind : KindsOfAggregator()) feeds.emplace_back(CollectionOf(*kind), &store_.FeedOf(*kind));
   feeds.push_back({{kQuotaUsagesPath}, &quota_usages_});
   return feeds;
 }
@@ -41,7 +44,7 @@ void Term::AddConsumption(const ClusterLedger& ledger, bool may_forget) {
 void Term::Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
                    Findings& findings) {
   budgets_.Reconcile(ledger, nodes_, has_time, totals_.writes.budgets);
-  if (options_.enforce_cpu) {
+  if (settings_.cpu != EnforcementMode::kOff) {
     std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings),
                          [](const Finding& finding) { return finding.code == "foreign-quota-label"; });
   } else if (std::ranges::any_of(ledger.snapshot->node_usages, AsksForBudgets)) {
@@ -52,17 +55,21 @@ void Term::Enforce(const ClusterLedger& ledger, bool is_complete, const std::fun
   // Without the Tenant objects, bounds would be loosened for lack of knowledge.
   if (!is_complete) return;
   std::vector<InheritedQuota> inherited;
-  if (options_.enforce_inherited) inherited = ComputeInherited(ledger);
-  if (options_.dry_run) Append(findings, PreviewInherited(ledger, std::exchange(inherited, {})));
+  if (settings_.inherited != EnforcementMode::kOff) inherited = ComputeInherited(ledger);
+  if (settings_.inherited == EnforcementMode::kDryRun)
+    Append(findings, PreviewInherited(ledger, std::exchange(inherited, {})));
   KeepInherited(api_, ledger.snapshot->quotas, inherited, has_time, totals_.writes.inherited);
 }
 
 Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function<bool()>& has_time) {
   const auto stored = quota_usages_.Read();
-  if (const auto& error = stored.health.error) return {NamingMissingCrd(*error, "QuotaUsage").what()};
-  const auto snapshot = std::make_shared<ClusterSnapshot>(ClusterSnapshot{.taken = now, .wall_time = server_time});
-  const ClusterCaches::Health health = caches_.Fill(*snapshot);
-  if (!health.is_usable || !stored.health.has_listed) return {health.problem};
+  if (const auto& error = stored.health.error) return {Failure{NamingMissingCrd(*error, "QuotaUsage").what()}};
+  ObjectStore::View view = store_.Read();
+  const ClusterHealth health = CheckHealth(view);
+  const auto snapshot = std::make_shared<ClusterSnapshot>(std::move(view.contents.cluster));
+  snapshot->taken = now;
+  snapshot->wall_time = server_time;
+  if (!health.is_usable || !stored.health.has_listed) return {health.status};
 
   const ClusterLedger ledger = BuildClusterLedger(snapshot, nodes_);
   Findings findings = ledger.findings;
@@ -76,11 +83,10 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function
   const std::vector<Conditions> conditions =
       keeper_.Reconcile(ledger, stored.objects, health.is_complete, has_time, writes.quota_usages);
 
-  Outcome outcome{health.problem, SampleQuotas(ledger, conditions, totals_.consumed), CountFindings(findings),
+  Outcome outcome{health.status, SampleQuotas(ledger, conditions, totals_.consumed), CountFindings(findings),
                   nodes_.StaleNodes()};
-  for (const WriteStatus* status : {&writes.budgets, &writes.inherited, &writes.quota_usages}) {
-    if (outcome.problem.empty()) outcome.problem = status->problem;
-  }
+  for (const WriteStatus* status : {&writes.budgets, &writes.inherited, &writes.quota_usages})
+    outcome.health.Update(status->health);
   return outcome;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "agent/options.h"
-#include "collectors/objects/cluster_caches.h"
+#include "agent/cluster/settings.h"
+#include "collectors/objects/object_store.h"
 #include "reporters/enforcement/budget_keeper.h"
-#include "reporters/finding_log.h"
+#include "reporters/log/finding_log.h"
 #include "reporters/usage/quota_metrics.h"
 #include "reporters/usage/quota_usage_keeper.h"
 
@@ -26,16 +26,17 @@ struct AggregatorTotals {
 class Term {
  public:
   struct Outcome {
-    std::string problem;
+    Status health;
     std::optional<std::vector<QuotaSample>> samples;  // empty if the caches could not be used
     FindingCounts findings;
     std::vector<std::string> stale_nodes;
   };
 
   // The arguments must outlive it.
-  Term(const Options& options, kube::Writer& api, AggregatorTotals& totals);
+  Term(const AggregatorSettings& settings, kube::Writer& api, AggregatorTotals& totals);
 
-  std::vector<ClusterCaches::Feed> Feeds();
+  // Each collection, with the store that must be kept in step with it.
+  std::vector<std::pair<kube::Collection, kube::Store*>> Feeds();
 
   // Writes that are due but find no time wait for the next round.
   Outcome Round(Instant now, WallTime server_time, const std::function<bool()>& has_time);
@@ -46,11 +47,11 @@ class Term {
   void Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
                Findings& findings);
 
-  const Options& options_;
+  const AggregatorSettings& settings_;
   kube::Writer& api_;
   AggregatorTotals& totals_;
-  ClusterCaches caches_;
-  kube::Cache<StoredQuotaUsage> quota_usages_{DecodeQuotaUsage};
+  ObjectStore store_;
+  kube::Cache<StoredQuotaUsage> quota_usages_{kube::Shared(DecodeQuotaUsage)};
   NodeTracker nodes_;
   QuotaUsageKeeper keeper_;
   BudgetKeeper budgets_;

@@ -14,23 +14,23 @@ namespace {
 constexpr int kMostAttempts = 5;
 
 struct Capture {
-  Snapshot snapshot;
+  Observation observation;
   ArchiveFiles files;
   std::size_t objects = 0;
 };
 
 Capture TakeCapture(Observer& observer) {
-  std::vector<std::string> objects;
-  const auto tap = [&objects](const ObjectType& type, JsonView object) {
-    objects.push_back(RedactObject(type, object));
+  JsonOutput items = JsonOutput::Array();
+  std::size_t count = 0;
+  const auto tap = [&](const KindSpec& kind, JsonView object) {
+    items.Append(RedactObject(kind, object));
+    ++count;
   };
-  Snapshot snapshot = observer.Take({.admission_defaults = true, .tap = tap});
-
-  ArchiveFiles files = {
-      {kManifestFile, EncodeManifest(snapshot)},
-      {"objects.json", fmt::format("{{\"kind\":\"List\",\"items\":[\n{}\n]}}\n", fmt::join(objects, ",\n"))}};
-  CaptureHost(observer.options().kubelet, snapshot, files);
-  return {std::move(snapshot), std::move(files), objects.size()};
+  Observation observation = observer.Observe({.admission_defaults = true, .tap = tap});
+  const JsonOutput list = JsonOutput::Object().Set("kind", "List").Set("items", std::move(items));
+  ArchiveFiles files = {{kManifestFile, EncodeManifest(observation)}, {"objects.json", list.Compact() + '\n'}};
+  CaptureHost(observer.options().kubelet, observation, files);
+  return {std::move(observation), std::move(files), count};
 }
 
 // The pods, the kubelet's replies and its checkpoints are read one after another, so an admission must not come
@@ -53,8 +53,8 @@ ExitCode RunCapture(const Options& options) {
   Capture capture = TakeConsistentCapture(observer);
   WriteArchive(options.argument, capture.files);
 
-  for (const SourceStatus& source : observer.Reckon(std::move(capture.snapshot)).sources) {
-    if (!source.error.empty()) Warn(source.name + " is missing from it: " + source.error);
+  for (const SourceStatus& source : observer.BuildLedger(std::move(capture.observation)).sources) {
+    if (!source.status) Warn(fmt::format("{} is missing from it: {}", source.name, source.status.error()));
   }
   Print(Printable(fmt::format("wrote {}, with {} objects; replay it with --from", options.argument, capture.objects)) +
         '\n');

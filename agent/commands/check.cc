@@ -5,7 +5,7 @@
 #include "agent/commands/commands.h"
 #include "agent/commands/observer.h"
 #include "agent/commands/output.h"
-#include "reporters/ledger_log.h"
+#include "reporters/log/ledger_log.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -19,19 +19,19 @@ std::string Counted(std::size_t count, const char* noun) {
 
 ExitCode RunCheck(const Options& options) {
   Observer observer(options);
-  const Ledger ledger = observer.Reckon(observer.Take({.host = false}));
-  const std::string unread = ledger.ErrorOf("quotas");
+  const Ledger ledger = observer.BuildLedger(observer.Observe({.host = false}));
+  const Status quotas = ledger.StatusOfSource("quotas");
   std::string report;
   for (const Finding& finding : ledger.findings) report += Printable(Describe(finding)) + '\n';
   const auto errors =
       static_cast<std::size_t>(std::ranges::count(ledger.findings, Severity::kError, &Finding::severity));
-  if (unread.empty()) {
+  if (quotas) {
     report += fmt::format("{} checked: {}, {}\n", Counted(ledger.quotas.entries.size(), "quota"),
                           Counted(errors, "error"), Counted(ledger.findings.size() - errors, "warning"));
   }
   Print(report);
   // A gate must not pass on what it could not see.
-  if (!unread.empty()) throw std::runtime_error("the check is incomplete: " + unread);
+  if (!quotas) throw std::runtime_error("the check is incomplete: " + quotas.error());
   return errors == 0 ? kExitSuccess : kExitFindings;
 }
 

@@ -9,15 +9,15 @@ namespace nodeledger {
 namespace {
 
 void CompareWithPublished(kube::ApiClient& client, const TopologySettings& settings, Ledger& ledger) {
-  const std::string& name = ledger.snapshot->node_name;
+  const std::string& name = ledger.snapshot().node_name;
 
   const Result<StoredTopology> theirs = Attempt([&] {
     std::optional<StoredTopology> stored = FetchTopology(client, name);
     if (!stored) throw std::runtime_error("there is no NodeResourceTopology to compare with");
     return *std::move(stored);
   });
-  ledger.sources.push_back({"publishedTopology", theirs.error()});
-  const std::optional<TopologyObject> ours = BuildTopologyObject(ledger, settings);
+  ledger.sources.push_back({"publishedTopology", theirs.status()});
+  const std::optional<TopologyObject> ours = BuildTopologyObject(*ledger.scan, settings);
   if (!theirs || !ours) return;
   for (std::string& difference : CompareWithPeer(theirs->object, *ours)) {
     ledger.findings.push_back(
@@ -29,7 +29,7 @@ void CompareWithPublished(kube::ApiClient& client, const TopologySettings& setti
 
 ExitCode RunDump(const Options& options) {
   Observer observer(options);
-  Ledger ledger = observer.Reckon(observer.Take({}));
+  Ledger ledger = observer.BuildLedger(observer.Observe({}));
   if (options.shadow && observer.api() != nullptr) CompareWithPublished(*observer.api(), options.topology, ledger);
   Print(Dump(ledger, options.topology) + '\n');
   return kExitSuccess;

@@ -3,8 +3,10 @@
 #include "agent/commands/commands.h"
 #include "agent/commands/observer.h"
 #include "agent/commands/output.h"
-#include "collectors/objects/fields.h"
+#include "collectors/objects/core_kinds.h"
 #include "collectors/objects/node_usage_decoder.h"
+#include "collectors/objects/pod_decoder.h"
+#include "kinds/fields.h"
 #include "reporters/text/explanation.h"
 #include "reporters/topology/wire.h"
 #include "reporters/usage/node_usage_wire.h"
@@ -60,16 +62,17 @@ std::string Explain(Observer& observer, const PodName& name) {
   kube::ApiClient* api = observer.options().objects.empty() ? observer.api() : nullptr;
   if (api != nullptr) pod = FetchPod(*api, name);
   AdmissionDefaults defaults;
-  const auto tap = [&](const ObjectType& type, JsonView object) {
-    AddAdmissionDefaults(type, object, defaults);
-    if (!pod && type.Is(kPods) && ReadName(object) == name) pod = DecodePod(object, defaults);
+  const auto tap = [&](const KindSpec& kind, JsonView object) {
+    if (&kind == &kRuntimeClasses) AddRuntimeClass(object, defaults);
+    if (&kind == &kLimitRanges) AddLimitRange(object, defaults);
+    if (!pod && &kind == &kPods && ReadName(object) == name) pod = DecodePod(object, defaults);
   };
   const Ledger ledger =
-      observer.Reckon(observer.Take({.host = !pod || pod->node == observer.options().node_name, .tap = tap}));
+      observer.BuildLedger(observer.Observe({.host = !pod || pod->node == observer.options().node_name, .tap = tap}));
   if (!pod)
     throw std::runtime_error("there is no " + name.Subject() +
-                             (ledger.snapshot->pods ? "" : " to be seen: " + ledger.snapshot->pods.error()));
-  if (!pod->defect.empty()) throw std::runtime_error(name.Subject() + ": " + pod->defect);
+                             (ledger.snapshot().pods ? "" : " to be seen: " + ledger.snapshot().pods.error()));
+  if (!pod->validity) throw std::runtime_error(name.Subject() + ": " + pod->validity.error());
 
   PodFacts facts{*pod, ledger};
   const auto entry = std::ranges::find_if(
@@ -78,7 +81,7 @@ std::string Explain(Observer& observer, const PodName& name) {
     facts.entry = &*entry;
     facts.use = entry->measured.use;
     facts.enforcement = entry->enforcement;
-    if (ledger.managers) facts.managers = *ledger.managers;
+    if (ledger.scan->managers) facts.managers = *ledger.scan->managers;
   }
   if (!facts.managers && api != nullptr && !pod->node.empty()) AddPublished(*api, facts);
   return ExplainPod(facts, StyleFor(observer.options()));

@@ -8,7 +8,7 @@ namespace nodeledger {
 
 ExitCode RunFit(const Options& options) {
   Observer observer(options);
-  const Ledger ledger = observer.Reckon(observer.Take({.rates = false, .admission_defaults = true}));
+  const Ledger ledger = observer.BuildLedger(observer.Observe({.rates = false, .admission_defaults = true}));
   ExitCode code = kExitSuccess;
   std::string text;
   JsonOutput verdicts = JsonOutput::Array();

@@ -5,9 +5,9 @@
 #include "cgroups/cap_store.h"
 #include "cgroups/cpu_max.h"
 #include "collectors/capture/manifest.h"
-#include "collectors/objects/fields.h"
 #include "collectors/objects/object_files.h"
 #include "collectors/objects/object_lister.h"
+#include "kinds/fields.h"
 #include "support/files.h"
 #include "support/wall_clock.h"
 
@@ -19,7 +19,7 @@ Observer::Observer(Options options) : options_(std::move(options)) {
   } else {
     OpenCapture();
   }
-  if (cluster_) client_.emplace(**cluster_, std::stop_token(), kube::Patience{.with_overload = true});
+  if (cluster_) client_.emplace(**cluster_, std::stop_token(), kube::RetryPolicy{.retries_overload = true});
   const UsageSettings settings = UsageSettingsFor(options_, cluster_);
   host_.emplace(options_.kubelet, settings.kubelet);
   usage_.emplace(host_->cgroups(), settings);
@@ -55,17 +55,14 @@ void Observer::OpenCapture() {
 ClusterObjects Observer::ReadObjects(const Needs& needs) {
   const std::string node_name = needs.host ? options_.node_name : "";
   if (!options_.objects.empty()) return ReadObjectFiles(options_.objects, node_name, needs.tap);
-  if (!client_) return {Failure{cluster_.error()}, Failure{cluster_.error()}, Failure{cluster_.error()}};
+  if (!client_) return {cluster_.failure(), cluster_.failure(), cluster_.failure()};
   return ListClusterObjects(*client_, {node_name, needs.quotas, needs.admission_defaults}, needs.tap);
 }
 
 UsageWindow Observer::MeasureUsage(const Snapshot& snapshot, Duration window) {
   if (window == Duration()) return {.later = usage_->Pass(snapshot.pods, {})};
   // The sampler must know the shared pool before it starts.
-  usage_->Follow(Reckon({.topology = snapshot.topology,
-                         .pods = snapshot.pods,
-                         .kubelet = snapshot.kubelet,
-                         .pods_with_cgroups = snapshot.pods_with_cgroups}));
+  usage_->Follow(BuildZoneLedger(std::make_shared<const Snapshot>(snapshot), {}));
   auto earlier = usage_->Pass({}, {});
   std::this_thread::sleep_for(window);
   return {std::move(earlier), usage_->Pass(snapshot.pods, {})};
@@ -80,39 +77,40 @@ NodeEnforcement Observer::ReadEnforcement() {
     }
     return {.pods = std::move(stored.states)};
   } catch (const std::runtime_error& error) {
-    return {.problem = error.what()};
+    return {.health = Failure{error.what()}};
   }
 }
 
-Snapshot Observer::Take(const Needs& needs) {
+Observation Observer::Observe(const Needs& needs) {
   ClusterObjects objects = ReadObjects(needs);
   defaults_ = std::move(objects.defaults);
-  Snapshot snapshot{.node_name = options_.node_name,
-                    .wall_time = WallClockNow(),
-                    .node = std::move(objects.node),
-                    .pods = std::move(objects.pods),
-                    .findings = std::move(objects.findings)};
+  Observation observation{{.node_name = options_.node_name,
+                           .wall_time = WallClockNow(),
+                           .node = std::move(objects.node),
+                           .pods = std::move(objects.pods),
+                           .findings = std::move(objects.findings)}};
+  Snapshot& snapshot = observation.snapshot;
+  Measurements& measurements = observation.measurements;
   snapshot.pods_are_fresh = client_ && options_.objects.empty();
-  if (needs.quotas) snapshot.quotas = std::move(objects.quotas);
+  if (needs.quotas) measurements.quotas = std::move(objects.quotas);
   const JsonView manifest = manifest_ ? manifest_->root() : JsonView::Absent();
   // The collector looks for names elsewhere only if it knows that the pods are unknown.
   if (const JsonView error = manifest["errors"]["pods"]) snapshot.pods = Failure{error.Text()};
   if (needs.host) {
     host_->Collect(snapshot, {});
-    snapshot.usage = Attempt([&] { return MeasureUsage(snapshot, needs.rates ? options_.sample : Duration()); });
-    snapshot.enforcement = ReadEnforcement();
+    measurements.usage = Attempt([&] { return MeasureUsage(snapshot, needs.rates ? options_.sample : Duration()); });
+    measurements.enforcement = ReadEnforcement();
   }
   try {
-    if (manifest) ApplyManifest(manifest, snapshot);
+    if (manifest) ApplyManifest(manifest, observation);
   } catch (const FieldError& error) {
     throw std::runtime_error(options_.from + ": " + kManifestFile + ": " + error.what());
   }
-  return snapshot;
+  return observation;
 }
 
-Ledger Observer::Reckon(Snapshot snapshot) const {
-  return BuildLedger(std::make_shared<Snapshot>(std::move(snapshot)),
-                     {.scheduler_view = options_.scheduler_view, .pod_filter = options_.pod_filter});
+Ledger Observer::BuildLedger(Observation observation) const {
+  return nodeledger::BuildLedger(std::move(observation), options_.ZoneSettingsWith(Duration()));
 }
 
 }  // namespace nodeledger

@@ -4,14 +4,14 @@
 #include "agent/connect.h"
 #include "agent/options.h"
 #include "collectors/host_collector.h"
-#include "collectors/objects/object_set.h"
+#include "collectors/objects/cluster_objects.h"
 #include "kube/api_client.h"
 #include "support/tar.h"
 
 namespace nodeledger {
 
-// Where one-shot commands get their Snapshots: this host and the API server, files, or a capture. Construct it before
-// any thread exists. Throws std::runtime_error on a bad named file.
+// Where one-shot commands get their Observations: this host and the API server, files, or a capture. Construct it
+// before any thread exists. Throws std::runtime_error on a bad named file.
 class Observer {
  public:
   struct Needs {
@@ -24,14 +24,14 @@ class Observer {
 
   explicit Observer(Options options);
 
-  Snapshot Take(const Needs& needs);
-  Ledger Reckon(Snapshot snapshot) const;
+  Observation Observe(const Needs& needs);
+  Ledger BuildLedger(Observation observation) const;
 
   // Null unless there is a live cluster.
   kube::ApiClient* api() { return client_ ? &*client_ : nullptr; }
   // With a capture's paths and node name, if there is one.
   [[nodiscard]] const Options& options() const { return options_; }
-  // As of the last Take.
+  // As of the last call of Observe.
   [[nodiscard]] const AdmissionDefaults& admission_defaults() const { return defaults_; }
 
  private:

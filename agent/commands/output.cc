@@ -8,6 +8,7 @@
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "support/yaml_output.h"
 
 namespace nodeledger {
 namespace {
@@ -34,7 +35,7 @@ TextStyle StyleFor(const Options& options) {
 
 std::string Structured(const Options& options, const char* name, JsonOutput value) {
   const JsonOutput document = JsonOutput::Object().Set(name, std::move(value));
-  return options.output == "json" ? document.Indented() + '\n' : document.Yaml();
+  return options.output == "json" ? document.Indented() + '\n' : ToYaml(document);
 }
 
 void Show(const Options& options, const std::function<std::string()>& answer) {

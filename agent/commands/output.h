@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "agent/options.h"
-#include "reporters/json_output.h"
 #include "reporters/text/table.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 

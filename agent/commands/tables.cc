@@ -13,7 +13,7 @@ namespace {
 
 void WarnOfFailed(const Ledger& ledger, std::initializer_list<const char*> sources) {
   for (const char* source : sources) {
-    if (const std::string error = ledger.ErrorOf(source); !error.empty()) Warn(std::string(source) + ": " + error);
+    if (const Status status = ledger.StatusOfSource(source); !status) Warn(std::string(source) + ": " + status.error());
   }
 }
 
@@ -21,7 +21,7 @@ void WarnOfUnknownPhases(const Ledger& ledger) {
   for (const PodEntry& pod : ledger.pods) {
     if (!pod.may_have_ended) continue;
     Warn("cannot tell whether " + pod.Subject() + " has finished, so what it holds may be free" +
-         (ledger.snapshot->pods ? "" : ": " + ledger.snapshot->pods.error()));
+         (ledger.snapshot().pods ? "" : ": " + ledger.snapshot().pods.error()));
   }
 }
 
@@ -53,9 +53,9 @@ QuotaLines FindQuotas(Observer& observer) {
   QuotaLines lines;
   if (observer.api() != nullptr && options.objects.empty()) lines = PublishedQuotas(*observer.api(), options.ns);
   if (!lines.empty()) return lines;
-  const Ledger ledger = observer.Reckon(observer.Take({}));
-  if (ledger.quotas.entries.empty() && !ledger.ErrorOf("quotas").empty())
-    throw std::runtime_error(ledger.ErrorOf("quotas"));
+  const Ledger ledger = observer.BuildLedger(observer.Observe({}));
+  if (const Status quotas = ledger.StatusOfSource("quotas"); !quotas && ledger.quotas.entries.empty())
+    throw std::runtime_error(quotas.error());
   WarnOfFailed(ledger, {"quotas"});
   for (const Finding& finding : ledger.findings) {
     if (finding.code == "invalid-object") Warn(finding.subject + " is left out: " + finding.message);
@@ -71,9 +71,9 @@ ExitCode RunZones(const Options& options) {
   Observer observer(options);
   Show(options, [&] {
     if (!options.published_node.empty()) return PublishedZones(observer);
-    const Ledger ledger = observer.Reckon(observer.Take({.quotas = false}));
-    if (!ledger.snapshot->topology) throw std::runtime_error(ledger.snapshot->topology.error());
-    if (!ledger.managers) Warn(ledger.managers.error() + "; for another node, pass --node");
+    const Ledger ledger = observer.BuildLedger(observer.Observe({.quotas = false}));
+    if (!ledger.snapshot().topology) throw std::runtime_error(ledger.snapshot().topology.error());
+    if (!ledger.scan->managers) Warn(ledger.scan->managers.error() + "; for another node, pass --node");
     WarnOfUnknownPhases(ledger);
     return IsStructured(options) ? Structured(options, "zones", ZonesJson(ledger))
                                  : DrawZones(ledger, StyleFor(options));
@@ -84,12 +84,12 @@ ExitCode RunZones(const Options& options) {
 ExitCode RunPods(const Options& options) {
   Observer observer(options);
   Show(options, [&] {
-    const Ledger ledger = observer.Reckon(observer.Take({.quotas = !options.output.empty()}));
+    const Ledger ledger = observer.BuildLedger(observer.Observe({.quotas = !options.output.empty()}));
     WarnOfFailed(ledger, {"pods", "podresources", "cgroups"});
     WarnOfUnknownPhases(ledger);
     if (IsStructured(options)) return Structured(options, "pods", PodsJson(ledger, options.ns));
     std::string table = TabulatePods(ledger, options.ns, StyleFor(options));
-    if (table.empty()) Warn("no pods found on " + ledger.snapshot->node_name);
+    if (table.empty()) Warn("no pods found on " + ledger.snapshot().node_name);
     return table;
   });
   return kExitSuccess;

@@ -1,13 +1,12 @@
 #include "agent/drop_in/rte_files.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "agent/settings/layers.h"
 #include "support/files.h"
 #include "support/log.h"
 #include "support/text.h"
+#include "support/yaml_output.h"
 
 namespace nodeledger {
 namespace {
@@ -24,6 +23,12 @@ std::string TextOf(const PeerFlag& flag, JsonView value) {
   if (IsSwitch(flag)) return value.Boolean() ? "true" : "false";
   // In the file a bare number counts nanoseconds.
   return IsDuration(flag) && ParseNumber<std::int64_t>(value.Text()) ? value.Text() + "ns" : value.Text();
+}
+
+JsonOutput JsonOfFlag(const PeerFlag& flag, const std::string& text) {
+  if (IsSwitch(flag)) return text == "true";
+  const std::optional<int> number = ParseNumber<int>(text);
+  return number ? JsonOutput(*number) : JsonOutput(text);
 }
 
 void ReadSection(Translator& rte, JsonView section, const std::string& prefix, const std::string& path) {
@@ -84,21 +89,15 @@ void ReadRteFiles(Translator& rte) {
 }
 
 std::string EncodeRteFile(const Translator& rte) {
-  std::map<std::string, std::string> values;
+  JsonOutput file = JsonOutput::Object();
   for (const PeerFlag& flag : ResourceTopologyExporter().flags) {
-    const std::string& text = rte[flag.name].text;
-    if (*flag.file_key != '\0')
-      values[flag.file_key] = IsSwitch(flag) || ParseNumber<int>(text) ? text : QuoteJson(text);
+    const std::vector<std::string_view> path = Split(flag.file_key, '.');
+    if (path.empty()) continue;
+    JsonOutput value = JsonOfFlag(flag, rte[flag.name].text);
+    for (auto key = path.rbegin(); key != path.rend(); ++key) value = JsonOutput::Object().Set(*key, std::move(value));
+    file.Merge(value);
   }
-  std::string yaml;
-  std::vector<std::string_view> open;
-  for (const auto& [key, value] : values) {
-    const std::vector<std::string_view> path = Split(key, '.');
-    for (std::size_t depth = std::ranges::mismatch(path, open).in1 - path.begin(); depth < path.size(); ++depth)
-      yaml += fmt::format("{:{}}{}:{}\n", "", 2 * depth, path[depth], depth + 1 == path.size() ? ' ' + value : "");
-    open = path;
-  }
-  return yaml;
+  return ToYaml(file);
 }
 
 }  // namespace nodeledger

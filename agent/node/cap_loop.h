@@ -1,34 +1,38 @@
 #pragma once
 
+#include "accounting/enforcement/budget_receiver.h"
 #include "accounting/enforcement/enforcer.h"
 #include "agent/node/ledgers.h"
-#include "agent/options.h"
 #include "cgroups/cap_store.h"
 #include "cgroups/pod_cgroups.h"
-#include "kube/watched.h"
-#include "reporters/event_sender.h"
+#include "kube/cache.h"
+#include "reporters/events/sender.h"
 #include "support/doorbell.h"
 #include "support/log.h"
 
 namespace nodeledger {
 
+struct CapSettings {
+  std::string node_name;
+  std::string state_dir;  // where the original values of cpu.max are saved
+  Duration report_interval{};
+  EnforcementMode mode = EnforcementMode::kOn;
+  SparingRules sparing;
+};
+
 // Applies this node's budget, on a thread that waits for neither the API server nor the kubelet. It fails open: caps
 // are undone when the budget expires, when this object goes, and at the next start after a crash. Thread-safe.
 class CapLoop {
  public:
-  // It leaves its state in `ledgers`. The arguments must outlive it.
-  CapLoop(const Options& options, kube::Cluster& cluster, cgroups::PodCgroups& cgroups, EventSender& events,
+  // It leaves its state in `ledgers`. The other arguments must outlive it.
+  CapLoop(CapSettings settings, kube::Cluster& cluster, cgroups::PodCgroups& cgroups, EventSender& events,
           Ledgers& ledgers);
 
-  // Undoes every cap before it returns, even if the loop is stuck. For one thread.
+  // Undoes every cap before it returns, even if the loop is stuck, and waits briefly for the last Events. For one
+  // thread.
   void Stop();
 
  private:
-  struct Received {
-    IssuedBudget issued;
-    Instant when;
-  };
-
   void Run(const std::stop_token& stop);
   // Returns whether budgets can reach us, or why they cannot.
   Result<bool> Receive();
@@ -36,9 +40,9 @@ class CapLoop {
   void RefreshLedger(const Budget& budget);
   void Tick(const cgroups::Mount& mount, const Budget& budget, const std::stop_token& stop);
   void Turn(Result<cgroups::Mount>& mount, const std::stop_token& stop);
-  void Announce(const Enforcer::News& news);
+  void Announce(const Enforcer::CapChange& change);
 
-  const Options& options_;
+  const CapSettings settings_;
   cgroups::PodCgroups& cgroups_;
   EventSender& events_;
   Ledgers& ledgers_;
@@ -47,8 +51,7 @@ class CapLoop {
   cgroups::CapStore store_;
   cgroups::StoredCaps stored_;
   Enforcer enforcer_;
-  std::optional<std::int64_t> serial_;  // empty until the watch has listed
-  Received received_;
+  BudgetReceiver receiver_;
   std::shared_ptr<const Ledger> ledger_;  // null without a budget
   std::uint64_t ledger_version_ = 0;
   ProblemLog log_{"enforcement"};
@@ -56,12 +59,12 @@ class CapLoop {
   Guarded<std::optional<cgroups::Mount>> enforced_mount_;
   std::atomic<bool> has_finished_ = false;
   Doorbell finished_;
-  Doorbell news_;
+  Doorbell doorbell_;
   kube::Watched<IssuedBudget> budget_;
   std::jthread thread_;
 };
 
 // For an agent that does not enforce: undoes what an earlier one left behind, unless that one still runs.
-void ReleaseLeftCaps(const Options& options, cgroups::PodCgroups& cgroups);
+void ReleaseLeftCaps(const std::string& state_dir, cgroups::PodCgroups& cgroups);
 
 }  // namespace nodeledger

@@ -17,14 +17,14 @@ constexpr Duration kPollInterval = 5s;
 }  // namespace
 
 std::optional<Instant> ScanSchedule::Next(Instant now, const Outcome& outcome) {
-  if (!stirred_ || outcome.had_event || outcome.blocked != was_blocked_) stirred_ = now;
+  if (!last_activity_ || outcome.had_event || outcome.blocked != was_blocked_) last_activity_ = now;
   was_blocked_ = outcome.blocked;
-  const Duration quiet = now - *stirred_;
+  const Duration quiet = now - *last_activity_;
 
   std::optional<Duration> wait;
   if ((outcome.unsettled || outcome.blocked) && quiet < kFollowUpsEnd) {
     wait = std::clamp(quiet, kSoonestFollowUp, kLatestFollowUp);
-  } else if (outcome.blocked || outcome.blind) {
+  } else if (outcome.blocked || outcome.needs_polling) {
     wait = kPollInterval;
   }
   if (interval_ != Duration()) wait = std::min(wait.value_or(interval_), interval_);

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "accounting/time.h"
+#include "base/time.h"
 
 namespace nodeledger {
 
@@ -10,10 +10,10 @@ namespace nodeledger {
 class ScanSchedule {
  public:
   struct Outcome {
-    bool had_event = false;  // the scan was caused by the kubelet or by a pod
-    bool unsettled = false;  // see Ledger::unsettled
-    bool blocked = false;    // nothing can be published
-    bool blind = false;      // some changes would cause no event
+    bool had_event = false;      // the scan was caused by the kubelet or by a pod
+    bool unsettled = false;      // see Holdings::unsettled
+    bool blocked = false;        // nothing can be published
+    bool needs_polling = false;  // some changes would cause no event
   };
 
   // An `interval` of zero means no regular scan.
@@ -23,7 +23,7 @@ class ScanSchedule {
 
  private:
   Duration interval_;
-  std::optional<Instant> stirred_;  // the last event, or the last change between blocked and not
+  std::optional<Instant> last_activity_;  // the last event, or the last change between blocked and not
   bool was_blocked_ = false;
 };
 

@@ -43,7 +43,7 @@ void Triggers::WatchNotifyFile() {
   const auto watch = [this] {
     return inotify_add_watch(inotify_.get(), notify_file_.c_str(), IN_ATTRIB | IN_MODIFY) >= 0;
   };
-  notify_log_.Report(FailureOf([&] {
+  notify_log_.Report(Attempt([&] {
     if (watch()) return;
     if (!UniqueFd(open(notify_file_.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644)) || !watch())
       ThrowErrno("cannot watch " + notify_file_);

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <string>
 
-#include "accounting/time.h"
+#include "base/time.h"
 #include "collectors/kubelet/kubelet_reader.h"
 #include "support/log.h"
 #include "support/unique_fd.h"

@@ -27,15 +27,15 @@ UsageLoop::UsageLoop(UsageCollector& collector, Ledgers& ledgers, Duration inter
 void UsageLoop::Run(const std::stop_token& stop) {
   std::shared_ptr<const CgroupPass> earlier;
   ProblemLog log("measuring");
-  std::weak_ptr<const Ledger> last_scanned;
+  std::weak_ptr<const ZoneLedger> last_scanned;
   int passes_to_full = 1;
   Duration pause{};
   while (Sleep(pause, stop)) {
     const WatchedWork work("a pass over the cgroups");
     const Instant start = std::chrono::steady_clock::now();
-    const std::shared_ptr<const Ledger> scanned = ledgers_.Scanned();
+    const std::shared_ptr<const ZoneLedger> scanned = ledgers_.LastScan();
     // The kubelet changes limits and cpusets when pods change, and a finding must never rest on an old reading.
-    const bool is_full = --passes_to_full == 0 || scanned != last_scanned.lock() || ledgers_.HasFreshSuspicion();
+    const bool is_full = --passes_to_full == 0 || scanned != last_scanned.lock() || ledgers_.HasNewPodFinding();
     if (is_full) passes_to_full = kPassesPerFullOne;
     last_scanned = scanned;
     const Result<UsageWindow> window = Attempt([&] {
@@ -45,7 +45,7 @@ void UsageLoop::Run(const std::stop_token& stop) {
     pause = window && !earlier ? std::min(interval_, kFirstWindow) : interval_;
     earlier = window ? window->later : nullptr;
     ledgers_.SetUsage(window);
-    log.Report(FailureOf([&] { on_pass_(std::chrono::steady_clock::now() - start); }));
+    log.Report(Attempt([&] { on_pass_(std::chrono::steady_clock::now() - start); }));
     TrimHeap();
   }
 }

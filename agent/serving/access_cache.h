@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "accounting/time.h"
+#include "base/time.h"
 #include "kube/access_review.h"
 
 namespace nodeledger {

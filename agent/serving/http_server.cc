@@ -11,10 +11,10 @@
 #include <map>
 #include <stdexcept>
 
-#include "accounting/result.h"
-#include "accounting/time.h"
 #include "agent/serving/listener.h"
 #include "agent/serving/server_tls.h"
+#include "base/result.h"
+#include "base/time.h"
 #include "support/guarded.h"
 #include "support/handle.h"
 #include "support/sleep.h"
@@ -23,7 +23,7 @@ namespace nodeledger {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 
 constexpr Duration kTimeForFirstRequest = 15s;
 constexpr Duration kTimeForReply = 30s;
@@ -54,7 +54,7 @@ struct Connection {
   bool is_closing = false;
 
   void Allow(Duration time) {
-    last_active = Clock::now();
+    last_active = steady_clock::now();
     deadline = last_active + time;
   }
 };
@@ -109,7 +109,7 @@ class HttpServer::Loop {
     const std::stop_callback on_stop(stop, [this] { eventfd_write(wake_->get(), 1); });
     while (!stop.stop_requested()) {
       if (Wait(stop)) AcceptSome();
-      const Instant now = Clock::now();
+      const Instant now = steady_clock::now();
       for (auto& [handle, connection] : connections_) {
         if (now >= connection.deadline) Close(handle, connection);
         if (connection.is_suspended && connection.reply->Get()) Resume(handle, connection);
@@ -135,7 +135,7 @@ class HttpServer::Loop {
 
   // True if a client waits to be accepted.
   bool Wait(const std::stop_token& stop) {
-    const Instant now = Clock::now();
+    const Instant now = steady_clock::now();
     const bool is_resting = now < accepts_from_;
     Instant until = is_resting ? accepts_from_ : now + 1h;
     for (const auto& [handle, connection] : connections_) until = std::min(until, connection.deadline);
@@ -153,7 +153,7 @@ class HttpServer::Loop {
   }
 
   void AcceptSome() {
-    const std::string problem = FailureOf([this] {
+    const Status accepted = Attempt([this] {
       for (std::size_t i = 0; i < kAcceptsPerTurn; ++i) {
         std::optional<Listener::Client> client = listener_.Accept();
         if (!client) return;
@@ -163,8 +163,8 @@ class HttpServer::Loop {
         MakeRoom();
       }
     });
-    if (!problem.empty()) accepts_from_ = Clock::now() + kRestAfterFailure;
-    log_.Report(problem);
+    if (!accepted) accepts_from_ = steady_clock::now() + kRestAfterFailure;
+    log_.Report(accepted);
   }
 
   // Over the limit, the address with the most connections loses the one that has been quiet the longest.
@@ -206,8 +206,8 @@ class HttpServer::Loop {
     };
     const ServedRequest request{path, connection.client, BearerTokenIn(HeaderOf(handle, MHD_HTTP_HEADER_AUTHORIZATION)),
                                 AllowsGzip(HeaderOf(handle, MHD_HTTP_HEADER_ACCEPT_ENCODING))};
-    if (const std::string problem = FailureOf([&] { handler_(request, respond); }); !problem.empty())
-      respond(TextReply(MHD_HTTP_INTERNAL_SERVER_ERROR, problem));
+    if (const Status handled = Attempt([&] { handler_(request, respond); }); !handled)
+      respond(TextReply(MHD_HTTP_INTERNAL_SERVER_ERROR, handled.error()));
   }
 
   // It is called after the headers, for each piece of a body, at the request's end, and again after a suspension.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "accounting/result.h"
+#include "base/result.h"
 #include "kube/api_client.h"
 #include "support/log.h"
 #include "support/sleep.h"
@@ -13,7 +13,7 @@ namespace nodeledger {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 
 constexpr Duration kPauseBetweenReviews = 100ms;
 constexpr std::chrono::seconds kReviewTimeout = 4s;  // two of them fit into Prometheus' usual 10 s
@@ -45,8 +45,8 @@ void MetricsGate::Check(const ServedRequest& request, const OnVerdict& on_verdic
   if (request.bearer_token.empty()) return on_verdict(RefusalFor(kube::Access::kUnauthenticated));
   const std::string digest = Sha256(request.bearer_token);
   std::unique_lock lock(mutex_);
-  const std::optional<kube::Access> known = cache_.Find(digest, Clock::now());
-  if (!known && Enqueue(digest, request, on_verdict)) return news_.Ring();
+  const std::optional<kube::Access> known = cache_.Find(digest, steady_clock::now());
+  if (!known && Enqueue(digest, request, on_verdict)) return doorbell_.Ring();
   lock.unlock();
   on_verdict(known ? RefusalFor(known) : TextReply(429, "too many tokens are waiting to be checked"));
 }
@@ -56,7 +56,7 @@ bool MetricsGate::Enqueue(const std::string& digest, const ServedRequest& reques
   if (review == reviews_.end()) {
     const Review added{digest, request.bearer_token, request.client};
     // A scraper that we know goes next, so that no flood of other tokens can lock it out.
-    if (cache_.WasAllowed(digest, Clock::now())) {
+    if (cache_.WasAllowed(digest, steady_clock::now())) {
       review = reviews_.insert(reviews_.begin() + (reviews_.empty() ? 0 : 1), added);
     } else if (reviews_.size() < kMostReviewsWaiting &&
                std::ranges::count(reviews_, request.client, &Review::client) < kMostReviewsPerClient) {
@@ -73,21 +73,21 @@ bool MetricsGate::Enqueue(const std::string& digest, const ServedRequest& reques
 void MetricsGate::Run(kube::Cluster& cluster, const std::stop_token& stop) {
   kube::ApiClient client(cluster, stop, {.timeout = kReviewTimeout});
   ProblemLog log("checking scrapers' tokens");
-  while (news_.Wait(stop)) {
+  while (doorbell_.Wait(stop)) {
     std::unique_lock lock(mutex_);
     if (reviews_.empty()) continue;
     const std::string token = reviews_.front().token;
     lock.unlock();
     const Result<kube::Access> verdict = Attempt([&] { return kube::ReviewAccess(client, token, "/metrics"); });
     if (stop.stop_requested()) return;
-    log.Report(verdict.error());
+    log.Report(verdict.status());
 
     lock.lock();
     const Review done = std::move(reviews_.front());
     reviews_.pop_front();
     const std::optional<kube::Access> access =
-        cache_.Note(done.digest, verdict ? std::optional(*verdict) : std::nullopt, Clock::now());
-    if (!reviews_.empty()) news_.Ring();
+        cache_.Note(done.digest, verdict ? std::optional(*verdict) : std::nullopt, steady_clock::now());
+    if (!reviews_.empty()) doorbell_.Ring();
     lock.unlock();
     for (const OnVerdict& on_verdict : done.waiting) on_verdict(RefusalFor(access));
     Sleep(kPauseBetweenReviews, stop);

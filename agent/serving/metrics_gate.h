@@ -39,7 +39,7 @@ class MetricsGate {
   std::mutex mutex_;  // guards cache_ and reviews_
   AccessCache cache_;
   std::deque<Review> reviews_;  // the first may be under way
-  Doorbell news_;
+  Doorbell doorbell_;
   std::jthread thread_;
 };
 

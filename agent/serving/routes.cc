@@ -5,7 +5,7 @@
 namespace nodeledger {
 
 Routes::Routes(Sources sources, kube::Cluster* reviewer)
-    : why_not_ready_(std::move(sources.why_not_ready)), scrapes_(std::move(sources.metrics)) {
+    : readiness_(std::move(sources.readiness)), scrapes_(std::move(sources.metrics)) {
   if (reviewer != nullptr) gate_.emplace(*reviewer);
 }
 
@@ -24,11 +24,11 @@ void Routes::Serve(const ServedRequest& request, const Respond& respond) {
   const bool is_liveness = request.path == "/healthz";
   if (!is_liveness && request.path != "/readyz")
     return respond(TextReply(404, "there are /metrics, /healthz and /readyz"));
-  const std::string problem = is_liveness ? WatchedWork::WhyStuck() : why_not_ready_();
-  if (problem.empty()) return respond(TextReply(200, "ok"));
-  if (is_liveness) return respond(TextReply(503, problem));
-  Guard(request, [respond, problem](const std::optional<ServedReply>& refusal) {
-    respond(TextReply(503, refusal ? "not ready; the log says why" : problem));
+  const Status status = is_liveness ? WatchedWork::Liveness() : readiness_();
+  if (status) return respond(TextReply(200, "ok"));
+  if (is_liveness) return respond(TextReply(503, status.error()));
+  Guard(request, [respond, status](const std::optional<ServedReply>& refusal) {
+    respond(TextReply(503, refusal ? "not ready; the log says why" : status.error()));
   });
 }
 

@@ -11,7 +11,7 @@ namespace nodeledger {
 class Routes {
  public:
   struct Sources {
-    std::function<std::string()> why_not_ready;  // empty if all is well; it must be quick
+    std::function<Status()> readiness;  // must be quick
     std::function<std::string()> metrics;
   };
 
@@ -24,7 +24,7 @@ class Routes {
  private:
   void Guard(const ServedRequest& request, const MetricsGate::OnVerdict& on_verdict);
 
-  const std::function<std::string()> why_not_ready_;
+  const std::function<Status()> readiness_;
   Scrapes scrapes_;
   std::optional<MetricsGate> gate_;  // last, because its thread calls scrapes_
 };

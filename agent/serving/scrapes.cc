@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "accounting/result.h"
+#include "base/result.h"
 #include "support/gzip.h"
 #include "support/heap.h"
 #include "support/watched_work.h"
@@ -10,7 +10,7 @@
 namespace nodeledger {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 
 // A body stays fresh for this many times as long as it took to make.
 constexpr int kRestPerWork = 9;
@@ -29,7 +29,7 @@ void Scrapes::Serve(bool with_gzip, Respond respond) {
     if (waiting.size() == kMostScrapesWaiting) return respond(TextReply(503, "too many scrapes are waiting"));
     waiting.push_back({with_gzip, std::move(respond)});
   });
-  news_.Ring();
+  doorbell_.Ring();
 }
 
 std::shared_ptr<Scrapes::Body> Scrapes::CurrentBody() {
@@ -39,13 +39,13 @@ std::shared_ptr<Scrapes::Body> Scrapes::CurrentBody() {
   if (std::shared_ptr<Body> newest = being_sent_.size() < kMostBodies ? nullptr : being_sent_.back().lock())
     return newest;
 
-  const Instant start = Clock::now();
+  const Instant start = steady_clock::now();
   fresh_.reset(new Body{render_()}, [](const Body* body) {
     const bool was_large = body->text.size() > kLargeBody;
     delete body;
     if (was_large) TrimHeap();
   });
-  const Instant now = Clock::now();
+  const Instant now = steady_clock::now();
   fresh_until_ = now + std::min(kRestPerWork * (now - start), kLongestFreshness);
   being_sent_.emplace_back(fresh_);
   return fresh_;
@@ -53,16 +53,17 @@ std::shared_ptr<Scrapes::Body> Scrapes::CurrentBody() {
 
 ServedReply Scrapes::ReplyWith(const std::shared_ptr<Body>& body, bool with_gzip) {
   if (with_gzip && body->gzipped.empty()) {
-    const Instant start = Clock::now();
+    const Instant start = steady_clock::now();
     body->gzipped = Gzip(body->text);
-    fresh_until_ = std::min(fresh_until_ + (kRestPerWork + 1) * (Clock::now() - start), start + kLongestFreshness);
+    fresh_until_ =
+        std::min(fresh_until_ + (kRestPerWork + 1) * (steady_clock::now() - start), start + kLongestFreshness);
   }
   return {200, {body, with_gzip ? &body->gzipped : &body->text}, "text/plain; version=0.0.4; charset=utf-8", with_gzip};
 }
 
 void Scrapes::Run(const std::stop_token& stop) {
-  while (news_.Wait(stop, fresh_ ? std::optional(fresh_until_) : std::nullopt)) {
-    if (Clock::now() >= fresh_until_) fresh_.reset();
+  while (doorbell_.Wait(stop, fresh_ ? std::optional(fresh_until_) : std::nullopt)) {
+    if (steady_clock::now() >= fresh_until_) fresh_.reset();
     const WatchedWork work("a scrape");
     for (const Scrape& scrape :
          waiting_.With([](std::vector<Scrape>& waiting) { return std::exchange(waiting, {}); })) {

@@ -3,8 +3,8 @@
 #include <deque>
 #include <thread>
 
-#include "accounting/time.h"
 #include "agent/serving/http_message.h"
+#include "base/time.h"
 #include "support/doorbell.h"
 #include "support/guarded.h"
 
@@ -35,7 +35,7 @@ class Scrapes {
 
   const std::function<std::string()> render_;
   Guarded<std::vector<Scrape>> waiting_;
-  Doorbell news_;
+  Doorbell doorbell_;
 
   // The thread alone uses these.
   std::shared_ptr<Body> fresh_;

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "accounting/result.h"
 #include "agent/serving/self_signed.h"
+#include "base/result.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -75,7 +75,7 @@ void ServerTls::Load() {
 }
 
 ServerTls::Credentials ServerTls::Prepare(gnutls_session_t session) {
-  log_.Report(FailureOf([this] { Load(); }));
+  log_.Report(Attempt([this] { Load(); }));
   gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, credentials_.get());
   if (!settings_.client_authority.empty()) {
     gnutls_certificate_server_set_request(session, GNUTLS_CERT_REQUIRE);

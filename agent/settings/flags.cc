@@ -86,9 +86,13 @@ void AddKubeletFlags(CLI::App& app, Options& options) {
 void AddPublishingFlags(CLI::App& app, Options& options) {
   app.option_defaults()->group("Publishing");
   AddSwitchOff(app, "--no-publish", options.publish, "Write nothing to the API server");
-  AddSwitchOff(app, "--no-topology", options.publish_topology, "Leave the NodeResourceTopology to another exporter");
-  AddSwitchOff(app, "--no-node-usage", options.publish_usage, "Write no NodeUsage");
-  AddSwitchOff(app, "--no-events", options.publish_events, "Write no Events from the agent");
+  for (const OutputSpec& output : NodeOutputSpecs()) {
+    const auto set = [&flags = options.output_flags, name = output.name](std::int64_t count) {
+      flags.erase(name);
+      if (count > 0) flags.insert(name);
+    };
+    if (output.help != nullptr) app.add_flag_function(output.Flag(), set, output.help);
+  }
   app.add_flag("--shadow", options.shadow, "Write nothing, and report how another exporter's figures differ from ours");
   app.add_flag("--oneshot", options.oneshot, "Exit once the NodeResourceTopology is published");
   app.add_flag("--hand-over", options.hand_over, "Make withdraw leave NodeResourceTopologies for another exporter");
@@ -155,7 +159,8 @@ void AddServingFlags(CLI::App& app, Options& options) {
   app.add_option("--tls-min-version", tls.min_version, "1.0 to 1.3")
       ->check(CLI::IsMember({"1.0", "1.1", "1.2", "1.3"}))
       ->option_text("VERSION [1.2]");
-  AsList(app.add_option("--tls-cipher-suites", tls.cipher_suites, "By their IANA names, for TLS 1.2 and older"),
+  AsList(app.add_option("--tls-cipher-suites", tls.cipher_suites,
+                        "By their IANA names; ignored if the minimum version is 1.3"),
          "LIST");
 }
 

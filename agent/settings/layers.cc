@@ -1,13 +1,12 @@
 #include "agent/settings/layers.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/yaml.h"
+#include "support/yaml_output.h"
 
 namespace nodeledger {
 namespace {
@@ -23,6 +22,12 @@ std::string VariableOf(const Key& key) {
 std::vector<std::string> ValuesOf(const Key& key, JsonView value) {
   if (key.is_switch) return {value.Boolean() ? "true" : "false"};
   return key.is_list && value.IsArray() ? value.Texts() : std::vector{value.Text()};
+}
+
+JsonOutput JsonOfValues(const Key& key, const std::vector<std::string>& values) {
+  if (key.is_list) return ArrayOf(values);
+  const std::optional<bool> is_on = key.is_switch ? ParseBoolean(values.back()) : std::nullopt;
+  return is_on ? JsonOutput(*is_on) : JsonOutput(values.back());
 }
 
 }  // namespace
@@ -65,16 +70,15 @@ Settings ReadConfigFile(const std::string& path, const std::vector<Key>& keys) {
 }
 
 std::string EncodeConfigFile(const Settings& settings, const std::vector<Key>& keys) {
-  std::string text = fmt::format("version: {}\n", kFormatVersion);
+  JsonOutput file = JsonOutput::Object().Set("version", kFormatVersion);
+  std::map<std::string, std::string> origins;
   for (const Setting& setting : settings) {
     const auto key = std::ranges::find(keys, setting.key, &Key::name);
     if (key == keys.end()) continue;
-    std::vector<std::string> values = setting.values;
-    if (!key->is_switch) std::ranges::transform(values, values.begin(), QuoteJson);
-    const std::string value = key->is_list ? fmt::format("[{}]", fmt::join(values, ", ")) : values.back();
-    text += fmt::format("{}: {}  # {}\n", setting.key, value, Printable(setting.origin));
+    file.Set(setting.key, JsonOfValues(*key, setting.values));
+    origins[setting.key] = setting.origin;
   }
-  return text;
+  return ToYaml(file, origins);
 }
 
 }  // namespace nodeledger

@@ -20,8 +20,9 @@ void CheckEnforcement(const Options& options, bool is_shared) {
     throw std::runtime_error("--dry-run needs --enforce");
   if (options.enforce_inherited && !aggregates && !is_shared)
     throw std::runtime_error("--enforce inherited is for the aggregator");
-  const bool reports = options.publish && options.publish_usage && !options.shadow && options.objects.empty() &&
-                       options.publish_events && options.usage_interval != Duration();
+  const bool reports = options.publish && IsOutputOn("node-usage", options.output_flags) && !options.shadow &&
+                       options.objects.empty() && IsOutputOn("events", options.output_flags) &&
+                       options.usage_interval != Duration();
   if (is_agent && options.enforce_cpu && !reports)
     throw std::runtime_error("--enforce cpu needs the agent to measure use and to write its NodeUsage and Events");
 }

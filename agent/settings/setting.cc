@@ -37,8 +37,7 @@ const Setting* Find(const Settings& settings, std::string_view key) {
 
 Settings Effective(Settings settings) {
   std::ranges::stable_sort(settings, {}, [](const Setting& setting) { return std::tie(setting.key, setting.rank); });
-  const auto same = [](const Setting& a, const Setting& b) { return a.key == b.key; };
-  settings.erase(std::unique(settings.begin(), settings.end(), same), settings.end());
+  settings.erase(std::ranges::unique(settings, {}, &Setting::key).begin(), settings.end());
   return settings;
 }
 

@@ -95,12 +95,13 @@ CheckpointVersions VersionsOfCheckpoints(const KubeletPaths& paths) {
           StatusOf(JoinPath(JoinPath(paths.state_dir, kDeviceFolder), kDeviceCheckpointFile))};
 }
 
-void CaptureHost(const KubeletPaths& paths, const Snapshot& snapshot, ArchiveFiles& files) {
+void CaptureHost(const KubeletPaths& paths, const Observation& observation, ArchiveFiles& files) {
+  const auto& [snapshot, measurements] = observation;
   files.merge(CopyAllocations(paths));
   if (snapshot.kubelet.config)
     files[JoinPath(kCapturedKubeletFolder, "config.yaml")] = EncodeKubeletConfig(*snapshot.kubelet.config);
   CaptureHardware(paths.root, files);
-  if (snapshot.usage) CaptureCgroups(paths.root, *snapshot.usage->later, files);
+  if (measurements.usage) CaptureCgroups(paths.root, *measurements.usage->later, files);
   for (const auto& [uid, name] : snapshot.logged_names)
     files[fmt::format("root/var/log/pods/{}_{}_{}/", name.ns, name.name, uid)];
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "accounting/snapshot.h"
+#include "accounting/measurements.h"
 #include "cgroups/mounts.h"
 #include "collectors/kubelet/kubelet_reader.h"
 #include "support/tar.h"
@@ -12,7 +12,7 @@ using CheckpointVersions = std::vector<std::optional<FileStatus>>;
 CheckpointVersions VersionsOfCheckpoints(const KubeletPaths& paths);
 
 // Adds the host's part of a capture under root/ and podresources/, in the places where they are read by default.
-// The snapshot says which cgroups there are, and has the kubelet's effective configuration.
-void CaptureHost(const KubeletPaths& paths, const Snapshot& snapshot, ArchiveFiles& files);
+// The observation says which cgroups there are, and has the kubelet's effective configuration.
+void CaptureHost(const KubeletPaths& paths, const Observation& observation, ArchiveFiles& files);
 
 }  // namespace nodeledger

@@ -1,7 +1,5 @@
 #include "collectors/capture/manifest.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "cgroups/cap_store.h"
@@ -21,11 +19,6 @@ void ForEachSample(Pass& pass, const Visit& visit) {
   }
 }
 
-std::string Object(const std::vector<std::string>& members) { return fmt::format("{{{}}}", fmt::join(members, ",\n")); }
-std::string Member(std::string_view name, const std::string& json) { return QuoteJson(name) + ':' + json; }
-std::string Number(const std::optional<std::uint64_t>& number) { return number ? std::to_string(*number) : "null"; }
-std::string Amount(const std::optional<Quantity>& amount) { return amount ? QuoteJson(amount->ToString()) : "null"; }
-
 std::optional<std::uint64_t> ReadNumber(JsonView field) {
   return field ? std::optional(field.Unsigned()) : std::nullopt;
 }
@@ -36,33 +29,31 @@ std::optional<Quantity> ReadQuantity(JsonView field) {
   return amount ? std::optional(*amount) : std::nullopt;
 }
 
-std::string EncodePass(const CgroupPass& pass, Instant origin) {
-  std::vector<std::string> counters;
+JsonOutput EncodePass(const CgroupPass& pass, Instant origin) {
+  const auto nanos = [](Duration time) { return time.count(); };
+  JsonOutput counters = JsonOutput::Object();
   ForEachSample(pass, [&](const CgroupSample& sample) {
-    std::vector<Duration::rep> by_cpu;
-    for (const Duration time : sample.cpu_time_by_cpu) by_cpu.push_back(time.count());
-    counters.push_back(
-        Member(sample.path,
-               fmt::format(R"({{"inode":{},"at":{},"cpu":{},"periods":{},"throttled":{},"byCpu":[{}]}})", sample.inode,
-                           (sample.taken - origin).count(), sample.cpu_time ? Number(sample.cpu_time->count()) : "null",
-                           Number(sample.periods), Number(sample.throttled_periods), fmt::join(by_cpu, ","))));
+    counters.Add(sample.path, JsonOutput::Object()
+                                  .Set("inode", sample.inode)
+                                  .Set("at", nanos(sample.taken - origin))
+                                  .Set("cpu", sample.cpu_time ? nanos(*sample.cpu_time) : JsonOutput())
+                                  .Set("periods", sample.periods)
+                                  .Set("throttled", sample.throttled_periods)
+                                  .Set("byCpu", ArrayOf(sample.cpu_time_by_cpu, nanos)));
   });
-  std::vector<std::string> ticks;
-  for (const auto& [uid, by_zone] : pass.ticks ? *pass.ticks : std::map<std::string, ZoneTicks>()) {
-    std::vector<std::string> zones;
-    for (const auto& [zone, count] : by_zone) zones.push_back(Member(std::to_string(zone), Number(count)));
-    ticks.push_back(Member(uid, Object(zones)));
-  }
-  std::vector<std::string> reported;
-  for (const auto& [uid, containers] : pass.reported ? *pass.reported : ReportedPods()) {
-    std::vector<std::string> uses;
-    for (const auto& [name, use] : containers)
-      uses.push_back(Member(name, Object({Member(kCpu, Amount(use.cpu)), Member(kMemory, Amount(use.memory))})));
-    reported.push_back(Member(uid, Object(uses)));
-  }
-  return Object({Member("counters", Object(counters)), Member("samplerWanted", pass.sampler_wanted ? "true" : "false"),
-                 Member("ticks", Object(ticks)), Member("ticksError", QuoteJson(pass.ticks.error())),
-                 Member("reported", Object(reported)), Member("reportedError", QuoteJson(pass.reported.error()))});
+  const auto ticks_json = [](const ZoneTicks& ticks) { return ObjectOf(ticks); };
+  const auto containers_json = [](const std::map<std::string, ReportedUse>& containers) {
+    return ObjectOf(containers, [](const ReportedUse& use) {
+      return JsonOutput::Object().Set(kCpu, use.cpu).Set(kMemory, use.memory);
+    });
+  };
+  return JsonOutput::Object()
+      .Set("counters", std::move(counters))
+      .Set("samplerWanted", pass.sampler_wanted)
+      .Set("ticks", pass.ticks ? ObjectOf(*pass.ticks, ticks_json) : JsonOutput::Object())
+      .Set("ticksError", pass.ticks.error())
+      .Set("reported", pass.reported ? ObjectOf(*pass.reported, containers_json) : JsonOutput::Object())
+      .Set("reportedError", pass.reported.error());
 }
 
 void ApplyCounters(JsonView counters, CgroupPass& pass) {
@@ -102,8 +93,9 @@ std::shared_ptr<const CgroupPass> ApplyPass(JsonView recorded, CgroupPass pass) 
 }
 
 // The same list serves to write the failures and to put them back.
-template <typename AnySnapshot, typename Visit>
-void ForEachSource(AnySnapshot& snapshot, const Visit& visit) {
+template <typename AnyObservation, typename Visit>
+void ForEachSource(AnyObservation& observation, const Visit& visit) {
+  auto& [snapshot, measurements] = observation;
   visit("topology", snapshot.topology);
   visit("node", snapshot.node);
   visit("pods", snapshot.pods);
@@ -113,36 +105,38 @@ void ForEachSource(AnySnapshot& snapshot, const Visit& visit) {
   visit("memoryCheckpoint", snapshot.kubelet.memory_checkpoint);
   visit("deviceCheckpoint", snapshot.kubelet.device_checkpoint);
   visit("cgroups", snapshot.pods_with_cgroups);
-  visit("usage", snapshot.usage);
-  if (snapshot.quotas) visit("quotas", *snapshot.quotas);
+  visit("usage", measurements.usage);
+  if (measurements.quotas.IsRequested()) visit("quotas", measurements.quotas);
 }
 
 }  // namespace
 
-std::string EncodeManifest(const Snapshot& snapshot) {
-  std::vector<std::string> errors;
-  ForEachSource(snapshot, [&errors](const char* name, const auto& source) {
-    if (!source) errors.push_back(Member(name, QuoteJson(source.error())));
+std::string EncodeManifest(const Observation& observation) {
+  const auto& [snapshot, measurements] = observation;
+  JsonOutput errors = JsonOutput::Object();
+  ForEachSource(observation, [&errors](const char* name, const auto& source) {
+    if (!source) errors.Set(name, source.error());
   });
-  std::vector<std::string> members = {Member("version", Number(kVersion)),
-                                      Member("node", QuoteJson(snapshot.node_name)),
-                                      Member("time", QuoteJson(FormatTime(snapshot.wall_time))),
-                                      Member("errors", Object(errors)),
-                                      Member("podsAreFresh", snapshot.pods_are_fresh ? "true" : "false"),
-                                      Member("kubeletUnchangedFor", Number(snapshot.kubelet.unchanged_for.count())),
-                                      Member("caps", cgroups::EncodeCaps({.states = snapshot.enforcement.pods}))};
-  if (snapshot.quotas && *snapshot.quotas) {
-    const QuotaInputs& quotas = **snapshot.quotas;
-    members.push_back(
-        Member("quotas", fmt::format(R"({{"error":{},"hasAllPods":{},"hasAllNodes":{}}})", QuoteJson(quotas.error),
-                                     quotas.pods.has_value(), quotas.cluster_allocatable.has_value())));
+  JsonOutput manifest = JsonOutput::Object()
+                            .Set("version", kVersion)
+                            .Set("node", snapshot.node_name)
+                            .Set("time", FormatTime(snapshot.wall_time))
+                            .Set("errors", std::move(errors))
+                            .Set("podsAreFresh", snapshot.pods_are_fresh)
+                            .Set("kubeletUnchangedFor", snapshot.kubelet.unchanged_for.count())
+                            .Set("caps", cgroups::EncodeCaps({.states = measurements.enforcement.pods}));
+  if (const Result<QuotaInputs>& quotas = measurements.quotas) {
+    manifest.Set("quotas", JsonOutput::Object()
+                               .Set("error", quotas->completeness.error())
+                               .Set("hasAllPods", quotas->pods.has_value())
+                               .Set("hasAllNodes", quotas->cluster_allocatable.has_value()));
   }
-  if (snapshot.usage) {
-    const auto& [earlier, later] = *snapshot.usage;
-    if (earlier) members.push_back(Member("earlier", EncodePass(*earlier, earlier->taken)));
-    members.push_back(Member("later", EncodePass(*later, (earlier ? earlier : later)->taken)));
+  if (measurements.usage) {
+    const auto& [earlier, later] = *measurements.usage;
+    if (earlier) manifest.Set("earlier", EncodePass(*earlier, earlier->taken));
+    manifest.Set("later", EncodePass(*later, (earlier ? earlier : later)->taken));
   }
-  return Object(members) + '\n';
+  return manifest.Indented() + '\n';
 }
 
 std::string NodeOfManifest(JsonView manifest) {
@@ -151,22 +145,23 @@ std::string NodeOfManifest(JsonView manifest) {
   return manifest.Require("node").Text();
 }
 
-void ApplyManifest(JsonView manifest, Snapshot& snapshot) {
+void ApplyManifest(JsonView manifest, Observation& observation) {
+  auto& [snapshot, measurements] = observation;
   snapshot.wall_time = ParseTime(manifest["time"].Text()).value_or(snapshot.wall_time);
   snapshot.pods_are_fresh = manifest["podsAreFresh"].Boolean();
   snapshot.kubelet.unchanged_for = ReadNanos(manifest["kubeletUnchangedFor"]);
-  snapshot.enforcement.pods = cgroups::DecodeCaps(manifest.Require("caps")).states;
-  if (snapshot.usage && manifest["later"]) {
-    const CgroupPass read = *snapshot.usage->later;
-    snapshot.usage = UsageWindow{ApplyPass(manifest["earlier"], read), ApplyPass(manifest["later"], read)};
+  measurements.enforcement.pods = cgroups::DecodeCaps(manifest.Require("caps")).states;
+  if (measurements.usage && manifest["later"]) {
+    const CgroupPass read = *measurements.usage->later;
+    measurements.usage = UsageWindow{ApplyPass(manifest["earlier"], read), ApplyPass(manifest["later"], read)};
   }
-  if (const JsonView recorded = manifest["quotas"]; recorded && snapshot.quotas && *snapshot.quotas) {
-    QuotaInputs& quotas = **snapshot.quotas;
-    quotas.error = recorded["error"].Text();
+  if (const JsonView recorded = manifest["quotas"]; recorded && measurements.quotas) {
+    QuotaInputs& quotas = *measurements.quotas;
+    if (std::string error = recorded["error"].Text(); !error.empty()) quotas.completeness = Failure{std::move(error)};
     if (!recorded["hasAllPods"].Boolean()) quotas.pods.reset();
     if (!recorded["hasAllNodes"].Boolean()) quotas.cluster_allocatable.reset();
   }
-  ForEachSource(snapshot, [&manifest](const char* name, auto& source) {
+  ForEachSource(observation, [&manifest](const char* name, auto& source) {
     if (const JsonView error = manifest["errors"][name]) source = Failure{error.Text()};
   });
 }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "accounting/kubelet.h"
+#include "accounting/kubelet/state.h"
 
 // The kubelet's checkpoints are an internal format. Each parser throws std::runtime_error on one that it does not
 // recognise, rather than guess.

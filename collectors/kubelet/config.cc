@@ -1,7 +1,5 @@
 #include "collectors/kubelet/config.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -9,6 +7,7 @@
 #include "support/json.h"
 #include "support/text.h"
 #include "support/yaml.h"
+#include "support/yaml_output.h"
 
 namespace nodeledger {
 namespace {
@@ -37,36 +36,65 @@ std::string OneOf(JsonView field, const std::vector<std::string>& choices) {
   return value;
 }
 
+constexpr const char* kCpuOptions = "cpuManagerPolicyOptions";
+constexpr const char* kTopologyOptions = "topologyManagerPolicyOptions";
+
+// The policy options that admission models. Each is a switch or a number.
+struct PolicyOption {
+  const char* field;
+  std::string_view name;
+  bool KubeletConfig::*is_on = nullptr;
+  int KubeletConfig::*number = nullptr;
+};
+
+constexpr std::array<PolicyOption, 3> kPolicyOptions = {{
+    {kCpuOptions, "strict-cpu-reservation", &KubeletConfig::strict_cpu_reservation},
+    {kCpuOptions, "full-pcpus-only", &KubeletConfig::full_pcpus_only},
+    {kTopologyOptions, "max-allowable-numa-nodes", nullptr, &KubeletConfig::max_numa_nodes},
+}};
+
+void ReadPolicyOption(const std::string& name, JsonView value, KubeletConfig& config) {
+  const auto* option = std::ranges::find(kPolicyOptions, name, &PolicyOption::name);
+  if (option == kPolicyOptions.end()) {
+    if (ToLower(value.Text("false")) != "false") config.other_options.push_back(name);
+  } else if (option->is_on != nullptr) {
+    config.*option->is_on = value.Boolean();
+  } else {
+    config.*option->number = static_cast<int>(value.Integer(config.*option->number));
+  }
+}
+
+JsonOutput PolicyOptionsJson(std::string_view field, const KubeletConfig& config) {
+  JsonOutput options = JsonOutput::Object();
+  for (const PolicyOption& option : kPolicyOptions) {
+    if (option.field != field) continue;
+    options.Set(option.name, option.is_on != nullptr ? JsonOutput(config.*option.is_on) : config.*option.number);
+  }
+  return options;
+}
+
 KubeletConfig Decode(JsonView settings) {
   KubeletConfig config;
   config.topology_policy =
       OneOf(settings["topologyManagerPolicy"], {"none", "best-effort", "restricted", "single-numa-node"});
   config.topology_scope = OneOf(settings["topologyManagerScope"], {"container", "pod"});
-  config.max_numa_nodes = static_cast<int>(
-      settings["topologyManagerPolicyOptions"]["max-allowable-numa-nodes"].Integer(config.max_numa_nodes));
   config.static_cpu_manager = OneOf(settings["cpuManagerPolicy"], {"none", "static"}) == "static";
   config.static_memory_manager = OneOf(settings["memoryManagerPolicy"], {"None", "Static"}) == "Static";
-  config.strict_cpu_reservation = settings["cpuManagerPolicyOptions"]["strict-cpu-reservation"].Boolean();
-  config.full_pcpus_only = settings["cpuManagerPolicyOptions"]["full-pcpus-only"].Boolean();
-  for (const char* options : {"cpuManagerPolicyOptions", "topologyManagerPolicyOptions"}) {
-    for (const auto& [name, value] : settings[options].Members()) {
-      const bool is_known =
-          name == "strict-cpu-reservation" || name == "full-pcpus-only" || name == "max-allowable-numa-nodes";
-      if (!is_known && ToLower(value.Text("false")) != "false") config.other_options.push_back(name);
-    }
+  for (const char* field : {kCpuOptions, kTopologyOptions}) {
+    for (const auto& [name, value] : settings[field].Members()) ReadPolicyOption(name, value, config);
   }
   config.cpu_cfs_quota = settings["cpuCFSQuota"].Boolean(config.cpu_cfs_quota);
   return config;
 }
 
-// "a=1,b=2" as a JSON object.
-std::string MapToJson(std::string_view pairs) {
-  std::string members;
+// From "a=1,b=2".
+JsonOutput MapOfFlag(std::string_view pairs) {
+  JsonOutput map = JsonOutput::Object();
   for (std::string_view value : Split(pairs, ',')) {
     const std::string_view key = TakeUntil(value, '=');
-    members += (members.empty() ? "" : ",") + QuoteJson(Trim(key)) + ':' + QuoteJson(Trim(value));
+    map.Set(Trim(key), Trim(value));
   }
-  return '{' + members + '}';
+  return map;
 }
 
 }  // namespace
@@ -88,7 +116,7 @@ KubeletFlags ParseKubeletCommandLine(std::string_view cmdline) {
 }
 
 KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const KubeletFlags& flags) {
-  std::string merged = "{}";
+  JsonOutput merged = JsonOutput::Object();
   for (const std::string& file : files) {
     const std::string text = ReadFile(file);
     try {
@@ -100,7 +128,7 @@ KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const Kub
         settings.Fail("this is not a KubeletConfiguration");
       }
       Decode(settings);  // so that an error names its file and line
-      merged = ApplyMergePatch(merged, settings.Serialize());
+      merged.Merge(JsonOutput::CopyOf(settings));
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(file + ": " + error.what());
     }
@@ -108,13 +136,10 @@ KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const Kub
   for (const auto& [flag, field, is_map] : kFlagFields) {
     const auto value = flags.find(std::string(flag));
     if (value == flags.end()) continue;
-    const auto set = [&merged, key = QuoteJson(field)](const std::string& json) {
-      merged = ApplyMergePatch(merged, fmt::format("{{{}:{}}}", key, json));
-    };
-    set("null");  // a flag replaces a whole map
-    set(is_map ? MapToJson(value->second) : QuoteJson(value->second));
+    // A flag replaces a whole map.
+    merged.Set(field, is_map ? MapOfFlag(value->second) : JsonOutput(value->second));
   }
-  const JsonDocument document = JsonDocument::Parse(merged);
+  const JsonDocument document = JsonDocument::Parse(merged.Compact());
   return Decode(document.root());
 }
 
@@ -124,16 +149,17 @@ KubeletConfig ParseConfigz(std::string_view body) {
 }
 
 std::string EncodeKubeletConfig(const KubeletConfig& config) {
-  std::string others;
-  for (const std::string& name : config.other_options) others += fmt::format(", {}: true", QuoteJson(name));
-  return fmt::format(
-      "kind: KubeletConfiguration\ntopologyManagerPolicy: {}\ntopologyManagerScope: {}\n"
-      "topologyManagerPolicyOptions: {{max-allowable-numa-nodes: {}}}\ncpuManagerPolicy: {}\n"
-      "cpuManagerPolicyOptions: {{strict-cpu-reservation: {}, full-pcpus-only: {}{}}}\nmemoryManagerPolicy: "
-      "{}\ncpuCFSQuota: {}\n",
-      config.topology_policy, config.topology_scope, config.max_numa_nodes,
-      config.static_cpu_manager ? "static" : "none", config.strict_cpu_reservation, config.full_pcpus_only, others,
-      config.static_memory_manager ? "Static" : "None", config.cpu_cfs_quota);
+  JsonOutput cpu_options = PolicyOptionsJson(kCpuOptions, config);
+  for (const std::string& name : config.other_options) cpu_options.Set(name, true);
+  return ToYaml(JsonOutput::Object()
+                    .Set("kind", "KubeletConfiguration")
+                    .Set("topologyManagerPolicy", config.topology_policy)
+                    .Set("topologyManagerScope", config.topology_scope)
+                    .Set(kTopologyOptions, PolicyOptionsJson(kTopologyOptions, config))
+                    .Set("cpuManagerPolicy", config.static_cpu_manager ? "static" : "none")
+                    .Set(kCpuOptions, std::move(cpu_options))
+                    .Set("memoryManagerPolicy", config.static_memory_manager ? "Static" : "None")
+                    .Set("cpuCFSQuota", config.cpu_cfs_quota));
 }
 
 }  // namespace nodeledger

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accounting/kubelet.h"
+#include "accounting/kubelet/state.h"
 
 // The kubelet's settings, by its own order: defaults, then the file, then drop-ins, then flags.
 // Each function throws std::runtime_error on a value that the kubelet would refuse.

@@ -9,7 +9,7 @@
 #include <optional>
 #include <system_error>
 
-#include "accounting/time.h"
+#include "base/time.h"
 #include "kube/http.h"
 #include "support/handle.h"
 #include "support/unix_socket.h"
@@ -17,8 +17,8 @@
 namespace nodeledger {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using kube::TransportError;
+using std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kTimeout(5);
 constexpr std::int32_t kLargestReply = 64 << 20;
@@ -108,7 +108,7 @@ class GrpcChannel::Connection {
 
   void Receive(Instant deadline) {
     pollfd source{socket_.get(), POLLIN, 0};
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - steady_clock::now());
     if (left.count() <= 0 || poll(&source, 1, static_cast<int>(left.count())) == 0)
       throw TransportError("no answer within 5 s");
     std::array<std::uint8_t, 16384> buffer;  // NOLINT(*-member-init): filled by recv
@@ -156,7 +156,7 @@ void GrpcChannel::Disconnect() { connection_.reset(); }
 
 GrpcChannel::Reply GrpcChannel::Call(const std::string& path, const std::stop_token& stop,
                                      const std::function<void()>& meanwhile) {
-  const Instant deadline = Clock::now() + kTimeout;
+  const Instant deadline = steady_clock::now() + kTimeout;
   while (true) {
     const bool is_new = !connection_;
     if (is_new) connection_ = std::make_unique<Connection>(socket_path_);
@@ -165,7 +165,7 @@ GrpcChannel::Reply GrpcChannel::Call(const std::string& path, const std::stop_to
     } catch (const TransportError&) {
       Disconnect();
       // The server may have closed an idle connection.
-      if (is_new || Clock::now() >= deadline || stop.stop_requested()) throw;
+      if (is_new || steady_clock::now() >= deadline || stop.stop_requested()) throw;
     }
   }
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "accounting/zones.h"
+#include "accounting/zones/zones.h"
 #include "collectors/kubelet/checkpoints.h"
 #include "collectors/kubelet/config.h"
 #include "support/unix_socket.h"
@@ -11,7 +11,7 @@
 namespace nodeledger {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 
 // How long a kubelet that has come back is given to hear from its pod sources, and to open its HTTPS port.
 constexpr std::chrono::seconds kStartUp(10);
@@ -32,7 +32,7 @@ auto ReadCheckpoint(const std::string& path, const Parse& parse, std::string& la
       problem = path + " is not a checkpoint that we know: " + error.what();
     }
     if (last_good.empty()) throw std::runtime_error(problem);
-    state.spoilt_checkpoints.push_back(problem);
+    state.checkpoint_errors.push_back(problem);
     return parse(last_good);
   });
 }
@@ -43,6 +43,10 @@ Duration UnchangedFor(std::initializer_list<std::optional<FileStatus>> files) {
     if (file) latest = std::max(latest, file->changed);
   }
   return std::clamp<Duration>(std::chrono::system_clock::now() - latest, Duration(), std::chrono::hours(1));
+}
+
+Failure InvalidConfig(const std::string& problem) {
+  return {problem + "; the topology policy stays unknown until --kubelet-config-uri finds it", Failure::Kind::kInvalid};
 }
 
 std::string DeviceCheckpointPath(const KubeletPaths& paths) {
@@ -75,7 +79,7 @@ KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
       Attempt([&] { return client_.Read(std::exchange(allocatable_, std::nullopt), stop, read_early); });
   NoteRun(state.pod_resources.ok(), socket);
   state.failed_calls = client_.failed_calls();
-  if (has_checkpoints && state.spoilt_checkpoints.empty() && StatusOf(DeviceCheckpointPath(paths_)) == devices) {
+  if (has_checkpoints && state.checkpoint_errors.empty() && StatusOf(DeviceCheckpointPath(paths_)) == devices) {
     const Statuses early = std::exchange(checkpoints_, CheckpointStatuses());
     if (checkpoints_[0] != early[0]) ReadCpuCheckpoint(state);
     if (checkpoints_[1] != early[1]) ReadMemoryCheckpoint(state);
@@ -87,7 +91,7 @@ KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
 
   if (!config_) ReadConfig(stop);
   state.config = config_;
-  state.just_restarted = run_is_restart_ && run_seen_ && Clock::now() - *run_seen_ < kStartUp;
+  state.just_restarted = run_is_restart_ && run_seen_ && steady_clock::now() - *run_seen_ < kStartUp;
   // Once the managers have started, they never count again.
   if (state.cpu_checkpoint && state.memory_checkpoint && ActiveManagers(state) &&
       state.pod_resources->allocatable.devices.empty())
@@ -115,10 +119,9 @@ void KubeletReader::ReadMemoryCheckpoint(KubeletState& state) {
 
 void KubeletReader::ReadCheckpoints(KubeletState& state) {
   checkpoints_ = CheckpointStatuses();
-  state.spoilt_checkpoints.clear();
+  state.checkpoint_errors.clear();
   if (paths_.state_dir.empty()) {
-    const Failure off{"the checkpoints are switched off"};
-    state.checkpoints_are_off = true;
+    const Failure off{"the checkpoints are switched off", Failure::Kind::kNotRequested};
     state.cpu_checkpoint = off;
     state.memory_checkpoint = off;
     state.device_checkpoint = off;
@@ -139,7 +142,7 @@ void KubeletReader::NoteRun(bool answered, const std::optional<FileStatus>& sock
   const bool is_first_read = !std::exchange(has_read_, true);
   if (!answered || socket == socket_ || (socket_ && socket_->is_folder)) return;
   socket_ = socket;
-  run_seen_ = Clock::now();
+  run_seen_ = steady_clock::now();
   run_is_restart_ = !is_first_read;
   config_ = {};
   configz_.Reset();
@@ -147,35 +150,28 @@ void KubeletReader::NoteRun(bool answered, const std::optional<FileStatus>& sock
 }
 
 bool KubeletReader::AwaitsConfig() const {
-  return config_unreachable_ && run_seen_ && Clock::now() - *run_seen_ < kStartUp;
+  return config_.status().Is(Failure::Kind::kUnavailable) && run_seen_ && steady_clock::now() - *run_seen_ < kStartUp;
 }
 
-// Throws only if there is no answer at all.
 Result<KubeletConfig> KubeletReader::AskConfigz(const std::stop_token& stop) const {
   try {
     return ParseConfigz(GetFromKubelet(paths_.config_uri, access_, stop));
-  } catch (const kube::TransportError&) {
-    throw;
+  } catch (const kube::TransportError& error) {
+    return Failure{error.what(), Failure::Kind::kUnavailable};
   } catch (const std::exception& error) {
-    return Failure{error.what()};
+    return InvalidConfig(error.what());
   }
 }
 
 void KubeletReader::ReadConfig(const std::stop_token& stop) {
-  const Result<Result<KubeletConfig>> answer =
-      IsHttpUrl(paths_.config_uri) ? configz_.Get(stop)
-                                   : Result<Result<KubeletConfig>>(Attempt([this] { return ReadConfigFiles(); }));
-  config_unreachable_ = !answer;
-  if (!answer) {
-    config_ = Failure{answer.error()};
-  } else if (!*answer) {
-    config_ = Failure{answer->error() + "; the topology policy stays unknown until --kubelet-config-uri finds it"};
+  if (IsHttpUrl(paths_.config_uri)) {
+    config_ = configz_.Get(stop);
   } else {
-    config_ = *answer;
+    config_ = Attempt([this] { return ReadConfigFiles(); });
+    if (!config_) config_ = InvalidConfig(config_.error());
   }
   if (paths_.topology_policy.empty()) return;
   if (!config_) config_ = KubeletConfig();
-  config_unreachable_ = false;
   config_->topology_policy = paths_.topology_policy;
   config_->topology_scope = paths_.topology_scope;
 }

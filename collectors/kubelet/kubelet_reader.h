@@ -5,9 +5,9 @@
 #include <stop_token>
 #include <string>
 
-#include "accounting/kubelet.h"
+#include "accounting/kubelet/state.h"
+#include "collectors/kubelet/background_retry.h"
 #include "collectors/kubelet/endpoint.h"
-#include "collectors/kubelet/patient_call.h"
 #include "collectors/kubelet/pod_resources_client.h"
 #include "support/files.h"
 
@@ -65,12 +65,11 @@ class KubeletReader {
   std::optional<Instant> run_seen_;
   bool run_is_restart_ = false;
   Result<KubeletConfig> config_;
-  bool config_unreachable_ = false;
   Statuses checkpoints_;                   // of CPU and memory, just before they were read
   std::optional<FileStatus> devices_;      // the same for the device checkpoint
   std::optional<Allocation> allocatable_;  // kept only without devices, whose health can change at any time
   Texts last_good_;                        // of this run of the kubelet
-  PatientCall<Result<KubeletConfig>> configz_;
+  BackgroundRetry<KubeletConfig> configz_;
 };
 
 }  // namespace nodeledger

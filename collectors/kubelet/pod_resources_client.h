@@ -4,7 +4,7 @@
 #include <stop_token>
 #include <string>
 
-#include "accounting/kubelet.h"
+#include "accounting/kubelet/state.h"
 #include "collectors/kubelet/grpc_channel.h"
 
 namespace nodeledger {

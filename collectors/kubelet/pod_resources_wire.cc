@@ -5,7 +5,7 @@
 #include <protozero/pbf_reader.hpp>
 #include <stdexcept>
 
-#include "accounting/sorted.h"
+#include "accounting/values/sorted.h"
 
 namespace nodeledger {
 namespace {

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "accounting/kubelet.h"
+#include "accounting/kubelet/state.h"
 
 // The protobuf messages of podresources v1. Each function throws std::runtime_error on malformed input.
 

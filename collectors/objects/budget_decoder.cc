@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "collectors/objects/fields.h"
+#include "kinds/fields.h"
 
 namespace nodeledger {
 namespace {

@@ -1,72 +1,60 @@
 #include "collectors/objects/cluster_watch.h"
 
-#include "collectors/objects/object_lister.h"
-#include "collectors/objects/pod_decoder.h"
+#include "collectors/objects/cluster_objects.h"
+#include "collectors/objects/core_kinds.h"
 
 namespace nodeledger {
 namespace {
 
 using kube::WatchHealth;
-
-// Longer than a watch takes to retry.
-constexpr std::chrono::seconds kPatience(10);
+using Standing = WatchTracker::Standing;
 
 constexpr std::chrono::seconds kLongestLag(4);
 
-enum class Standing { kCurrent, kBehind, kFailed };
-
-Standing StandingOf(const WatchHealth& own, const WatchHealth& other, std::optional<Instant>& behind_since) {
-  const bool is_current = own.has_listed && !own.error;
-  if (is_current || (own.error && own.error->IsRefusal())) {
-    behind_since.reset();
-    return is_current ? Standing::kCurrent : Standing::kFailed;
-  }
-  const Instant now = std::chrono::steady_clock::now();
-  if (!behind_since) behind_since = now;
-  const bool alone = other.answered_since && now - std::max(*behind_since, *other.answered_since) > kPatience;
-  return alone ? Standing::kFailed : Standing::kBehind;
+WatchState StateOfWatch(const WatchHealth& health) {
+  return {health.has_listed && !health.error, health.error && health.error->IsRefusal(), health.answered_since};
 }
 
-std::string ErrorOf(const WatchHealth& health) {
-  return health.error ? health.error->what() : "the API server has not answered yet";
+Failure FailureOfWatch(const WatchHealth& health) {
+  return {health.error ? health.error->what() : "the API server has not answered yet"};
 }
 
 }  // namespace
 
 ClusterWatch::ClusterWatch(kube::Cluster& cluster, const std::string& node_name, const std::function<void()>& on_change)
-    : pods_(
-          cluster, PodsOfNode(node_name), [](JsonView pod) { return DecodePod(pod); }, on_change),
-      nodes_(cluster, NodeNamed(node_name), DecodeNode, on_change) {}
+    : store_({&kPods, &kNodes}, {.pods = {.own_node = node_name, .charges = false}, .on_change = on_change}),
+      pod_watch_(kube::StartReflecting(cluster, PodsOfNode(node_name), store_.FeedOf(kPods))),
+      node_watch_(kube::StartReflecting(cluster, NodeNamed(node_name), store_.FeedOf(kNodes))) {}
 
-ClusterWatch::Status ClusterWatch::Fill(Snapshot& snapshot) {
-  auto pods = pods_.Read();
-  const auto nodes = nodes_.Read();
-  const Standing of_pods = StandingOf(pods.health, nodes.health, pods_behind_since_);
-  const Standing of_node = StandingOf(nodes.health, pods.health, node_behind_since_);
+CacheStatus ClusterWatch::Fill(Snapshot& snapshot) {
+  auto [contents, health] = store_.Read();
+  const WatchHealth& pods = health[0].second;
+  const WatchHealth& node = health[1].second;
+  const Instant now = std::chrono::steady_clock::now();
+  const Standing of_pods = pods_tracker_.Next(StateOfWatch(pods), StateOfWatch(node), now);
+  const Standing of_node = node_tracker_.Next(StateOfWatch(node), StateOfWatch(pods), now);
 
-  if (pods.health.has_listed && of_pods != Standing::kFailed) {
-    for (const auto& pod : pods.objects) {
-      if (!pod->defect.empty())
-        snapshot.findings.push_back({Severity::kError, "invalid-object", pod->name.Subject(), pod->defect});
-    }
-    snapshot.pods = std::move(pods.objects);
+  if (pods.has_listed && of_pods != Standing::kFailed) {
+    snapshot.findings = std::move(contents.cluster.findings);
+    snapshot.pods = std::move(contents.own_pods);
   } else {
-    snapshot.pods = Failure{ErrorOf(pods.health)};
+    snapshot.pods = FailureOfWatch(pods);
   }
   // A Node hardly changes, so a list will do where it may not be watched.
-  if (nodes.objects.empty()) {
-    snapshot.node = nodes.health.has_listed ? NoSuchNode(snapshot.node_name) : Failure{ErrorOf(nodes.health)};
+  if (contents.nodes.empty()) {
+    snapshot.node = node.has_listed ? NoSuchNode(snapshot.node_name) : FailureOfWatch(node);
   } else {
-    snapshot.node = *nodes.objects.front();
+    snapshot.node = *contents.nodes.front();
     node_was_seen_ = true;
   }
 
   if (of_pods == Standing::kBehind || of_node == Standing::kBehind) {
-    const WatchHealth& behind = of_pods == Standing::kBehind ? pods.health : nodes.health;
-    return {false, behind.error ? ErrorOf(behind) : ""};
+    const WatchHealth& behind = of_pods == Standing::kBehind ? pods : node;
+    return {false, behind.error ? FailureOfWatch(behind) : Status()};
   }
   // Publishing now would leave an object without an owner, for a node that no longer exists.
-  if (node_was_seen_ && !snapshot.node) return {false, "the Node has been deleted; waiting for it to register again"};
+  if (node_was_seen_ && !snapshot.node)
+    return {false, Failure{"the Node has been deleted; waiting for it to register again"}};
   return {};
 }
 
@@ -75,7 +63,8 @@ void ClusterWatch::NoteDisagreement(bool disagrees) {
   if (!disagrees) disagreeing_since_.reset();
   if (!disagreeing_since_) has_reconnected_ = false;
   if (disagrees && !disagreeing_since_) disagreeing_since_ = now;
-  if (disagrees && now - *disagreeing_since_ > kLongestLag && !std::exchange(has_reconnected_, true)) pods_.Reconnect();
+  if (disagrees && now - *disagreeing_since_ > kLongestLag && !std::exchange(has_reconnected_, true))
+    store_.FeedOf(kPods).Reconnect();
 }
 
 }  // namespace nodeledger

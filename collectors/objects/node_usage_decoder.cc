@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "collectors/objects/budget_decoder.h"
-#include "collectors/objects/fields.h"
+#include "kinds/fields.h"
 #include "kube/metadata.h"
 
 namespace nodeledger {

@@ -74,7 +74,7 @@ class FileReader {
       const bool is_object = object["metadata"] || object["spec"];
       if (!is_object) return;
       const ObjectType type = TypeOf(object, list);
-      if (ObjectSet::ShapesPods(type) == shaping_pass_) on_object_(type, object, file_.name);
+      if ((type.Is(kRuntimeClasses) || type.Is(kLimitRanges)) == shaping_pass_) on_object_(type, object, file_.name);
     } catch (const FieldError& error) {
       on_invalid_(file_.name, error.what());
     }
@@ -110,12 +110,15 @@ void VisitObjectFiles(const std::vector<std::string>& paths, const OnObject& on_
 
 ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name,
                                const ObjectTap& tap) {
-  ObjectSet objects(node_name, tap);
-  VisitObjectFiles(paths, std::bind_front(&ObjectSet::Add, &objects),
-                   [&objects](const std::string& origin, const std::string& problem) {
-                     objects.AddInvalid("File/" + origin, origin, problem);
-                   });
-  return std::move(objects).Take();
+  ObjectStore store({}, {{node_name}, tap});
+  const auto on_object = [&store](const ObjectType& type, JsonView object, const std::string& origin) {
+    const auto kind = std::ranges::find_if(KindsInFiles(), [&type](const KindSpec* spec) { return type.Is(*spec); });
+    if (kind != KindsInFiles().end()) store.AddFromFile(**kind, object, origin);
+  };
+  VisitObjectFiles(paths, on_object, [&store](const std::string& origin, const std::string& problem) {
+    store.AddInvalidFile(origin, problem);
+  });
+  return ClusterObjectsOf(store, node_name);
 }
 
 }  // namespace nodeledger

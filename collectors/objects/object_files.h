@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "collectors/objects/object_set.h"
+#include "collectors/objects/cluster_objects.h"
+#include "collectors/objects/core_kinds.h"
 
 namespace nodeledger {
 
@@ -13,8 +14,19 @@ namespace nodeledger {
 ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name,
                                const ObjectTap& tap = {});
 
-// The same reading, object by object: first those that shape pods, then the rest. A FieldError, even one of
-// `on_object`, goes to `on_invalid`. `origin` names the file.
+// The type of an object in a file, which may be of any kind.
+struct ObjectType {
+  std::string group;  // empty for the core group
+  std::string kind;
+
+  [[nodiscard]] bool Is(std::string_view of_group, std::string_view of_kind) const {
+    return kind == of_kind && group == of_group;
+  }
+  [[nodiscard]] bool Is(const KindSpec& spec) const { return Is(spec.group, spec.kind); }
+};
+
+// The same reading, object by object: first the RuntimeClasses and LimitRanges, then the rest. A FieldError, even one
+// of `on_object`, goes to `on_invalid`. `origin` names the file.
 using OnObject = std::function<void(const ObjectType& type, JsonView object, const std::string& origin)>;
 using OnInvalid = std::function<void(const std::string& origin, const std::string& problem)>;
 void VisitObjectFiles(const std::vector<std::string>& paths, const OnObject& on_object, const OnInvalid& on_invalid);

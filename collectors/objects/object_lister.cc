@@ -1,88 +1,106 @@
 #include "collectors/objects/object_lister.h"
 
 #include <algorithm>
-#include <array>
 
-#include "collectors/objects/kinds.h"
+#include "collectors/objects/core_kinds.h"
+#include "quotas/systems.h"
 
 namespace nodeledger {
 namespace {
 
 class Lister {
  public:
-  Lister(kube::ApiClient& client, ObjectSet& objects) : client_(client), objects_(objects) {}
+  Lister(kube::Api& api, ObjectStore& store) : api_(api), store_(store) {}
 
-  // Returns the error, or nothing. Once the server has proved to be away, it is not waited for again.
-  std::string List(const Kind& kind, const kube::Collection& collection) {
-    const ObjectType type{kind.group, kind.name};
-    if (!away_.empty()) return away_;
+  // Once the server has proved to be away, it is not waited for again.
+  Status List(const KindSpec& kind, kube::Collection collection) {
+    if (!reachability_) return reachability_;
+    kube::Store& feed = store_.FeedOf(kind);
     try {
-      client_.List(collection, "", {[] {}, [&](JsonView object) { objects_.Add(type, object, ""); }});
-      return "";
+      kube::ListServedVersion(api_, collection, "",
+                              {[&feed] { feed.BeginList(); }, [&feed](JsonView object) { feed.Listed(object); }});
+      feed.EndList();
+      return {};
     } catch (const kube::ApiError& error) {
-      if (error.status() == kube::kNoResponse || error.status() == kube::kUnauthorized) away_ = error.what();
-      return !type.group.empty() && IsNotInstalled(error, collection) ? "" : error.what();
+      const Failure failure{error.what()};
+      if (error.status() == kube::kNoResponse || error.status() == kube::kUnauthorized) reachability_ = failure;
+      return !kind.group.empty() && IsNotInstalled(error, kind) ? Status() : failure;
     }
   }
 
-  [[nodiscard]] const std::string& away() const { return away_; }
+  // Lists the whole kind. A failure makes the quotas incomplete, and the result false.
+  bool ListForQuotas(const KindSpec& kind) {
+    const Status status = List(kind, CollectionOf(kind));
+    if (!status) completeness_ = Failure{completeness_.error() + (completeness_ ? "" : "; ") + status.error()};
+    return status.ok();
+  }
+
+  [[nodiscard]] const Status& reachability() const { return reachability_; }
+  [[nodiscard]] const Status& completeness() const { return completeness_; }
 
  private:
   // Rights are checked before routes, so a 403 does not say whether the kind exists. Discovery is open to all.
-  bool IsNotInstalled(const kube::ApiError& error, const kube::Collection& collection) {
+  bool IsNotInstalled(const kube::ApiError& error, const KindSpec& kind) {
     if (error.status() != kube::kForbidden) return error.status() == kube::kNotFound;
-    try {
-      client_.Get(collection.path.substr(0, collection.path.rfind('/')));
-      return false;
-    } catch (const kube::ApiError& discovery) {
-      return discovery.status() == kube::kNotFound;
-    }
+    return std::ranges::all_of(kind.Paths(), [this](const std::string& path) {
+      try {
+        api_.Get(path.substr(0, path.rfind('/')));
+        return false;
+      } catch (const kube::ApiError& discovery) {
+        return discovery.status() == kube::kNotFound;
+      }
+    });
   }
 
-  kube::ApiClient& client_;
-  ObjectSet& objects_;
-  std::string away_;
+  kube::Api& api_;
+  ObjectStore& store_;
+  Status reachability_;
+  Status completeness_;
 };
+
+struct QuotaNeeds {
+  bool has_quotas = false;
+  bool all_nodes = false;
+};
+
+QuotaNeeds ListQuotas(Lister& lister, const ObjectStore& store) {
+  QuotaNeeds needs;
+  for (const KindSpec* kind : QuotaKinds()) {
+    if (kind->presence == KindSpec::Presence::kFilesOnly) continue;
+    lister.ListForQuotas(*kind);
+    if (store.CountOf(*kind) == 0) continue;
+    needs.has_quotas = needs.has_quotas || kind->quota_name != nullptr;
+    needs.all_nodes = needs.all_nodes || kind->needs_all_nodes;
+  }
+  return needs;
+}
 
 }  // namespace
 
-kube::Collection PodsOfNode(const std::string& node_name) {
-  return {kPods.path, kube::FieldEquals("spec.nodeName", node_name)};
-}
-
-kube::Collection NodeNamed(const std::string& node_name) {
-  return {kNodes.path, kube::FieldEquals("metadata.name", node_name)};
-}
-
-ClusterObjects ListClusterObjects(kube::ApiClient& client, const ListScope& scope, const ObjectTap& tap) {
+ClusterObjects ListClusterObjects(kube::Api& api, const ListScope& scope, const ObjectTap& tap) {
   const std::string& node_name = scope.node_name;
-  ObjectSet set(node_name, tap);
-  Lister lister(client, set);
-  std::string quota_errors;
-  const auto list_for_quotas = [&](const Kind& kind) {
-    const std::string error = lister.List(kind, {kind.path});
-    if (!error.empty()) quota_errors += (quota_errors.empty() ? "" : "; ") + error;
-    return error.empty();
-  };
-  if (scope.admission_defaults) std::ranges::for_each(std::array{kRuntimeClasses, kLimitRanges}, list_for_quotas);
-  if (scope.quotas)
-    std::ranges::for_each(std::array{kResourceQuotas, kKoordinatorQuotas, kPluginQuotas, kTenants, kGpuClasses},
-                          list_for_quotas);
-  // Even where there is no quota, a check of the cluster must see an opt-in on a Namespace.
-  if (set.HasQuotas() || (scope.quotas && node_name.empty())) list_for_quotas(kNamespaces);
-  const bool has_all_nodes = set.HasKoordinatorQuotas() && list_for_quotas(kNodes);
-  const bool has_all_pods = set.HasQuotas() && list_for_quotas(kPods);
+  ObjectStore store(KindsInFiles(), {{node_name}, tap});
+  Lister lister(api, store);
+  if (scope.admission_defaults) {
+    lister.ListForQuotas(kRuntimeClasses);
+    lister.ListForQuotas(kLimitRanges);
+  }
+  const QuotaNeeds needs = scope.quotas ? ListQuotas(lister, store) : QuotaNeeds();
   const bool for_node = !node_name.empty();
-  const std::string node_error = for_node && !has_all_nodes ? lister.List(kNodes, NodeNamed(node_name)) : "";
-  const std::string pods_error = for_node && !has_all_pods ? lister.List(kPods, PodsOfNode(node_name)) : "";
+  // Even where there is no quota, a check of the cluster must see an opt-in on a Namespace.
+  if (needs.has_quotas || (scope.quotas && !for_node)) lister.ListForQuotas(kNamespaces);
+  const bool has_all_nodes = needs.all_nodes && lister.ListForQuotas(kNodes);
+  const bool has_all_pods = needs.has_quotas && lister.ListForQuotas(kPods);
+  const Status node = for_node && !has_all_nodes ? lister.List(kNodes, NodeNamed(node_name)) : Status();
+  const Status pods = for_node && !has_all_pods ? lister.List(kPods, PodsOfNode(node_name)) : Status();
 
-  ClusterObjects objects = std::move(set).Take();
-  if (!node_error.empty()) objects.node = Failure{node_error};
-  if (!pods_error.empty()) objects.pods = Failure{pods_error};
+  ClusterObjects objects = ClusterObjectsOf(store, node_name);
+  if (!node) objects.node = node.failure();
+  if (!pods) objects.pods = pods.failure();
   if (!has_all_nodes) objects.quotas->cluster_allocatable.reset();
   if (!has_all_pods) objects.quotas->pods.reset();
-  objects.quotas->error = quota_errors;
-  if (!lister.away().empty()) objects.quotas = Failure{lister.away()};
+  objects.quotas->completeness = lister.completeness();
+  if (!lister.reachability()) objects.quotas = lister.reachability().failure();
   return objects;
 }
 

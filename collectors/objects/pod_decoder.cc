@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "accounting/pod_cost.h"
-#include "collectors/objects/fields.h"
+#include "accounting/pods/pod_cost.h"
+#include "kinds/fields.h"
+#include "quotas/systems.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -120,7 +121,9 @@ void ReadDetails(JsonView object, JsonView status, const AdmissionDefaults* admi
   if (has_qos) pod.qos = ReadEnum(status["qosClass"], {Qos::kGuaranteed, Qos::kBurstable, Qos::kBestEffort});
   pod.runtime_class = spec["runtimeClassName"].Text();
   pod.priority_class = spec["priorityClassName"].Text();
-  pod.quota_label = metadata["labels"]["quota.scheduling.koordinator.sh/name"].Text();
+  for (const std::string_view key : PodLabelsOfQuotas()) {
+    if (const JsonView label = metadata["labels"][key]) pod.quota_labels.emplace(key, label.Text());
+  }
   pod.is_named_nodeledger = metadata["labels"]["app.kubernetes.io/name"].Text() == "nodeledger";
   pod.has_resource_claims = !spec["resourceClaims"].Items().empty();
   pod.refusal = RefusalOf(status);
@@ -152,7 +155,7 @@ Pod DecodePod(JsonView object, const AdmissionDefaults& defaults) {
     // A stored pod was admitted under the classes and ranges of its day, not under today's.
     ReadDetails(object, object["status"], metadata["resourceVersion"] ? nullptr : &defaults, pod);
   } catch (const std::runtime_error& error) {
-    pod.defect = error.what();
+    pod.validity = Failure{error.what(), Failure::Kind::kInvalid};
     pod.containers.clear();
     pod.pod_level = {};
     pod.overhead = {};
@@ -173,7 +176,8 @@ Pod DecodeNewPod(const PodName& name, JsonView object, const AdmissionDefaults& 
 }
 
 Node DecodeNode(JsonView object) {
-  return {object["metadata"]["uid"].Text(), ReadCoreAmounts(object["status"]["allocatable"])};
+  return {ReadName(object).name, object["metadata"]["uid"].Text(), ReadCoreAmounts(object["status"]["allocatable"]),
+          KubeletVersion::Parse(object["status"]["nodeInfo"]["kubeletVersion"].Text())};
 }
 
 void AddRuntimeClass(JsonView object, AdmissionDefaults& defaults) {

@@ -1,7 +1,7 @@
 #include "collectors/objects/workload_file.h"
 
-#include "collectors/objects/fields.h"
 #include "collectors/objects/object_files.h"
+#include "kinds/fields.h"
 
 namespace nodeledger {
 namespace {
@@ -21,7 +21,8 @@ std::optional<JsonView> TemplateOf(const ObjectType& type, JsonView object) {
 std::vector<Workload> ReadWorkloads(const std::string& path, const std::string& ns, AdmissionDefaults defaults) {
   std::vector<Workload> workloads;
   const auto on_object = [&](const ObjectType& type, JsonView object, const std::string& /*origin*/) {
-    AddAdmissionDefaults(type, object, defaults);
+    if (type.Is(kRuntimeClasses)) AddRuntimeClass(object, defaults);
+    if (type.Is(kLimitRanges)) AddLimitRange(object, defaults);
     const std::optional<JsonView> pod = TemplateOf(type, object);
     if (!pod) return;
     PodName name = ReadName(object);

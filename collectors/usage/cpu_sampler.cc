@@ -9,7 +9,7 @@
 
 #include <system_error>
 
-#include "accounting/cpu_split.h"
+#include "accounting/usage/cpu_split.h"
 #include "collectors/usage/zone_ticks.h"
 #include "support/handle.h"
 #include "support/unique_fd.h"
@@ -64,17 +64,17 @@ CpuSampler::~CpuSampler() = default;
 void CpuSampler::SampleOnly(const Result<CpuSet>& cpus) {
   const std::lock_guard lock(mutex_);
   std::erase_if(program_->clocks, [&cpus](const auto& clock) { return !cpus || !cpus->Contains(clock.first); });
-  problem_ = cpus.error();
+  status_ = cpus.status();
   try {
     for (const int cpu : cpus ? *cpus : CpuSet()) {
       if (program_->clocks.contains(cpu)) continue;
       program_->clocks.emplace(cpu, AttachToCpuClock(cpu, bpf_program__fd(program_->skeleton->progs.count_tick)));
     }
   } catch (const std::runtime_error& error) {
-    problem_ = error.what();
+    status_ = Failure{error.what()};
     program_->clocks.clear();  // ticks from some CPUs only would be of no use
   }
-  had_gap_ = had_gap_ || (!problem_.empty() && !followed_.empty());
+  had_gap_ = had_gap_ || (!status_ && !followed_.empty());
 }
 
 // False if the map is full.
@@ -118,7 +118,7 @@ Result<std::map<std::string, ZoneTicks>> CpuSampler::Count(const std::map<std::s
     if (complete) counts.emplace(uid, std::move(ticks));
   }
   for (const std::uint64_t cgroup_id : gone) Forget(cgroup_id);
-  if (!problem_.empty()) return Failure{problem_};
+  if (!status_) return status_.failure();
   if (std::exchange(had_gap_, false)) counts.clear();
   return counts;
 }

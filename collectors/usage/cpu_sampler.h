@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "accounting/cgroup_sample.h"
+#include "accounting/usage/cgroup_sample.h"
 
 namespace nodeledger {
 
@@ -37,7 +37,7 @@ class CpuSampler {
   std::mutex mutex_;  // guards all below
   std::unique_ptr<Program> program_;
   std::set<std::uint64_t> followed_;
-  std::string problem_ = "the shared pool is not known yet";
+  Status status_ = Failure{"the shared pool is not known yet"};
   bool had_gap_ = false;
 };
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "accounting/cgroup_sample.h"
+#include "accounting/usage/cgroup_sample.h"
 
 namespace nodeledger {
 

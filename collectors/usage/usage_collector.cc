@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "accounting/overhead.h"
+#include "accounting/usage/overhead.h"
 #include "collectors/usage/kubelet_stats.h"
 
 namespace nodeledger {
 namespace {
 
-Result<CpuSet> CpusToSample(const Ledger& ledger) {
+Result<CpuSet> CpusToSample(const ZoneLedger& ledger) {
   if (!ledger.managers || !ledger.snapshot->topology)
     return Failure{"the shared pool is unknown while the kubelet does not answer"};
   CpuSet pool;
@@ -48,7 +48,7 @@ ReportedPods UsageCollector::AskStats(const std::stop_token& stop) const {
   return ParseStatsSummary(GetFromKubelet(settings_.stats_url, settings_.kubelet, stop));
 }
 
-void UsageCollector::Follow(const Ledger& ledger) {
+void UsageCollector::Follow(const ZoneLedger& ledger) {
   const std::lock_guard lock(mutex_);
   if (ledger.snapshot->topology) LoadSampler(*ledger.snapshot->topology);
   if (sampler_) (*sampler_)->SampleOnly(CpusToSample(ledger));
@@ -62,7 +62,7 @@ std::shared_ptr<const CgroupPass> UsageCollector::Pass(const Result<PodList>& po
   {
     const std::lock_guard lock(mutex_);
     pass->sampler_wanted = sampler_wanted_;
-    pass->ticks = sampler_ ? (*sampler_)->Count(pass->pods) : Failure{sampler_.error()};
+    pass->ticks = sampler_ ? (*sampler_)->Count(pass->pods) : sampler_.failure();
   }
   if (pods && NeedsKubeletStats(*pods, *pass)) {
     if (settings_.stats_url.empty()) {

@@ -5,10 +5,11 @@
 #include <stop_token>
 #include <string>
 
-#include "accounting/ledger.h"
+#include "accounting/usage/cgroup_sample.h"
+#include "accounting/zone_ledger.h"
 #include "cgroups/pod_cgroups.h"
+#include "collectors/kubelet/background_retry.h"
 #include "collectors/kubelet/endpoint.h"
-#include "collectors/kubelet/patient_call.h"
 #include "collectors/usage/cpu_sampler.h"
 
 namespace nodeledger {
@@ -29,7 +30,7 @@ class UsageCollector {
 
   // Moves the sampler onto the ledger's shared pool, less any isolated CPUs: those who have a CPU to themselves asked
   // for silence. Loads it first if this host needs one.
-  void Follow(const Ledger& ledger);
+  void Follow(const ZoneLedger& ledger);
 
   // The kubelet's stats are asked only if one of `pods` has containers without a host cgroup.
   // Throws std::runtime_error if there is no cgroup tree. See PodCgroups::ReadAll for `earlier`.
@@ -42,7 +43,7 @@ class UsageCollector {
 
   cgroups::PodCgroups& cgroups_;
   const UsageSettings settings_;
-  PatientCall<ReportedPods> stats_;       // for the one thread that makes passes
+  BackgroundRetry<ReportedPods> stats_;   // for the one thread that makes passes
   std::mutex mutex_;                      // guards all below
   std::optional<ZoneSet> sampler_zones_;  // for which loading was last decided
   bool sampler_wanted_ = false;

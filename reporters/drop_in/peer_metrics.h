@@ -1,12 +1,13 @@
 #pragma once
 
-// The metrics of the exporters that we can stand in for, under their names and with our figures.
-
-#include "reporters/metrics.h"
+#include "reporters/node_output.h"
 
 namespace nodeledger {
 
-void AddNfdMetrics(const AgentFigures& agent, const char* version, Exposition& out);
-void AddRteMetrics(const AgentFigures& agent, const std::string& node, Exposition& out);
+// The metrics of the exporter that we stand in for, under its names and with our figures.
+std::unique_ptr<NodeOutput> MakePeerMetrics(const OutputContext& context);
+
+// Those of resource-topology-exporter that are about writing the NodeResourceTopology.
+void AddRteWrites(const PublishStatus& status, const std::string& node_name, Exposition& out);
 
 }  // namespace nodeledger

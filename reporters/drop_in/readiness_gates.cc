@@ -4,14 +4,20 @@
 
 #include <map>
 
-#include "kube/backoff.h"
-#include "reporters/json_output.h"
-#include "support/log.h"
+#include "reporters/publishing/object_publisher.h"
+#include "support/json_output.h"
 #include "support/text.h"
 #include "support/wall_clock.h"
 
 namespace nodeledger {
 namespace {
+
+struct GateState {
+  bool is_fetched = false;
+  bool is_updated = false;
+
+  bool operator==(const GateState&) const = default;
+};
 
 struct Gate {
   const char* type;
@@ -22,70 +28,101 @@ struct Gate {
   [[nodiscard]] const char* status() const { return is_open ? "True" : "False"; }
 };
 
-std::string ConditionJson(const Gate& gate) {
+JsonOutput ConditionJson(const Gate& gate) {
   JsonOutput condition = JsonOutput::Object()
                              .Set("type", gate.type)
                              .Set("status", gate.status())
                              .Set("lastTransitionTime", FormatTime(WallClockNow()));
   if (!gate.is_open) condition.Set("reason", gate.reason).Set("message", gate.message);
-  return condition.Compact();
+  return condition;
 }
 
 // That exporter's role allows a get and an update, but no patch.
-void SetConditions(kube::ApiClient& client, const PodName& name, ReadinessGates::State state) {
+void SetConditions(kube::Api& api, const PodName& name, GateState state) {
   const std::string path =
       fmt::format("/api/v1/namespaces/{}/pods/{}", kube::UrlEncode(name.ns), kube::UrlEncode(name.name));
-  const JsonDocument pod = client.Get(path);
+  const JsonDocument pod = api.Get(path);
   std::map<std::string, Gate> pending;
   for (const Gate& gate :
        {Gate{"PodresourcesFetched", state.is_fetched, "ScanFailed", "the kubelet gives no usable answer"},
         Gate{"NodeTopologyUpdated", state.is_updated, "UpdateFailed", "the stored object does not show our figures"}}) {
     pending.emplace(gate.type, gate);
   }
-  std::vector<std::string> conditions;
+  JsonOutput conditions = JsonOutput::Array();
   for (const JsonView condition : pod.root()["status"]["conditions"].Items()) {
     const auto gate = pending.find(condition["type"].Text());
     if (gate != pending.end() && condition["status"].Text() != gate->second.status()) continue;
     if (gate != pending.end()) pending.erase(gate);
-    conditions.push_back(condition.Serialize());
+    conditions.Append(JsonOutput::CopyOf(condition));
   }
   if (pending.empty()) return;
-  for (const auto& [type, gate] : pending) conditions.push_back(ConditionJson(gate));
-  const std::string patch = fmt::format(R"({{"status":{{"conditions":[{}]}}}})", fmt::join(conditions, ","));
-  client.Replace(path + "/status", ApplyMergePatch(pod.root().Serialize(), patch));
+  for (const auto& [type, gate] : pending) conditions.Append(ConditionJson(gate));
+  const JsonOutput patch =
+      JsonOutput::Object().Set("status", JsonOutput::Object().Set("conditions", std::move(conditions)));
+  api.Replace(path + "/status", JsonOutput::CopyOf(pod.root()).Merge(patch).Compact());
 }
+
+class GateReconciler final : public Reconciler {
+ public:
+  GateReconciler(PodName pod, const TopologySignal& topology) : pod_(std::move(pod)), topology_(topology) {}
+
+  // Any thread may call it. `is_updated` is as far as the scan can tell.
+  void NoteScan(GateState state) { scanned_.Set(state); }
+
+  Turn Reconcile(kube::Api& api, const WatchNews& /*watch*/, PublishStatus& status) override {
+    GateState state = scanned_.Get();
+    state.is_updated = state.is_updated && !topology_.is_outdated;
+    if (std::exchange(written_, std::nullopt) != state) {
+      try {
+        SetConditions(api, pod_, state);
+      } catch (const kube::ApiError& error) {
+        // The kubelet writes the same status, so a conflict is routine.
+        if (error.status() != kube::kConflict) throw;
+        return {.again = std::chrono::steady_clock::now() + kPauseAfterConflict};
+      }
+    }
+    written_ = state;
+    status.health = {};
+    return {.was_attempted = true};
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds kPauseAfterConflict{400};
+
+  const PodName pod_;
+  const TopologySignal& topology_;
+  Guarded<GateState> scanned_;
+  std::optional<GateState> written_;  // empty unless the last attempt succeeded
+};
+
+class ReadinessGates final : public NodeOutput {
+ public:
+  explicit ReadinessGates(const OutputContext& context)
+      : topology_(context.topology),
+        reconciler_(*context.settings.peer.gated_pod, topology_),
+        publisher_(*context.cluster, reconciler_, {.topic = "readiness conditions"}) {
+    topology_.on_change.Set([this] { publisher_.Wake(); });
+  }
+  ReadinessGates(const ReadinessGates&) = delete;
+  ReadinessGates& operator=(const ReadinessGates&) = delete;
+  ~ReadinessGates() override { topology_.on_change.Set({}); }
+
+  void OnScan(const ScanReport& scan) override {
+    reconciler_.NoteScan({scan.ledger != nullptr && scan.ledger->managers, scan.publishable.ok()});
+    publisher_.Wake();
+  }
+
+ private:
+  TopologySignal& topology_;
+  GateReconciler reconciler_;
+  ObjectPublisher publisher_;
+};
 
 }  // namespace
 
-ReadinessGates::ReadinessGates(kube::Cluster& cluster, PodName pod, std::function<State()> state)
-    : pod_(std::move(pod)),
-      state_(std::move(state)),
-      thread_([this, &cluster](const std::stop_token& stop) { Run(cluster, stop); }) {}
-
-void ReadinessGates::Run(kube::Cluster& cluster, const std::stop_token& stop) {
-  kube::ApiClient client(cluster, stop);
-  kube::Backoff backoff;
-  ProblemLog log("readiness conditions");
-  State written;
-  bool is_written = false;
-  for (bool is_behind = false; is_behind || news_.Wait(stop);) {
-    const State state = state_();
-    try {
-      if (!is_written || state != written) SetConditions(client, pod_, state);
-      written = state;
-      is_written = true;
-      is_behind = false;
-      log.Report("");
-    } catch (const kube::ApiError& error) {
-      is_written = false;
-      // The kubelet writes the same status.
-      if (error.status() != kube::kConflict && !stop.stop_requested()) log.Report(error.what());
-      is_behind = cluster.WaitToRetry(backoff.After(error), stop);
-    } catch (const FieldError& error) {
-      is_behind = false;
-      log.Report(std::string("our pod is unreadable: ") + error.what());
-    }
-  }
+std::unique_ptr<NodeOutput> MakeReadinessGates(const OutputContext& context) {
+  const bool is_wanted = context.settings.peer.gated_pod && context.cluster != nullptr;
+  return is_wanted ? std::make_unique<ReadinessGates>(context) : nullptr;
 }
 
 }  // namespace nodeledger

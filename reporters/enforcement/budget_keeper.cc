@@ -5,44 +5,9 @@
 
 #include "kube/api_error.h"
 #include "kube/http.h"
-#include "reporters/json_output.h"
 #include "reporters/usage/node_usage_wire.h"
 
 namespace nodeledger {
-namespace {
-
-using Json = JsonOutput;
-
-std::string BudgetPatch(std::int64_t serial, Duration lifetime, const Budget& budget) {
-  const auto quota_json = [](const QuotaBudget& quota) {
-    return Json::Object()
-        .Set("id", quota.id)
-        .SetIfKnown("parent", quota.parent)
-        .SetIfKnown("ceiling", quota.ceiling)
-        .Set("spare", quota.spare)
-        .Set("weight", quota.weight)
-        .Set("limiting", quota.is_limiting);
-  };
-  const auto pod_json = [](const PodBudget& pod) {
-    return Json::Object()
-        .Set("uid", pod.uid)
-        .Set("quota", pod.quota)
-        .Set("share", pod.share)
-        .Set("reach", pod.reach)
-        .Set("fair", pod.fair);
-  };
-  return Json::Object()
-      .Set("status", Json::Object()
-                         .Set("serial", serial)
-                         .Set("lifetimeMillis", lifetime / std::chrono::milliseconds(1))
-                         .Set("dryRun", budget.is_dry_run)
-                         .Set("quotas", ArrayOf(budget.quotas, quota_json))
-                         .Set("pods", ArrayOf(budget.pods, pod_json)))
-      .Compact();
-}
-
-}  // namespace
-
 void BudgetKeeper::Follow(const ClusterSnapshot& cluster) {
   std::map<std::string, Record> earlier = std::exchange(records_, {});
   for (const auto& usage : cluster.node_usages) {
@@ -75,14 +40,14 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
   }
   std::ranges::stable_sort(due, {}, &decltype(due)::value_type::first);
 
-  status.problem.clear();
+  status.health = {};
   for (const auto& [since, node] : due) {
     if (!has_time()) return;
     Record& record = records_.at(*node);
     try {
       // A write that failed may have landed, so its serial is never used again.
       api_.MergePatch(NodeUsagePath(*node) + "/status",
-                      BudgetPatch(++record.serial, record.pacer.lifetime(), budgets[*node]));
+                      BudgetPatch({++record.serial, record.pacer.lifetime(), budgets[*node]}));
       record.pacer.NoteWritten(std::move(budgets[*node]), now);
       status.NoteWrite();
     } catch (const kube::ApiError& error) {
@@ -92,7 +57,7 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
         continue;
       }
       status.NoteFailure(error);
-      if (error.IsPassing() || error.status() == kube::kForbidden) return;
+      if (error.IsTransient() || error.status() == kube::kForbidden) return;
     }
   }
 }

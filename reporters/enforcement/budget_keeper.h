@@ -4,8 +4,8 @@
 
 #include "accounting/enforcement/budget_pacer.h"
 #include "accounting/enforcement/planner.h"
-#include "kube/writer.h"
-#include "reporters/write_status.h"
+#include "kube/api.h"
+#include "reporters/publishing/write_status.h"
 
 namespace nodeledger {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "accounting/enforcement/node_caps.h"
-#include "accounting/resource_list.h"
+#include "accounting/values/resource_list.h"
 
 namespace nodeledger {
 

@@ -2,17 +2,18 @@
 
 #include "kube/api_error.h"
 #include "kube/http.h"
-#include "reporters/json_output.h"
+#include "quotas/resource_quota/object.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 namespace {
 
 using Json = JsonOutput;
 
-std::string CollectionOf(const std::string& ns) {
+std::string ResourceQuotasIn(const std::string& ns) {
   return "/api/v1/namespaces/" + kube::UrlEncode(ns) + "/resourcequotas";
 }
-std::string PathOf(const std::string& ns) { return CollectionOf(ns) + '/' + kInheritedQuotaName; }
+std::string PathOf(const std::string& ns) { return ResourceQuotasIn(ns) + '/' + kInheritedQuotaName; }
 
 void Write(kube::Writer& api, const InheritedQuota& wanted, const ResourceQuota* stored) {
   Json spec = Json::Object().Set("hard", ObjectOf(wanted.hard));
@@ -20,7 +21,7 @@ void Write(kube::Writer& api, const InheritedQuota& wanted, const ResourceQuota*
     Json metadata = Json::Object()
                         .Set("name", kInheritedQuotaName)
                         .Set("labels", Json::Object().Set(kManagedByLabel, "nodeledger"));
-    api.Create(CollectionOf(wanted.ns),
+    api.Create(ResourceQuotasIn(wanted.ns),
                Json::Object().Set("metadata", std::move(metadata)).Set("spec", std::move(spec)).Compact());
     return;
   }
@@ -34,7 +35,7 @@ void Write(kube::Writer& api, const InheritedQuota& wanted, const ResourceQuota*
 
 void KeepInherited(kube::Writer& api, const QuotaInputs& stored, const std::vector<InheritedQuota>& wanted,
                    const std::function<bool()>& has_time, WriteStatus& status) {
-  status.problem.clear();
+  status.health = {};
   bool server_is_well = true;
   const auto attempt = [&](const auto& write) {
     if (!server_is_well || !has_time()) return;
@@ -43,20 +44,20 @@ void KeepInherited(kube::Writer& api, const QuotaInputs& stored, const std::vect
       status.NoteWrite();
     } catch (const kube::ApiError& error) {
       if (error.status() != kube::kConflict) status.NoteFailure(error);  // else the watch lags behind our last write
-      server_is_well = !error.IsPassing();
+      server_is_well = !error.IsTransient();
     }
   };
 
   std::map<std::string_view, const ResourceQuota*> unclaimed;
-  for (const ResourceQuota& quota : stored.resource_quotas) {
-    if (quota.name == kInheritedQuotaName) unclaimed[quota.ns] = &quota;
+  for (const ResourceQuota* quota : stored.objects.Unsorted<ResourceQuota>()) {
+    if (quota->name == kInheritedQuotaName) unclaimed[quota->ns] = quota;
   }
   for (const InheritedQuota& quota : wanted) {
     const auto found = unclaimed.extract(quota.ns);
     const ResourceQuota* existing = found ? found.mapped() : nullptr;
     if (existing != nullptr && !existing->is_ours) {
-      status.problem =
-          "ResourceQuota " + quota.ns + '/' + kInheritedQuotaName + " lacks our label, so it is left alone";
+      status.health =
+          Failure{"ResourceQuota " + quota.ns + '/' + kInheritedQuotaName + " lacks our label, so it is left alone"};
     } else if (existing == nullptr || existing->hard != quota.hard) {
       attempt([&] { Write(api, quota, existing); });
     }

@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "accounting/enforcement/inherited.h"
-#include "kube/writer.h"
-#include "reporters/write_status.h"
+#include "kube/api.h"
+#include "reporters/publishing/write_status.h"
 
 namespace nodeledger {
 

@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "reporters/enforcement/cap_text.h"
-#include "reporters/events.h"
+#include "reporters/events/queue.h"
 #include "reporters/usage/node_usage_wire.h"
 #include "support/text.h"
 #include "support/wall_clock.h"
@@ -37,12 +37,12 @@ void VisitAll(kube::ApiClient& client, const kube::Collection& collection, const
 
 }  // namespace
 
-std::set<std::string> AwaitRelease(kube::ApiClient& client, const std::string& ns, Duration patience) {
+std::set<std::string> AwaitRelease(kube::ApiClient& client, const std::string& ns, Duration timeout) {
   std::set<std::string> pending;
   VisitAll(client, {kNodeUsagesPath}, [&pending](JsonView usage) {
     if (MayHaveCaps(usage)) pending.insert(usage["metadata"]["name"].Text());
   });
-  const Instant deadline = std::chrono::steady_clock::now() + patience;
+  const Instant deadline = std::chrono::steady_clock::now() + timeout;
   while (!pending.empty()) {
     VisitAll(client, {"/api/v1/namespaces/" + kube::UrlEncode(ns) + "/pods"}, [&pending](JsonView pod) {
       if (HasReleased(pod)) pending.erase(pod["spec"]["nodeName"].Text());

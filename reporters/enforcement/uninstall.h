@@ -5,14 +5,14 @@
 #include <set>
 #include <string>
 
-#include "accounting/time.h"
+#include "base/time.h"
 #include "kube/api_client.h"
 
 namespace nodeledger {
 
 // Waits until the release pod in `ns` has succeeded on every node whose NodeUsage says that it enforces.
 // Returns the nodes on which that has not happened in time. Throws kube::ApiError.
-std::set<std::string> AwaitRelease(kube::ApiClient& client, const std::string& ns, Duration patience);
+std::set<std::string> AwaitRelease(kube::ApiClient& client, const std::string& ns, Duration timeout);
 
 // Sends CpuCapLifted to each pod whose last Event of ours is CpuCapped: the agents have lost the right to.
 // Throws kube::ApiError.

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "accounting/admission/fit.h"
-#include "accounting/pinning.h"
-#include "accounting/pod_cost.h"
+#include "accounting/kubelet/admission/fit.h"
+#include "accounting/kubelet/pinning.h"
+#include "accounting/pods/pod_cost.h"
 #include "reporters/enforcement/cap_text.h"
 #include "reporters/text/fit_view.h"
 
@@ -80,11 +80,11 @@ Rows QuotaRows(const PodFacts& facts) {
       if (!amount.IsZero())
         parts.push_back(fmt::format("{} {} ({} available)", key, Readable(amount, key), AmountOrDash(available, key)));
     }
-    const bool is_charged = !parts.empty() && charge.IsCharged(facts.ledger.snapshot->wall_time);
+    const bool is_charged = !parts.empty() && charge.IsCharged(facts.ledger.snapshot().wall_time);
     rows.push_back({charged.quota->source->id, is_charged ? fmt::format("{}", fmt::join(parts, ", ")) : "nothing"});
   }
-  const std::string error = facts.ledger.ErrorOf("quotas");
-  if (!error.empty()) rows.push_back({"Some are unknown: " + error});
+  if (const Status quotas = facts.ledger.StatusOfSource("quotas"); !quotas)
+    rows.push_back({"Some are unknown: " + quotas.error()});
   return rows.empty() ? Sentences({"None."}) : rows;
 }
 

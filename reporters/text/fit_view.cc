@@ -11,7 +11,7 @@ namespace nodeledger {
 namespace {
 
 ZoneSet ZonesOf(const Allocation& allocation, const Ledger& ledger) {
-  ZoneSet zones = ledger.snapshot->topology->ZonesOf(allocation.cpus);
+  ZoneSet zones = ledger.snapshot().topology->ZonesOf(allocation.cpus);
   for (const MemoryBlock& block : allocation.memory) zones |= block.zones;
   for (const Zone& zone : ledger.zones) {
     if (std::ranges::any_of(allocation.devices,
@@ -27,8 +27,8 @@ std::string DescribeAllocation(const Allocation& allocation, const Ledger& ledge
   std::vector<std::string> parts;
   if (!allocation.cpus.empty()) {
     parts.push_back("CPU " + allocation.cpus.ToString() +
-                    (ledger.snapshot->topology
-                         ? " in zone " + ledger.snapshot->topology->ZonesOf(allocation.cpus).ToString()
+                    (ledger.snapshot().topology
+                         ? " in zone " + ledger.snapshot().topology->ZonesOf(allocation.cpus).ToString()
                          : ""));
   }
   for (const MemoryBlock& block : allocation.memory)
@@ -44,7 +44,7 @@ std::string DescribeAllocation(const Allocation& allocation, const Ledger& ledge
 }
 
 std::string RenderFit(const std::string& subject, const Fit& fit, const Ledger& ledger, const TextStyle& style) {
-  const std::string& node = ledger.snapshot->node_name;
+  const std::string& node = ledger.snapshot().node_name;
   std::vector<Row> rows;
   if (fit.verdict == Fit::Verdict::kFits) {
     for (const auto& [name, allocation] : fit.placement)
@@ -61,7 +61,7 @@ std::string RenderFit(const std::string& subject, const Fit& fit, const Ledger& 
 JsonOutput FitJson(const std::string& subject, const Fit& fit, const Ledger& ledger) {
   using Json = JsonOutput;
   constexpr std::array<const char*, 3> kVerdicts = {"fits", "refused", "unknown"};
-  constexpr std::array<const char*, 4> kJudges = {"", "managers", "nodeTotal", "quota"};
+  constexpr std::array<const char*, 4> kRefusers = {"", "managers", "nodeTotal", "quota"};
   const auto container_json = [&ledger](const auto& placed) {
     const Allocation& allocation = placed.second;
     return Json::Object()
@@ -73,7 +73,7 @@ JsonOutput FitJson(const std::string& subject, const Fit& fit, const Ledger& led
   return Json::Object()
       .Set("subject", subject)
       .Set("verdict", kVerdicts.at(static_cast<std::size_t>(fit.verdict)))
-      .Set("refusedBy", Json::TextOrNull(kJudges.at(static_cast<std::size_t>(fit.refused_by))))
+      .Set("refusedBy", Json::TextOrNull(kRefusers.at(static_cast<std::size_t>(fit.refused_by))))
       .Set("reasons", ArrayOf(fit.reasons, [](const std::string& reason) { return Json(Trim(reason)); }))
       .Set("containers", fit.verdict == Fit::Verdict::kFits ? ArrayOf(fit.placement, container_json) : Json());
 }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "accounting/admission/fit.h"
-#include "reporters/json_output.h"
+#include "accounting/kubelet/admission/fit.h"
 #include "reporters/text/table.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 

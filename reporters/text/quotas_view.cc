@@ -34,6 +34,11 @@ void AddFigures(Row& row, const QuotaLine::Figures& figures, const char* resourc
                               percent > 90 ? high : Colour::kPlain)});
 }
 
+JsonOutput ResourcesJsonOf(const QuotaLine& line) {
+  const JsonDocument resources = JsonDocument::Parse(line.resources);
+  return JsonOutput::CopyOf(resources.root());
+}
+
 std::string AvailableByKey(const QuotaLine& line) {
   const JsonDocument resources = JsonDocument::Parse(line.resources);
   std::vector<std::string> parts;
@@ -70,7 +75,7 @@ QuotaLines LinesOf(const Ledger& ledger) {
                                entry.parent == nullptr ? "" : entry.parent->id,
                                figures(kCpu, &Use::cpu),
                                figures(kMemory, &Use::memory),
-                               ledger.snapshot->usage ? ledger.snapshot->node_name : "",
+                               ledger.measurements->usage ? ledger.snapshot().node_name : "",
                                "",
                                QuotaResourcesJson(entry).Compact()};
   }
@@ -80,20 +85,20 @@ QuotaLines LinesOf(const Ledger& ledger) {
 QuotaLine LineOfQuotaUsage(JsonView object) {
   const JsonView status = object.Require("status");
   const std::int64_t stale = status["nodes"]["stale"].Integer();
+  const std::string measured_on = stale == 0 ? "all nodes" : fmt::format("all but {} stale", stale);
   return {status.Require("quota").Text(),
           status["parent"].Text(),
           ReadFigures(status["runtime"][kCpu]),
           ReadFigures(status["runtime"][kMemory]),
-          stale == 0 ? "all nodes" : fmt::format("all but {} stale", stale),
+          status["nodes"] ? measured_on : "",
           status["summary"]["state"].Text(),
-          status["resources"].Serialize()};
+          JsonOutput::CopyOf(status["resources"]).Compact()};
 }
 
 void KeepNamespace(QuotaLines& lines, const std::string& ns) {
   std::erase_if(lines, [&ns](const auto& line) {
-    std::string_view id = line.first;
-    TakeUntil(id, '/');
-    return !ns.empty() && TakeUntil(id, '/') != ns;
+    const std::vector<std::string_view> id = Split(line.first, '/');  // kind, namespace if it has one, and name
+    return !ns.empty() && (id.size() < 3 || id[1] != ns);
   });
 }
 
@@ -145,7 +150,7 @@ JsonOutput QuotaLinesJson(const QuotaLines& lines) {
     return Json::Object()
         .Set("id", line.id)
         .Set("parent", Json::TextOrNull(line.parent))
-        .Set("resources", Json::Parse(line.resources))
+        .Set("resources", ResourcesJsonOf(line))
         .Set(kCpu, figures_json(line.cpu, Millicores(line.cpu.used)))
         .Set(kMemory, figures_json(line.memory, line.memory.used))
         .Set("measuredOn", Json::TextOrNull(line.measured_on))

@@ -2,9 +2,9 @@
 
 #include "accounting/ledger.h"
 #include "accounting/signals/quota_use.h"
-#include "reporters/json_output.h"
 #include "reporters/text/table.h"
 #include "support/json.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 

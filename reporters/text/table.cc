@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "accounting/resource_list.h"
+#include "accounting/values/resource_list.h"
 #include "support/text.h"
 
 namespace nodeledger {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "accounting/quantity.h"
+#include "accounting/values/quantity.h"
 
 namespace nodeledger {
 

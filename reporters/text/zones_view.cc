@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "accounting/apportion.h"
+#include "accounting/values/apportion.h"
 
 namespace nodeledger {
 namespace {
@@ -34,15 +34,15 @@ struct CpuOwner {
 };
 
 std::vector<CpuOwner> OwnersIn(const Ledger& ledger, const Zone& zone) {
-  if (!ledger.managers) return {{zone.cpus, "?", "unknown"}};
+  if (!ledger.scan->managers) return {{zone.cpus, "?", "unknown"}};
   std::vector<CpuOwner> owners;
   CpuSet rest = zone.cpus;
   const auto add = [&](const CpuSet& cpus, Cell mark, std::string who) {
     if (rest.Intersects(cpus)) owners.push_back({cpus & rest, std::move(mark), std::move(who)});
     rest = rest - cpus;
   };
-  if (ledger.managers->cpu)
-    add(zone.cpus - ledger.snapshot->kubelet.pod_resources->allocatable.cpus, {"R", Colour::kFaint}, "reserved");
+  if (ledger.scan->managers->cpu)
+    add(zone.cpus - ledger.snapshot().kubelet.pod_resources->allocatable.cpus, {"R", Colour::kFaint}, "reserved");
   int pinned = 0;
   for (const PodEntry& pod : ledger.pods) {
     const CpuSet own = pod.exclusive_cpus.value_or(CpuSet()) - pod.unlisted_cpus;
@@ -52,14 +52,14 @@ std::vector<CpuOwner> OwnersIn(const Ledger& ledger, const Zone& zone) {
       add(own, {std::string(1, static_cast<char>('a' + pinned++ % 26)), Colour::kCyan}, pod.Label());
     add(pod.unlisted_cpus, {"!", Colour::kYellow}, pod.Label() + ", held but unlisted");
   }
-  add(ledger.held.cpus, {"!", Colour::kYellow}, "held for no pod");
+  add(ledger.scan->holdings.cpus, {"!", Colour::kYellow}, "held for no pod");
   add(zone.cpus, {".", Colour::kGreen}, "shared");
   return owners;
 }
 
 std::string DrawCores(const Ledger& ledger, const Zone& zone, const std::vector<CpuOwner>& owners,
                       const TextStyle& style) {
-  std::vector<CpuSet> cores = ledger.snapshot->topology->cores;
+  std::vector<CpuSet> cores = ledger.snapshot().topology->cores;
   std::ranges::sort(cores);
   std::string text;
   int drawn = 0;

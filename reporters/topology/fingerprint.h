@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "accounting/pod.h"
+#include "accounting/pods/pod.h"
 
 namespace nodeledger {
 

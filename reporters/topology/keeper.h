@@ -1,70 +1,47 @@
 #pragma once
 
-#include <cstdint>
-#include <deque>
-#include <optional>
-#include <string>
-
-#include "kube/api_client.h"
-#include "reporters/topology/contention.h"
-#include "reporters/topology/publish_status.h"
+#include "reporters/publishing/object_keeper.h"
 #include "reporters/topology/wire.h"
 
 namespace nodeledger {
 
-struct KeeperSettings {
-  bool shadow = false;  // only compare, and log the differences whenever they change
-  // If set, each write carries resource-topology-exporter's timing annotations, with this as the interval.
-  std::optional<Duration> timing_interval;
-};
-
-// Why there is something new to publish.
-struct Occasion {
-  const char* text = "";  // for the log
-  Trigger trigger = Trigger::kTimer;
-};
-
-// Brings the stored object in line with ours, in as few requests as it can. For one thread.
-class TopologyKeeper {
+// The NodeResourceTopology, as an ObjectKeeper's Format.
+class TopologyFormat {
  public:
-  TopologyKeeper(kube::ApiClient& client, KeeperSettings settings) : client_(client), settings_(settings) {}
+  using Object = TopologyObject;
+  using Stored = StoredTopology;
 
-  // Tells it of the version that a watch shows now; empty if there is no object. One that is not of our own making
-  // has the object read again.
-  void NoteVersion(const std::string& version);
-  void Doubt() { is_known_ = false; }
+  static constexpr const char* kKind = "NodeResourceTopology";
+  static constexpr const char* kCollection = kTopologiesPath;
 
-  // Reads the stored object now. Throws kube::ApiError.
-  void Refresh(const std::string& name);
+  // With a `timing_interval`, each write carries resource-topology-exporter's timing annotations.
+  explicit TopologyFormat(std::optional<Duration> timing_interval = {}) : timing_interval_(timing_interval) {}
 
-  // Makes no request if nothing has changed.  Throws kube::ApiError.
-  void Reconcile(const std::shared_ptr<const TopologyObject>& object, const Occasion& occasion, PublishStatus& status);
-
-  // When to call Reconcile again, even if nothing changes.
-  [[nodiscard]] std::optional<Instant> yields_until() const;
+  [[nodiscard]] Stored Decode(JsonView object) const;
+  [[nodiscard]] JsonOutput Encode(const Object& object) const { return TopologyJson(WithTiming(object)); }
+  [[nodiscard]] JsonOutput Patch(const Stored& stored, const Object& object) const;
+  Stored Written(const Object& object, std::string version);
+  static std::string DescribeChange(const Stored& stored, const Object& object);
 
  private:
-  void Remember(std::optional<StoredTopology> stored);
-  void NoteUnconfirmed(const std::shared_ptr<const TopologyObject>& object);
-  [[nodiscard]] bool IsOurWork(const StoredTopology& stored) const;
-  void Shadow(const TopologyObject& ours, PublishStatus& status);
-  void Write(TopologyObject wanted, const Occasion& occasion, PublishStatus& status);
-  JsonDocument Create(const TopologyObject& wanted);
-  JsonDocument Update(const StoredTopology& stored, const TopologyObject& wanted, PublishStatus& status);
+  [[nodiscard]] Object WithTiming(Object object) const;
 
-  kube::ApiClient& client_;
-  const KeeperSettings settings_;
-  bool prefers_update_ = false;
+  std::optional<Duration> timing_interval_;
   Instant last_write_ = std::chrono::steady_clock::now();
-  bool is_known_ = false;
-  std::optional<StoredTopology> stored_;
-  std::deque<std::string> seen_versions_;  // a watch can lag behind our own writes
-  std::shared_ptr<const TopologyObject> published_;
-  std::deque<std::shared_ptr<const TopologyObject>> unconfirmed_;  // failed writes, which may have landed or may yet
-  std::string repair_cause_;
-  Contention contention_;
-  bool is_yielding_ = false;
-  std::string last_shadow_report_;
+};
+
+using TopologyKeeper = ObjectKeeper<TopologyFormat>;
+
+// Writes nothing. It compares the stored object with ours, and logs the differences whenever they change.
+class ShadowKeeper final : public TopologyKeeper {
+ public:
+  using TopologyKeeper::TopologyKeeper;
+
+ private:
+  bool MayWrite(const std::optional<StoredTopology>& stored, const TopologyObject& ours,
+                PublishStatus& status) override;
+
+  std::string last_report_;
 };
 
 }  // namespace nodeledger

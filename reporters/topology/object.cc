@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "accounting/zone_findings.h"
+#include "accounting/zones/zone_findings.h"
 #include "reporters/topology/fingerprint.h"
 
 namespace nodeledger {
@@ -23,7 +23,7 @@ std::string LegacyPolicy(const KubeletConfig& config) {
   return name->second + (config.topology_scope == "pod" ? "PodLevel" : "ContainerLevel");
 }
 
-void AddAttributes(const Ledger& ledger, const TopologySettings& settings, TopologyObject& object) {
+void AddAttributes(const ZoneLedger& ledger, const TopologySettings& settings, TopologyObject& object) {
   TopologyObject::Attributes& attributes = object.attributes;
   if (const Result<KubeletConfig>& config = ledger.snapshot->kubelet.config) {
     object.policies = {LegacyPolicy(*config)};
@@ -85,8 +85,8 @@ std::map<std::string, Fact> FactsOf(const TopologyObject& object, const Topology
 
 }  // namespace
 
-std::optional<TopologyObject> BuildTopologyObject(const Ledger& ledger, const TopologySettings& settings) {
-  if (!ledger.withheld.empty()) return std::nullopt;
+std::optional<TopologyObject> BuildTopologyObject(const ZoneLedger& ledger, const TopologySettings& settings) {
+  if (!ledger.soundness) return std::nullopt;
   const Snapshot& snapshot = *ledger.snapshot;
   TopologyObject object{.name = snapshot.node_name,
                         .owner_uid = snapshot.node && settings.owned_by_node ? snapshot.node->uid : ""};

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "accounting/ledger.h"
+#include "accounting/zone_ledger.h"
 
 namespace nodeledger {
 
@@ -54,7 +54,7 @@ struct TopologySettings {
 };
 
 // What the agent publishes for this Ledger. Empty if it is withheld. Measured use never shows in it.
-std::optional<TopologyObject> BuildTopologyObject(const Ledger& ledger, const TopologySettings& settings);
+std::optional<TopologyObject> BuildTopologyObject(const ZoneLedger& ledger, const TopologySettings& settings);
 
 struct Difference {
   std::string what;  // "node-1 cpu available", or the name of an attribute

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reporters/objects.h"
+#include "reporters/publishing/objects.h"
 
 namespace nodeledger {
 namespace {
@@ -57,19 +57,6 @@ bool HasOurZones(JsonView managed_fields) {
   });
 }
 
-JsonDocument GetOrPatch(kube::ApiClient& client, const std::string& path) {
-  try {
-    return client.Get(path);
-  } catch (const kube::ApiError& error) {
-    if (error.status() != kube::kForbidden) throw;
-    try {
-      return client.GetByPatch(path);
-    } catch (const kube::ApiError& second) {
-      throw second.status() == kube::kForbidden ? error : second;
-    }
-  }
-}
-
 template <typename Pairs>
 JsonOutput NamesAndValues(const Pairs& pairs) {
   JsonOutput list = JsonOutput::Array();
@@ -118,12 +105,11 @@ bool StoredTopology::Shows(const TopologyObject& wanted) const {
 
 StoredTopology DecodeTopology(JsonView object) {
   const JsonView metadata = object["metadata"];
-  StoredTopology stored{.object = {.name = metadata["name"].Text(),
-                                   .policies = object["topologyPolicies"].Texts(),
-                                   .attributes = ReadAttributes(object["attributes"])},
-                        .version = metadata["resourceVersion"].Text(),
-                        .is_ours = HasOurZones(metadata["managedFields"]),
-                        .writer = LatestOtherWriter(metadata["managedFields"])};
+  StoredTopology stored{{metadata["resourceVersion"].Text(), HasOurZones(metadata["managedFields"]),
+                         LatestOtherWriter(metadata["managedFields"])},
+                        {.name = metadata["name"].Text(),
+                         .policies = object["topologyPolicies"].Texts(),
+                         .attributes = ReadAttributes(object["attributes"])}};
   for (const JsonView zone : object["zones"].Items()) stored.object.zones.push_back(ReadZone(zone));
   // An object is collected only when all its owners are gone, so a second one must go.
   const std::vector<JsonView> owners = metadata["ownerReferences"].Items();
@@ -134,19 +120,14 @@ StoredTopology DecodeTopology(JsonView object) {
   return stored;
 }
 
-std::optional<StoredTopology> FetchTopology(kube::ApiClient& client, const std::string& name) {
-  try {
-    const JsonDocument object = GetOrPatch(client, TopologyPath(name));
-    return DecodeTopology(object.root());
-  } catch (const kube::ApiError& error) {
-    if (error.status() != kube::kNotFound) throw;
-    return std::nullopt;
-  }
+std::optional<StoredTopology> FetchTopology(kube::Api& api, const std::string& name) {
+  const std::optional<JsonDocument> object = kube::FindObject(api, TopologyPath(name));
+  return object ? std::optional(DecodeTopology(object->root())) : std::nullopt;
 }
 
 JsonOutput TopologyJson(const TopologyObject& object) { return Whole(object, Metadata(object)); }
 
-std::string TopologyPatch(const StoredTopology& stored, const TopologyObject& wanted) {
+JsonOutput TopologyPatch(const StoredTopology& stored, const TopologyObject& wanted) {
   JsonOutput metadata = Metadata(wanted).Set("resourceVersion", stored.version);
   JsonOutput annotations = JsonOutput::Object();
   for (const std::string& name : stored.stale_annotations) annotations.Set(name, {});
@@ -154,7 +135,7 @@ std::string TopologyPatch(const StoredTopology& stored, const TopologyObject& wa
   if (!stored.stale_annotations.empty()) metadata.Set("annotations", std::move(annotations));
   JsonOutput patch = Whole(wanted, std::move(metadata));
   if (wanted.policies.empty()) patch.Set("topologyPolicies", {});
-  return patch.Compact();
+  return patch;
 }
 
 }  // namespace nodeledger

@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "kube/api_client.h"
-#include "reporters/json_output.h"
+#include "kube/http.h"
+#include "reporters/publishing/stored_state.h"
 #include "reporters/topology/object.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 
@@ -17,11 +18,8 @@ inline std::string TopologyPath(const std::string& name) {
 }
 
 // The object as the API server has it, whoever wrote it.
-struct StoredTopology {
+struct StoredTopology : StoredState {
   TopologyObject object;
-  std::string version;
-  bool is_ours = false;  // we last wrote its zones
-  std::string writer;    // who last wrote its zones or attributes, other than us
   std::vector<std::string>
       stale_annotations;  // another exporter's, among them a fingerprint that schedulers fall back to
 
@@ -32,12 +30,12 @@ struct StoredTopology {
 StoredTopology DecodeTopology(JsonView object);
 
 // Empty if there is none. The right to get it or to patch it will do. Throws kube::ApiError.
-std::optional<StoredTopology> FetchTopology(kube::ApiClient& client, const std::string& name);
+std::optional<StoredTopology> FetchTopology(kube::Api& api, const std::string& name);
 
 JsonOutput TopologyJson(const TopologyObject& object);
 
 // A JSON merge patch from `stored` to `wanted`. It leaves others' labels and annotations alone, and is refused with a
 // conflict if `stored` is no longer current.
-std::string TopologyPatch(const StoredTopology& stored, const TopologyObject& wanted);
+JsonOutput TopologyPatch(const StoredTopology& stored, const TopologyObject& wanted);
 
 }  // namespace nodeledger

@@ -1,6 +1,6 @@
 #include "reporters/usage/node_usage_wire.h"
 
-#include "reporters/objects.h"
+#include "reporters/publishing/objects.h"
 #include "reporters/quota_json.h"
 #include "support/text.h"
 
@@ -48,6 +48,35 @@ std::string NodeUsageJson(const std::string& node, const std::string& node_uid, 
                        .Set("heartbeatSeconds", std::chrono::ceil<std::chrono::seconds>(report.heartbeat).count())
                        .Set("enforcement", NameOf(report.enforcement))
                        .Set("pods", ArrayOf(report.pods, ReadingJson)))
+      .Compact();
+}
+
+std::string BudgetPatch(const IssuedBudget& issued) {
+  const auto& [serial, lifetime, budget] = issued;
+  const auto quota_json = [](const QuotaBudget& quota) {
+    return Json::Object()
+        .Set("id", quota.id)
+        .SetIfKnown("parent", quota.parent)
+        .SetIfKnown("ceiling", quota.ceiling)
+        .Set("spare", quota.spare)
+        .Set("weight", quota.weight)
+        .Set("limiting", quota.is_limiting);
+  };
+  const auto pod_json = [](const PodBudget& pod) {
+    return Json::Object()
+        .Set("uid", pod.uid)
+        .Set("quota", pod.quota)
+        .Set("share", pod.share)
+        .Set("reach", pod.reach)
+        .Set("fair", pod.fair);
+  };
+  return Json::Object()
+      .Set("status", Json::Object()
+                         .Set("serial", serial)
+                         .Set("lifetimeMillis", lifetime / std::chrono::milliseconds(1))
+                         .Set("dryRun", budget.is_dry_run)
+                         .Set("quotas", ArrayOf(budget.quotas, quota_json))
+                         .Set("pods", ArrayOf(budget.pods, pod_json)))
       .Compact();
 }
 

@@ -2,9 +2,10 @@
 
 #include "accounting/signals/node_report.h"
 #include "kube/http.h"
-#include "kube/paths.h"
 
 namespace nodeledger {
+
+inline constexpr const char* kNodeUsagesPath = "/apis/nodeledger.io/v1alpha1/nodeusages";
 
 inline std::string NodeUsagePath(const std::string& node) {
   return std::string(kNodeUsagesPath) + '/' + kube::UrlEncode(node);
@@ -13,5 +14,8 @@ inline std::string NodeUsagePath(const std::string& node) {
 // A whole NodeUsage, which also serves as a merge patch. Without `node_uid` it names no owner.
 std::string NodeUsageJson(const std::string& node, const std::string& node_uid, const NodeReport& report,
                           std::chrono::system_clock::time_point now);
+
+// A merge patch for the status of a NodeUsage.
+std::string BudgetPatch(const IssuedBudget& issued);
 
 }  // namespace nodeledger

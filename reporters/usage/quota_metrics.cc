@@ -1,6 +1,26 @@
 #include "reporters/usage/quota_metrics.h"
 
 namespace nodeledger {
+namespace {
+
+void AddQuotaFigures(const QuotaSample& quota, const Labels& labels, Exposition& out) {
+  out.Add("quota_ceiling", "The run-time ceiling", labels, quota.ceiling);
+  out.Add("quota_requested", "The requests of its subtree's pods", labels, quota.requested);
+  out.Add("quota_used", "The measured use of its subtree's pods", labels, quota.used);
+  if (quota.declared_overhead != Use::Zero()) {
+    out.Add("quota_declared_overhead", "The overhead that its measured pods declare", labels, quota.declared_overhead);
+    out.Add("quota_measured_overhead", "Their use beyond their containers' own", labels, quota.measured_overhead);
+  }
+  out.Add("quota_cpu_seconds_total", "CPU time of its subtree's pods.", labels, quota.consumed.cpu);
+  out.Add("quota_memory_byte_seconds_total", "The working set of its subtree's pods, over time.", labels,
+          quota.consumed.memory);
+  out.Add("quota_throttled_pods", "Pods that are throttled in over 5% of periods.", labels, quota.throttled_pods);
+  out.Add("quota_capped_pods", "Pods that have a cap, or would in a dry run.", labels, quota.capped_pods);
+  out.Add("quota_fresh_nodes", "Nodes that run its pods and report.", labels, quota.fresh_nodes);
+  out.Add("quota_stale_nodes", "Nodes that run its pods and do not report.", labels, quota.stale_nodes);
+}
+
+}  // namespace
 
 std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions,
                                       const std::map<std::string, Consumption>& consumed) {
@@ -14,7 +34,7 @@ std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::ve
                        both(&Load::requested), both(&Load::used), both(&Load::declared_overhead),
                        both(&Load::measured_overhead), use.throttled_pods,
                        quota.enforces_cpu ? std::optional(use.capped_pods) : std::nullopt, use.fresh_nodes,
-                       use.stale_nodes, conditions[i], consumed.at(quota.id)});
+                       use.stale_nodes, conditions[i], consumed.at(quota.id), quota.is_unreadable});
   }
   return samples;
 }
@@ -22,21 +42,7 @@ std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::ve
 void AddQuotaMetrics(const std::vector<QuotaSample>& quotas, Exposition& out) {
   for (const QuotaSample& quota : quotas) {
     const Labels labels = With(With(With({}, "kind", quota.kind), "namespace", quota.ns), "quota", quota.name);
-    out.Add("quota_ceiling", "The run-time ceiling", labels, quota.ceiling);
-    out.Add("quota_requested", "The requests of its subtree's pods", labels, quota.requested);
-    out.Add("quota_used", "The measured use of its subtree's pods", labels, quota.used);
-    if (quota.declared_overhead != Use::Zero()) {
-      out.Add("quota_declared_overhead", "The overhead that its measured pods declare", labels,
-              quota.declared_overhead);
-      out.Add("quota_measured_overhead", "Their use beyond their containers' own", labels, quota.measured_overhead);
-    }
-    out.Add("quota_cpu_seconds_total", "CPU time of its subtree's pods.", labels, quota.consumed.cpu);
-    out.Add("quota_memory_byte_seconds_total", "The working set of its subtree's pods, over time.", labels,
-            quota.consumed.memory);
-    out.Add("quota_throttled_pods", "Pods that are throttled in over 5% of periods.", labels, quota.throttled_pods);
-    out.Add("quota_capped_pods", "Pods that have a cap, or would in a dry run.", labels, quota.capped_pods);
-    out.Add("quota_fresh_nodes", "Nodes that run its pods and report.", labels, quota.fresh_nodes);
-    out.Add("quota_stale_nodes", "Nodes that run its pods and do not report.", labels, quota.stale_nodes);
+    if (!quota.is_unreadable) AddQuotaFigures(quota, labels, out);
     for (std::uint8_t i = 0; i < kSignalCount; ++i) {
       if (quota.conditions.at(i).holds != true) continue;
       out.Add("quota_condition", "1 for each condition that holds.", With(labels, "condition", NamesOf(Signal{i}).type),

@@ -2,7 +2,7 @@
 
 #include "accounting/signals/cluster_ledger.h"
 #include "accounting/signals/conditions.h"
-#include "reporters/exposition.h"
+#include "reporters/metrics/exposition.h"
 
 namespace nodeledger {
 
@@ -21,7 +21,8 @@ struct QuotaSample {
   std::size_t fresh_nodes = 0;
   std::size_t stale_nodes = 0;
   Conditions conditions;
-  Consumption consumed;  // while this process has led
+  Consumption consumed;        // while this process has led
+  bool is_unreadable = false;  // so only its conditions are known
 };
 
 // `conditions` has those of each of the ledger's quotas, and `consumed` their totals by id.

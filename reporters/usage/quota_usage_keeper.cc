@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "accounting/signals/change.h"
-#include "reporters/objects.h"
+#include "reporters/publishing/objects.h"
 #include "support/log.h"
 
 namespace nodeledger {
@@ -16,34 +15,7 @@ using namespace std::chrono_literals;
 constexpr Duration kRetryRefused = 5s;
 // Routine writes are at most one per node and interval, but a small cluster gets this many.
 constexpr std::size_t kLeastRoutineWrites = 100;
-// Figures that have moved too little to be worth a write are refreshed after this many intervals.
-constexpr int kRefreshIntervals = 20;
-
 std::string PathOf(const PodName& name) { return QuotaUsagesPathIn(name.ns) + '/' + kube::UrlEncode(name.name); }
-
-// Of all in the status that is exact, as opposed to measured.
-std::size_t DigestOf(const QuotaUsageContent& content) {
-  std::string facts = content.use.unsound;
-  const auto add = [&facts](const std::optional<Quantity>& amount) {
-    facts.append(amount ? amount->ToString() : "").push_back(' ');
-  };
-  if (content.quota.parent != nullptr) facts += content.quota.parent->id;
-  for (const auto& [key, resource] : content.quota.resources) {
-    facts.append(key).append(resource.bound_by == nullptr ? "" : resource.bound_by->id);
-    const FairShare share = resource.fair_share.value_or(FairShare());
-    for (const auto& amount : {resource.capacity, resource.allocatable, resource.used, resource.available,
-                               resource.ceiling, share.computed, share.published})
-      add(amount);
-  }
-  const QuotaUse& use = content.use;
-  for (const std::size_t count : {use.measured_pods, use.throttled_pods, use.fresh_nodes, use.stale_nodes})
-    add(Quantity::Count(count));
-  for (const Consumer& capped : use.capped) add(capped.reading->enforcement->cap->cpu);
-  add(Quantity::Count(content.quota.source->enforces_cpu ? 1 + use.capped_pods : 0));
-  add(use.cpu.requested);
-  add(use.memory.requested);
-  return std::hash<std::string>()(facts);
-}
 
 }  // namespace
 
@@ -57,35 +29,18 @@ void QuotaUsageKeeper::Follow(const std::vector<std::shared_ptr<const StoredQuot
     if (std::exchange(record.watched, now) == now) continue;
     const bool is_same_object = now && record.stored && now->revision.uid == record.stored->revision.uid;
     if (is_same_object && now->revision.generation < record.stored->revision.generation) continue;  // the watch lags
-    if (!is_same_object || now->revision != record.stored->revision) record.written_digest.reset();
+    if (!is_same_object || now->revision != record.stored->revision) record.pacer.NoteOverwritten();
     if (now && !record.stored) {
-      record.written_at = cluster.taken - std::clamp<std::chrono::seconds>(
-                                              cluster.wall_time - now->written.value_or(cluster.wall_time), 0s, 1h);
+      record.pacer.NoteFound(cluster.taken - std::clamp<std::chrono::seconds>(
+                                                 cluster.wall_time - now->written.value_or(cluster.wall_time), 0s, 1h));
     }
     record.stored = now;
   }
 }
 
-std::optional<QuotaUsageKeeper::Due> QuotaUsageKeeper::Judge(Record& record, std::size_t quota,
-                                                             const QuotaUsageContent& content, Instant now) const {
-  if (now < record.retry_at) return std::nullopt;
-  const StoredQuotaUsage* stored = record.stored.get();
-  const bool is_urgent = stored == nullptr || stored->owner_uid != content.quota.source->owner.uid ||
-                         stored->conditions != content.conditions ||
-                         (!stored->has_data && content.use.measured_pods > 0 && !record.had_data);
-  if (is_urgent) return Due{false, record.written_at, quota, &record};
-  if (now - record.written_at < settings_.rewrite_interval) return std::nullopt;
-  const Use use{content.use.cpu.used, content.use.memory.used};
-  const bool has_crept =
-      use != record.written_use && now - record.written_at > kRefreshIntervals * settings_.rewrite_interval;
-  const bool has_changed =
-      has_crept || ChangeOf(record.written_use, use) != Change::kNoise || record.written_digest != DigestOf(content);
-  return has_changed ? std::optional(Due{true, record.written_at, quota, &record}) : std::nullopt;
-}
-
 void QuotaUsageKeeper::Write(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now) {
   const Quota& quota = *content.quota.source;
-  const Conditions before = record.stored ? record.stored->conditions : Conditions();
+  const Conditions before = record.stored ? record.stored->published.conditions : Conditions();
   const JsonDocument reply =
       record.stored ? api_.JsonPatch(PathOf({quota.ns, name}), QuotaUsagePatch(record.stored->version, content))
                     : api_.Create(QuotaUsagesPathIn(quota.ns), QuotaUsageJson(name, content));
@@ -104,11 +59,8 @@ void QuotaUsageKeeper::Write(Record& record, const std::string& name, const Quot
     events_.Push(event);
   }
   record.stored = std::make_shared<StoredQuotaUsage>(std::move(stored));
-  record.written_digest = DigestOf(content);
-  record.written_use = {content.use.cpu.used, content.use.memory.used};
-  record.written_at = now;
-  record.had_data = record.had_data || content.use.measured_pods > 0;
-  record.problem.clear();
+  record.pacer.NoteWritten(content, now);
+  record.health = {};
 }
 
 void QuotaUsageKeeper::DeleteOrphans(const std::function<bool()>& has_time) {
@@ -132,17 +84,21 @@ std::vector<Conditions> QuotaUsageKeeper::Reconcile(const ClusterLedger& ledger,
   const std::vector<std::string> names = QuotaUsageNames(quotas);
   Follow(watched, cluster);
 
-  status.problem.clear();
+  status.health = {};
   std::vector<Conditions> conditions(quotas.size());
   std::vector<Due> dues;
   for (std::size_t i = 0; i < quotas.size(); ++i) {
-    if (quotas[i].source->owner.uid.empty() || !CanHoldObjects(quotas[i].source->ns, cluster.quotas)) continue;
+    if (quotas[i].source->owner.uid.empty() || !cluster.quotas.CanHoldObjects(quotas[i].source->ns)) continue;
     Record& record = records_[{quotas[i].source->ns, names[i]}];
     record.is_wanted = true;
-    conditions[i] = record.judge.Next(record.stored ? record.stored->conditions : Conditions(), ledger.uses[i],
-                                      settings_.hold, now, cluster.wall_time);
-    if (const auto due = Judge(record, i, {quotas[i], ledger.uses[i], conditions[i]}, now)) dues.push_back(*due);
-    if (status.problem.empty()) status.problem = record.problem;
+    conditions[i] = record.tracker.Next(record.stored ? record.stored->published.conditions : Conditions(),
+                                        ledger.uses[i], settings_.hold, now, cluster.wall_time);
+    const QuotaPacer::Due due =
+        record.pacer.DueWrite(record.stored ? &record.stored->published : nullptr,
+                              {quotas[i], ledger.uses[i], conditions[i]}, settings_.rewrite_interval, now);
+    if (due != QuotaPacer::Due::kNo)
+      dues.push_back({due == QuotaPacer::Due::kRoutine, record.pacer.written_at(), i, &record});
+    status.health.Update(record.health);
   }
   std::ranges::sort(dues, {}, [](const Due& due) { return std::tie(due.is_routine, due.since, due.quota); });
 
@@ -169,13 +125,13 @@ void QuotaUsageKeeper::TryToWrite(Record& record, const std::string& name, const
     Write(record, name, content, now);
     status.NoteWrite();
   } catch (const kube::ApiError& error) {
-    if (error.IsPassing()) throw;
+    if (error.IsTransient()) throw;
     if (error.status() == kube::kNotFound) record.stored.reset();
     // Someone else was first, and the watch is about to show it.
     if (error.status() == kube::kConflict || error.status() == kube::kNotFound) return;
     status.NoteFailure(error);
-    record.problem = error.what();
-    record.retry_at = now + kRetryRefused;
+    record.health = Failure{error.what()};
+    record.pacer.PauseUntil(now + kRetryRefused);
   }
 }
 

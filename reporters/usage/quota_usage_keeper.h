@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "reporters/events.h"
+#include "reporters/events/queue.h"
+#include "reporters/publishing/write_status.h"
 #include "reporters/usage/quota_usage_wire.h"
-#include "reporters/write_status.h"
 
 namespace nodeledger {
 
@@ -14,7 +14,7 @@ class QuotaUsageKeeper {
  public:
   struct Settings {
     Duration rewrite_interval;  // the least between two writes of an object, unless it gets data or a condition changes
-    Duration hold;              // see ConditionJudge
+    Duration hold;              // see ConditionTracker
   };
 
   QuotaUsageKeeper(kube::Writer& api, Settings settings) : api_(api), settings_(settings) {}
@@ -29,13 +29,9 @@ class QuotaUsageKeeper {
   struct Record {
     std::shared_ptr<const StoredQuotaUsage> watched;
     std::shared_ptr<const StoredQuotaUsage> stored;  // the later of that and our own last write
-    ConditionJudge judge;
-    std::optional<std::size_t> written_digest;  // empty unless `stored` is of our own making
-    Use written_use;
-    Instant written_at;
-    Instant retry_at;
-    std::string problem;
-    bool had_data = false;
+    ConditionTracker tracker;
+    QuotaPacer pacer;
+    Status health;
     bool is_wanted = false;
   };
 
@@ -47,8 +43,6 @@ class QuotaUsageKeeper {
   };
 
   void Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched, const ClusterSnapshot& cluster);
-  [[nodiscard]] std::optional<Due> Judge(Record& record, std::size_t quota, const QuotaUsageContent& content,
-                                         Instant now) const;
   void Write(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now);
   // Throws only if the server is in trouble, so that no further write is tried.
   void TryToWrite(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now,

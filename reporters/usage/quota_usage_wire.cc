@@ -4,7 +4,7 @@
 #include <set>
 
 #include "kube/metadata.h"
-#include "reporters/objects.h"
+#include "reporters/publishing/objects.h"
 #include "reporters/quota_json.h"
 #include "support/text.h"
 
@@ -48,7 +48,7 @@ Json LoadJson(const Load& load) {
 }
 
 Json SummaryJson(const QuotaUse& use, const Conditions& conditions) {
-  const std::string_view resource = TellingResource(use);
+  const std::string_view resource = SummaryResource(use);
   const Load& load = resource == kCpu ? use.cpu : use.memory;
   const std::optional<std::int64_t> percent = load.Percent();
   return Json::Object()
@@ -88,6 +88,12 @@ Json StatusJson(const QuotaUsageContent& content) {
   Json conditions = Json::Array();
   for (std::uint8_t i = 0; i < kSignalCount; ++i)
     conditions.Append(ConditionJson(Signal{i}, content.conditions.at(i), use));
+  if (content.quota.source->is_unreadable) {
+    return Json::Object()
+        .Set("quota", content.quota.source->id)
+        .Set("summary", Json::Object().Set("state", NamesOf(kUnsound).state))
+        .Set("conditions", std::move(conditions));
+  }
   const auto consumer = [](const Consumer& top) {
     return Json::Object()
         .Set("pod", top.pod->charge.name.name)
@@ -117,13 +123,13 @@ StoredQuotaUsage DecodeQuotaUsage(JsonView object) {
   StoredQuotaUsage stored{.name = {metadata["namespace"].Text(), metadata["name"].Text()},
                           .revision = {metadata["uid"].Text(), metadata["generation"].Integer()},
                           .version = metadata["resourceVersion"].Text(),
-                          .owner_uid = owners.empty() ? "" : owners.front()["uid"].Text(),
-                          .written = kube::LastWritten(object)};
+                          .written = kube::LastWritten(object),
+                          .published = {.owner_uid = owners.empty() ? "" : owners.front()["uid"].Text()}};
   try {
-    stored.has_data = object["status"]["usage"]["pods"].Integer() > 0;
-    stored.conditions = ReadConditions(object["status"]["conditions"]);
+    stored.published.has_data = object["status"]["usage"]["pods"].Integer() > 0;
+    stored.published.conditions = ReadConditions(object["status"]["conditions"]);
   } catch (const FieldError&) {
-    stored.conditions = {};
+    stored.published.conditions = {};
   }
   return stored;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "accounting/signals/cluster_ledger.h"
-#include "accounting/signals/conditions.h"
+#include "accounting/signals/quota_pacer.h"
 #include "kube/api_client.h"
 
 namespace nodeledger {
@@ -17,10 +17,8 @@ struct StoredQuotaUsage {
   PodName name;
   Revision revision;
   std::string version;
-  std::string owner_uid;
   std::optional<WallTime> written;
-  bool has_data = false;
-  Conditions conditions;
+  PublishedQuota published;
 
   bool operator==(const StoredQuotaUsage& other) const { return version == other.version; }
 };
@@ -30,12 +28,6 @@ StoredQuotaUsage DecodeQuotaUsage(JsonView object);
 
 // For each quota, the name of its object: its own, or with its kind appended if another in the namespace has that too.
 std::vector<std::string> QuotaUsageNames(const std::vector<QuotaEntry>& quotas);
-
-struct QuotaUsageContent {
-  const QuotaEntry& quota;
-  const QuotaUse& use;
-  const Conditions& conditions;
-};
 
 std::string QuotaUsageJson(const std::string& name, const QuotaUsageContent& content);
 

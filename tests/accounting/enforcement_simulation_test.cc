@@ -1,11 +1,15 @@
-// 100 nodes under one ceiling, with the real planner, pacers, estimators and node-local division, and the intervals
+// 100 nodes under one ceiling, with the real planner, pacers and enforcers, and the intervals
 // that ship. Only the kernel and the API server are simulated.
 
 #include "accounting/enforcement/budget_pacer.h"
+#include "accounting/enforcement/budget_receiver.h"
+#include "accounting/enforcement/enforcer.h"
 #include "accounting/enforcement/planner.h"
 #include "accounting/signals/report_pacer.h"
 #include "helpers/dice.h"
 #include "helpers/node.h"
+#include "helpers/quotas.h"
+#include "quotas/elastic/systems.h"
 
 namespace nodeledger {
 namespace {
@@ -18,47 +22,52 @@ constexpr int kRequest = 50;
 constexpr int kLimit = 2000;
 constexpr Duration kInterval = 30s;
 
+constexpr std::chrono::microseconds kQuotaPeriod = 100ms;
+
+// A pod's workload, and its cgroup as the kernel would keep it.
 struct SimulatedPod {
   std::string uid;
   int appetite = 0;
   int wanted = 0;  // its appetite, with noise
-  std::optional<Cap> cap;
-  DemandEstimator estimator;
-  std::optional<Quantity> demand;
   int used_since_report = 0;
+  CpuState cgroup{{.path = uid, .cpu_time = 0s, .periods = 0, .throttled_periods = 0},
+                  {kQuotaPeriod * kLimit / 1000, kQuotaPeriod}};
 
-  [[nodiscard]] int Use() const { return cap ? std::min(wanted, static_cast<int>(cap->cpu.StepsOf(Q("1m")))) : wanted; }
+  [[nodiscard]] int Use() const { return std::min(wanted, static_cast<int>(*cgroup.max.quota * 1000 / kQuotaPeriod)); }
+
+  void RunForASecond(Instant end) {
+    used_since_report += Use();
+    cgroup.sample.taken = end;
+    *cgroup.sample.cpu_time += Use() * 1ms;
+    *cgroup.sample.periods += 1s / kQuotaPeriod;
+    if (wanted > Use()) *cgroup.sample.throttled_periods += 1s / kQuotaPeriod;
+  }
 };
 
 struct SimulatedNode {
   std::vector<SimulatedPod> pods;
+  Ledger ledger;
   ReportPacer reports;
   BudgetPacer budgets{kInterval};
-  Budget budget;
-  Instant received;
+  BudgetReceiver receiver;
+  Enforcer enforcer{{}, false};
+
+  CpuState& CgroupAt(const std::string& path) { return std::ranges::find(pods, path, &SimulatedPod::uid)->cgroup; }
 
   void Enforce(Instant now) {
-    if (now - received >= budgets.lifetime()) budget = {};
-    std::map<std::string, LocalDemand> demands;
-    for (SimulatedPod& pod : pods) {
-      pod.demand.reset();
-      if (budget.pods.empty()) continue;
-      const std::optional<Quantity> cap = pod.cap ? std::optional(pod.cap->cpu) : std::nullopt;
-      pod.demand = pod.estimator.Next(Quantity::Millis(pod.Use()), pod.wanted > pod.Use() ? 1 : 0, cap,
-                                      Quantity::Millis(kLimit));
-      demands[pod.uid] = {Quantity::Millis(kRequest), *pod.demand, Quantity::Millis(kLimit)};
-    }
-    const std::map<std::string, Cap> caps = DivideBudget(budget, demands);
-    for (SimulatedPod& pod : pods) pod.cap = caps.contains(pod.uid) ? std::optional(caps.at(pod.uid)) : std::nullopt;
+    receiver.Expire(now);
+    const Enforcer::Step step = enforcer.Tick(
+        receiver.budget(), &ledger, [this](const std::string& path) { return CgroupAt(path); }, now);
+    for (const Enforcer::Write& write : step.writes) CgroupAt(write.path).max = write.value;
   }
 
   NodeReport Measure() {
     NodeReport report{.heartbeat = 70s, .enforcement = EnforcementMode::kOn};
+    std::map<std::string, PodEnforcement> states = enforcer.States();
     for (SimulatedPod& pod : pods) {
-      report.pods.push_back(
-          {.uid = pod.uid,
-           .use = {Quantity::Millis(std::exchange(pod.used_since_report, 0) / 10), Q("1Mi")},
-           .enforcement = std::make_shared<PodEnforcement>(PodEnforcement{.cap = pod.cap, .demand = pod.demand})});
+      report.pods.push_back({.uid = pod.uid,
+                             .use = {Quantity::Millis(std::exchange(pod.used_since_report, 0) / 10), Q("1Mi")},
+                             .enforcement = std::make_shared<PodEnforcement>(states[pod.uid])});
     }
     return report;
   }
@@ -68,19 +77,20 @@ class Simulation {
  public:
   explicit Simulation(unsigned seed) : dice_(seed) {
     const ResourceList ceiling{{kCpu, Quantity::Millis(kCeiling)}};
-    cluster_.quotas.koordinator_quotas.push_back({.ns = "n", .name = "all", .max = ceiling, .opt_in = {.cpu = true}});
+    cluster_.quotas = NoQuotas();
+    AddQuota(cluster_.quotas, KoordinatorQuota{{.ns = "n", .name = "all", .max = ceiling, .opt_in = {.cpu = true}}});
     for (int team = 0; team < kTeams; ++team) {
-      cluster_.quotas.koordinator_quotas.push_back({.ns = "n",
-                                                    .name = std::to_string(team),
-                                                    .min = {{kCpu, Quantity::Units(5L * team)}},
-                                                    .max = ceiling,
-                                                    .parent = "all"});
+      const ResourceList min{{kCpu, Quantity::Units(5L * team)}};
+      AddQuota(cluster_.quotas, KoordinatorQuota{{"n", std::to_string(team), min, ceiling}, "all"});
     }
     for (unsigned i = 0; i < kSimulatedNodes; ++i) {
       nodes_.push_back({.reports = ReportPacer(kInterval, seed + i)});
       cluster_.node_usages.push_back(
           std::make_shared<NodeUsage>(NodeUsage{.node = std::to_string(i), .report = NodeReport()}));
-      for (int k = 0; k < kPodsPerNode; ++k) AddPod(i, std::to_string(i) + '-' + std::to_string(k));
+      std::vector<Pod> pods(kPodsPerNode);
+      for (int k = 0; k < kPodsPerNode; ++k) pods[k] = AddPod(i, std::to_string(i) + '-' + std::to_string(k));
+      nodes_.back().ledger = LedgerWithCgroups(pods);
+      nodes_.back().receiver.Receive({}, now_);
     }
   }
 
@@ -102,7 +112,7 @@ class Simulation {
       SimulatedNode& node = nodes_[i];
       for (SimulatedPod& pod : node.pods) {
         pod.wanted = std::min(kLimit, pod.appetite * dice_.Between(95, 105) / 100);
-        pod.used_since_report += pod.Use();
+        pod.RunForASecond(now_);
         total += pod.Use();
         EXPECT_GE(pod.Use(), std::min(pod.wanted, kRequest));
       }
@@ -125,7 +135,7 @@ class Simulation {
   }
 
   [[nodiscard]] bool HasBudgets() const {
-    return std::ranges::any_of(nodes_, [](const SimulatedNode& node) { return !node.budget.pods.empty(); });
+    return std::ranges::any_of(nodes_, [](const SimulatedNode& node) { return !node.receiver.budget().pods.empty(); });
   }
   [[nodiscard]] double WritesPerNodeAndInterval(int writes) const { return 30.0 * writes / kSimulatedNodes / seconds_; }
 
@@ -133,13 +143,14 @@ class Simulation {
   int budget_writes = 0;
 
  private:
-  void AddPod(unsigned node, const std::string& name) {
+  Pod AddPod(unsigned node, const std::string& name) {
     Pod pod = RunningPod(name, {.requests = {{kCpu, Quantity::Millis(kRequest)}}});
     pod.name.ns = "n";
-    pod.quota_label = std::to_string(dice_.Between(0, kTeams - 1));
+    pod.quota_labels[std::string(koordinator::kPodLabel)] = std::to_string(dice_.Between(0, kTeams - 1));
     cluster_.pods.push_back(
         std::make_shared<ClusterPod>(ClusterPod{.charge = ChargeOf(pod), .node = std::to_string(node), .uid = name}));
     nodes_[node].pods.push_back({name});
+    return pod;
   }
 
   void Report(int index) {
@@ -158,9 +169,7 @@ class Simulation {
       const Budget& budget = budgets[std::to_string(i)];
       if (!nodes_[i].budgets.IsDue(budget, now_)) continue;
       nodes_[i].budgets.NoteWritten(budget, now_);
-      nodes_[i].budget = budget;
-      nodes_[i].received = now_;
-      ++budget_writes;
+      nodes_[i].receiver.Receive({++budget_writes, nodes_[i].budgets.lifetime(), budget}, now_);
     }
   }
 

@@ -22,7 +22,7 @@ Snapshot Running(const Pod& pod = RunningPod("a")) {
 
 TEST(Holdings, APodJustAdmittedHoldsUntilTenSecondsOfAbsence) {
   Scans scans;
-  EXPECT_TRUE(scans.At(0s, OnlyInTheCheckpoint()).unsettled);
+  EXPECT_TRUE(scans.At(0s, OnlyInTheCheckpoint()).scan->holdings.unsettled);
   EXPECT_EQ(FreeCpus(scans.At(9s, OnlyInTheCheckpoint())), Q("2"));
   EXPECT_EQ(FreeCpus(scans.At(10s, OnlyInTheCheckpoint())), Q("4"));
 }
@@ -46,11 +46,11 @@ TEST(Holdings, ADeletedPodThatHoldsNothingIsLookedForAgainWhileItIsListed) {
   AddPod(node, RunningPod("a"));
   List(node, "a", {});
   Scans scans;
-  EXPECT_FALSE(scans.At(0s, node).unsettled);
+  EXPECT_FALSE(scans.At(0s, node).scan->holdings.unsettled);
   node.pods->clear();
-  EXPECT_TRUE(scans.At(1s, node).unsettled);
-  EXPECT_TRUE(scans.At(10s, node).unsettled);
-  EXPECT_FALSE(scans.At(11s, node).unsettled);
+  EXPECT_TRUE(scans.At(1s, node).scan->holdings.unsettled);
+  EXPECT_TRUE(scans.At(10s, node).scan->holdings.unsettled);
+  EXPECT_FALSE(scans.At(11s, node).scan->holdings.unsettled);
 }
 
 TEST(Holdings, ADeletedPodHoldsWhileTheKubeletStillListsIt) {

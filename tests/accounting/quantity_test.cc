@@ -1,6 +1,6 @@
-#include "accounting/quantity.h"
+#include "accounting/values/quantity.h"
 
-#include "accounting/apportion.h"
+#include "accounting/values/apportion.h"
 #include "helpers/dice.h"
 #include "helpers/values.h"
 

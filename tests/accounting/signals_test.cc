@@ -18,7 +18,7 @@ class Conditioned : public testing::Test {
     std::vector<std::string> events;
     for (const auto end = clock + time; clock < end; ++clock) {
       const Conditions before = conditions;
-      conditions = judge.Next(before, use, 12s, kFirstJudged + clock, WallTime(clock));
+      conditions = tracker.Next(before, use, 12s, kFirstJudged + clock, WallTime(clock));
       for (const Signal signal : Transitions(before, conditions)) {
         events.emplace_back(conditions.at(signal).holds == true ? NamesOf(signal).type : NamesOf(signal).ended);
       }
@@ -28,7 +28,7 @@ class Conditioned : public testing::Test {
 
   QuotaUse use{.cpu = {.ceiling = Q("1")}, .memory = {.used = Q("0")}};
   Conditions conditions;
-  ConditionJudge judge;
+  ConditionTracker tracker;
   std::chrono::seconds clock{1};
 };
 
@@ -111,9 +111,8 @@ class Metering : public testing::Test {
     if (cpu_time) pass->pods["a"].total = {.taken = pass->taken, .cpu_time = cpu_time, .working_set = kGi};
     Snapshot node = EmptyNode();
     AddPod(node, RunningPod("a"));
-    node.usage = UsageWindow{std::exchange(last, pass), pass};
     Scans scans;
-    const Ledger& ledger = scans.At({}, node);
+    const Ledger& ledger = scans.At({}, node, {.usage = UsageWindow{std::exchange(last, pass), pass}});
     EXPECT_TRUE(meter.Observe(ledger));
     EXPECT_FALSE(meter.Observe(ledger));
     return meter.Readings();

@@ -29,8 +29,8 @@ class Usage : public testing::Test {
     Snapshot now = node;
     AddPod(now, pod);
     now.pods_with_cgroups->insert("a");
-    now.usage = UsageWindow{std::make_shared<CgroupPass>(before), std::make_shared<CgroupPass>(after)};
-    return scans.At(time, now);
+    return scans.At(time, now,
+                    {.usage = UsageWindow{std::make_shared<CgroupPass>(before), std::make_shared<CgroupPass>(after)}});
   }
   const PodEntry& Entry() { return Scan().pods.at(0); }
   ZoneUse ByZone() {
@@ -86,13 +86,13 @@ TEST_F(Usage, WithoutTheSamplerTheSplitIsUnknownAndSaysWhy) {
   after.ticks = Failure{"no rights"};
   EXPECT_EQ(Entry().measured.use.cpu, Q("1"));
   EXPECT_EQ(ByZone().zones[0].cpu, std::nullopt);
-  EXPECT_EQ(ByZone().why_no_cpu, "no rights");
+  EXPECT_EQ(ByZone().cpu_split.error(), "no rights");
 }
 
 TEST_F(Usage, TooFewTicksForTheTimeSpentGiveNoSplit) {
   Burn(10s);
   (*after.ticks)["a"] = {{0, 20}};
-  EXPECT_THAT(ByZone().why_no_cpu, HasSubstr("not sampled"));
+  EXPECT_THAT(ByZone().cpu_split.error(), HasSubstr("not sampled"));
 }
 
 TEST_F(Usage, APinnedPodNeedsNoSamplerAndIsNoPartOfThePool) {

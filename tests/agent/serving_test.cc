@@ -52,10 +52,10 @@ TEST(WatchedWork, IsStuckOnlyPastItsOwnLimitAndWhileItLasts) {
   const WatchedWork patient("a request", 10min);
   {
     const WatchedWork quick("a scan");
-    EXPECT_EQ(WatchedWork::WhyStuck(start + 59s), "");
-    EXPECT_EQ(WatchedWork::WhyStuck(start + 5min), "a scan has been stuck for over a minute");
+    EXPECT_EQ(WatchedWork::Liveness(start + 59s).error(), "");
+    EXPECT_EQ(WatchedWork::Liveness(start + 5min).error(), "a scan has been stuck for over a minute");
   }
-  EXPECT_EQ(WatchedWork::WhyStuck(start + 5min), "");
+  EXPECT_EQ(WatchedWork::Liveness(start + 5min).error(), "");
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "agent/cluster/aggregator.h"
 #include "helpers/dice.h"
 #include "reporters/usage/node_usage_wire.h"
+#include "support/json_output.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -57,10 +58,11 @@ class Server final : public kube::Writer {
  private:
   JsonDocument Store(const std::string& path, JsonView owners, JsonView status) const {
     const std::vector<std::string_view> parts = Split(path, '/');
-    const std::string more =
-        fmt::format(R"(,"generation":{0},"resourceVersion":"{0}","ownerReferences":{1})", writes, owners.Serialize());
-    JsonDocument stored = JsonDocument::Parse(fmt::format(
-        R"({{{},"status":{}}})", Metadata(std::string(parts[4]), std::string(parts[6]), 0, more), status.Serialize()));
+    const std::string more = fmt::format(R"(,"generation":{0},"resourceVersion":"{0}","ownerReferences":{1})", writes,
+                                         JsonOutput::CopyOf(owners).Compact());
+    JsonDocument stored = JsonDocument::Parse(
+        fmt::format(R"({{{},"status":{}}})", Metadata(std::string(parts[4]), std::string(parts[6]), 0, more),
+                    JsonOutput::CopyOf(status).Compact()));
     watch->Changed(stored.root());
     return stored;
   }
@@ -68,7 +70,7 @@ class Server final : public kube::Writer {
 
 class FedCluster {
  public:
-  explicit FedCluster(int nodes) : nodes_(nodes), term_(options_, server_, totals_) {
+  explicit FedCluster(int nodes) : nodes_(nodes), term_(settings_, server_, totals_) {
     for (const auto& [collection, store] : term_.Feeds()) {
       store->EndList();
       stores_[collection.path.substr(collection.path.rfind('/') + 1)].push_back(store);
@@ -102,7 +104,7 @@ class FedCluster {
     const Duration cost = Timed([&] {
       samples_ = term_.Round(Instant() + 1h + time, WallTime(1h + time / 1s * 1s), [] { return true; }).samples;
     });
-    next_round_ = time + cost + Aggregator::PauseAfter(cost, options_);
+    next_round_ = time + cost + Aggregator::PauseAfter(cost, settings_);
   }
 
   [[nodiscard]] Duration spent() const { return spent_; }
@@ -163,7 +165,7 @@ class FedCluster {
 
   int nodes_;
   Dice dice_{1};
-  Options options_;
+  AggregatorSettings settings_;
   Server server_;
   AggregatorTotals totals_;
   Term term_;

@@ -13,7 +13,7 @@ namespace nodeledger {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 
 constexpr int kMeasuredPods = 83;  // with two children each, and one pod more without: 250 cgroups
 
@@ -117,12 +117,12 @@ void CgroupPassOver250(benchmark::State& state) {
   std::chrono::duration<double> ours{};
   std::chrono::duration<double> bare{};
   while (state.KeepRunning()) {
-    const Clock::time_point start = Clock::now();
+    const steady_clock::time_point start = steady_clock::now();
     if (cgroups.ReadAll().size() != kMeasuredPods + 1) return state.SkipWithError("the pass missed some pods");
-    const Clock::time_point between = Clock::now();
+    const steady_clock::time_point between = steady_clock::now();
     ReadBare(tree.files());
     ours += between - start;
-    bare += Clock::now() - between;
+    bare += steady_clock::now() - between;
     state.SetIterationTime(std::chrono::duration<double>(between - start).count());
   }
   state.counters["files"] = static_cast<double>(tree.files().size());

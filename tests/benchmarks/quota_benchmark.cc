@@ -1,6 +1,9 @@
 #include <benchmark/benchmark.h>
 
 #include "accounting/quota/quota_ledger.h"
+#include "helpers/quotas.h"
+#include "quotas/elastic/objects.h"
+#include "quotas/resource_quota/object.h"
 
 namespace nodeledger {
 namespace {
@@ -10,11 +13,12 @@ QuotaInputs Cluster(std::int64_t pods, std::int64_t quotas) {
   const auto name = [](std::int64_t i) { return "team-" + std::to_string(i); };
   const ResourceList plenty{{kCpu, Quantity::Units(1'000'000)}, {kMemory, Quantity::Bytes(1ULL << 50U)}};
   const ResourceList little{{kCpu, Quantity::Millis(100)}, {kMemory, Quantity::Bytes(1ULL << 27U)}};
-  QuotaInputs inputs{.cluster_allocatable = plenty, .pods = PodCharges()};
+  QuotaInputs inputs = NoQuotas();
+  inputs.cluster_allocatable = plenty;
   for (std::int64_t i = 0; i < quotas / 2; ++i) {
-    inputs.resource_quotas.push_back({.ns = name(i), .name = "quota", .hard = plenty});
-    inputs.koordinator_quotas.push_back(
-        {.ns = name(i), .name = name(i), .max = plenty, .parent = i == 0 ? "" : name((i - 1) / 10)});
+    AddQuota(inputs, ResourceQuota{.ns = name(i), .name = "quota", .hard = plenty});
+    AddQuota(inputs,
+             KoordinatorQuota{{.ns = name(i), .name = name(i), .max = plenty}, i == 0 ? "" : name((i - 1) / 10)});
   }
   for (std::int64_t i = 0; i < pods; ++i) {
     inputs.pods->push_back(

@@ -5,21 +5,21 @@
 
 #include <algorithm>
 
-#include "accounting/cpu_split.h"
+#include "accounting/usage/cpu_split.h"
 #include "collectors/usage/cpu_sampler.h"
 
 namespace nodeledger {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+using std::chrono::steady_clock;
 
 // The time that a spinning thread loses in one second. Longer gaps are other processes, and shorter ones are its own.
 Duration InterruptedTime() {
   Duration lost{};
-  const Instant start = Clock::now();
+  const Instant start = steady_clock::now();
   for (Instant last = start; last - start < 1s;) {
-    const Instant now = Clock::now();
+    const Instant now = steady_clock::now();
     if (now - last > 500ns && now - last < 200us) lost += now - last;
     last = now;
   }

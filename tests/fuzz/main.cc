@@ -7,6 +7,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const auto kTarget = nodeledger::fuzz::Targets().at(nodeledger::Variable("FUZZ_TARGET"));
-  kTarget({data, size});
+  using nodeledger::fuzz::Depth;
+  kTarget({data, size}, size % 8 == 0 ? Depth::kWithDump : Depth::kWithoutDump);
   return 0;
 }

@@ -14,6 +14,7 @@
 #include "collectors/objects/budget_decoder.h"
 #include "collectors/objects/node_usage_decoder.h"
 #include "collectors/objects/object_files.h"
+#include "collectors/objects/pod_decoder.h"
 #include "collectors/usage/kubelet_stats.h"
 #include "helpers/node.h"
 #include "kube/line_buffer.h"
@@ -52,8 +53,8 @@ class MemoryFile {
 };
 
 // Whatever was read, the ledger must come out, and must never offer more than there is.
-void Reckon(Snapshot snapshot, std::string_view input) {
-  const Ledger ledger = BuildLedger(std::make_shared<Snapshot>(std::move(snapshot)), {});
+void CheckLedger(Observation observation, Depth depth) {
+  const Ledger ledger = BuildLedger(std::move(observation));
   for (const Zone& zone : ledger.zones) {
     for (const auto& [name, resource] : zone.resources) {
       if (!resource.available) continue;
@@ -62,11 +63,10 @@ void Reckon(Snapshot snapshot, std::string_view input) {
               "available, allocatable and capacity are out of order");
     }
   }
-  // The dump takes six times as long as all the rest.
-  if (input.size() % 8 == 0) JsonDocument::Parse(Dump(ledger, {}));
+  if (depth == Depth::kWithDump) JsonDocument::Parse(Dump(ledger, {}));
 }
 
-void FuzzQuantity(std::string_view input) {
+void FuzzQuantity(std::string_view input, Depth /*depth*/) {
   const Result<Quantity> amount = Quantity::Parse(input);
   if (!amount) return;
   const Result<Quantity> again = Quantity::Parse(amount->ToString());
@@ -74,7 +74,7 @@ void FuzzQuantity(std::string_view input) {
   Require(!Readable(*amount, kMemory).empty() && !Readable(*amount, kCpu).empty(), "it has no readable form");
 }
 
-void FuzzCpuList(std::string_view input) {
+void FuzzCpuList(std::string_view input, Depth /*depth*/) {
   const Result<CpuSet> cpus = CpuSet::Parse(input);
   if (!cpus) return;
   const Result<CpuSet> again = CpuSet::Parse(cpus->ToString());
@@ -84,19 +84,19 @@ void FuzzCpuList(std::string_view input) {
           "its parts do not add up");
 }
 
-void FuzzGrpc(std::string_view input) {
+void FuzzGrpc(std::string_view input, Depth depth) {
   const std::string_view message = Accepted([input] { return UnframeGrpc(input); }).value_or(input);
   Snapshot node = EmptyNode();
   if (auto pods = Accepted([message] { return DecodeListResponse(message); })) node.kubelet.pod_resources->pods = *pods;
-  Reckon(node, input);
+  CheckLedger({node}, depth);
   if (auto all = Accepted([message] { return DecodeAllocatableResponse(message); })) {
     node.kubelet.pod_resources->allocatable = *all;
-    Reckon(node, input);
+    CheckLedger({node}, depth);
   }
 }
 
 // The first byte gives the size of the pieces.
-void FuzzWatchStream(std::string_view input) {
+void FuzzWatchStream(std::string_view input, Depth depth) {
   if (input.empty()) return;
   Snapshot node = EmptyNode();
   const auto on_event = [&node](const std::string& /*type*/, JsonView object) {
@@ -112,10 +112,10 @@ void FuzzWatchStream(std::string_view input) {
     const auto on_line = [&on_event](std::string_view line) { kube::DispatchWatchEvent(line, on_event); };
     if (!Accepted([&] { return lines.Feed(input.substr(at, piece), on_line), true; })) break;
   }
-  Reckon(node, input);
+  CheckLedger({node}, depth);
 }
 
-void FuzzCgroupFiles(std::string_view input) {
+void FuzzCgroupFiles(std::string_view input, Depth /*depth*/) {
   using namespace cgroups;
   ToDuration(ParseKeyed(input, "usage_usec"), std::chrono::microseconds(1));
   ParsePerCpu(input);
@@ -132,7 +132,7 @@ void FuzzCgroupFiles(std::string_view input) {
   Require(!limit || !limit->amount() || !limit->amount()->IsNegative(), "a CPU limit is negative");
 }
 
-void FuzzCheckpoints(std::string_view input) {
+void FuzzCheckpoints(std::string_view input, Depth depth) {
   Snapshot node = EmptyNode();
   List(node, "a", {4, 5});
   KubeletState& kubelet = node.kubelet;
@@ -142,18 +142,17 @@ void FuzzCheckpoints(std::string_view input) {
   if (auto config = Accepted([input] { return ParseConfigz(input); })) kubelet.config = *config;
   Accepted([input] { return ReadKubeletConfig({}, ParseKubeletCommandLine(input)); });
   Accepted([input] { return ParseStatsSummary(input); });
-  Reckon(node, input);
+  CheckLedger({node}, depth);
 }
 
-void FuzzManifests(std::string_view input) {
+void FuzzManifests(std::string_view input, Depth depth) {
   const MemoryFile file(input);
   std::optional<ClusterObjects> objects = Accepted([&file] { return ReadObjectFiles({file.path()}, "node-1"); });
   if (!objects) return;
   Snapshot node = EmptyNode();
   node.node = std::move(objects->node);
   node.pods = std::move(objects->pods);
-  node.quotas = std::move(objects->quotas);
-  Reckon(node, input);
+  CheckLedger({node, {.quotas = std::move(objects->quotas)}}, depth);
 }
 
 // A mutated header would hardly ever get past its checksum.
@@ -173,7 +172,7 @@ std::string WithChecksums(std::string archive) {
 }
 
 // An archive, or the manifest of one that has a single pod.
-void FuzzCaptures(std::string_view input) {
+void FuzzCaptures(std::string_view input, Depth depth) {
   const std::optional<JsonDocument> manifest = Accepted([input] { return JsonDocument::Parse(input); });
   if (!manifest) {
     const MemoryFile file(WithChecksums(std::string(input)));
@@ -184,9 +183,10 @@ void FuzzCaptures(std::string_view input) {
   AddPod(node, RunningPod("a"));
   const CgroupSample sample{
       .path = "poda", .cpu_time = 5s, .cpu_time_by_cpu = {2s, 3s}, .periods = 9, .throttled_periods = 3};
-  node.usage = UsageWindow{.later = std::make_shared<CgroupPass>(CgroupPass{.pods = {{"a", {.total = sample}}}})};
-  if (Accepted([&] { return NodeOfManifest(manifest->root()), ApplyManifest(manifest->root(), node), true; }))
-    Reckon(node, input);
+  const auto pass = std::make_shared<CgroupPass>(CgroupPass{.pods = {{"a", {.total = sample}}}});
+  Observation observation{node, {.usage = UsageWindow{.later = pass}}};
+  if (Accepted([&] { return NodeOfManifest(manifest->root()), ApplyManifest(manifest->root(), observation), true; }))
+    CheckLedger(observation, depth);
 }
 
 }  // namespace

@@ -48,12 +48,26 @@ inline void List(Snapshot& node, const std::string& name, const CpuSet& cpus) {
   node.kubelet.pod_resources->pods.push_back({{"default", name}, {{"main", {cpus}}}});
 }
 
+// A node with these pods, each of which has a cgroup named after its UID.
+inline Ledger LedgerWithCgroups(const std::vector<Pod>& pods) {
+  Snapshot node = EmptyNode();
+  const auto pass = std::make_shared<CgroupPass>();
+  for (const Pod& pod : pods) {
+    AddPod(node, pod);
+    pass->pods[pod.uid].total = {.path = pod.uid, .cpu_time = 1s};
+  }
+  return BuildLedger({std::move(node), {.usage = UsageWindow{.later = pass}}});
+}
+
 // Builds one Ledger after another, with the agent's grace periods.
 class Scans {
  public:
-  const Ledger& At(Duration time, Snapshot node) {
+  const Ledger& At(Duration time, Snapshot node, Measurements measurements = {}) {
     node.taken = Instant() + 1h + time;
-    ledger_ = BuildLedger(std::make_shared<Snapshot>(std::move(node)), {10s, 30s}, ledger_.history);
+    const auto scan = std::make_shared<const ZoneLedger>(
+        BuildZoneLedger(std::make_shared<Snapshot>(std::move(node)), {10s},
+                        ledger_.scan ? ledger_.scan->holdings.history : HoldingHistory()));
+    ledger_ = BuildLedger(scan, std::make_shared<Measurements>(std::move(measurements)), {30s}, ledger_.history);
     return ledger_;
   }
 

@@ -7,10 +7,10 @@
 #include <ostream>
 
 #include "accounting/finding.h"
-#include "accounting/id_set.h"
-#include "accounting/quantity.h"
+#include "accounting/values/id_set.h"
+#include "accounting/values/quantity.h"
 #include "support/files.h"
-#include "support/json.h"
+#include "support/json_output.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -24,6 +24,7 @@ inline Quantity Q(std::string_view text) { return *Quantity::Parse(text); }
 
 inline void PrintTo(const Quantity& amount, std::ostream* out) { *out << amount.ToString(); }
 inline void PrintTo(const IdSet& ids, std::ostream* out) { *out << '{' << ids.ToString() << '}'; }
+inline void PrintTo(const Status& status, std::ostream* out) { *out << (status ? "ok" : status.error()); }
 inline void PrintTo(const Finding& finding, std::ostream* out) { *out << finding.code << ": " << finding.message; }
 
 inline std::vector<std::string> CodesOf(const Findings& findings) {
@@ -31,6 +32,8 @@ inline std::vector<std::string> CodesOf(const Findings& findings) {
   for (const Finding& finding : findings) codes.push_back(finding.code);
   return codes;
 }
+
+inline std::string Serialize(JsonView value) { return JsonOutput::CopyOf(value).Compact(); }
 
 // Tests run at the top of the checkout.
 inline std::string ReadData(const std::string& name) { return ReadFile("tests/data/" + name); }
@@ -45,7 +48,7 @@ inline std::vector<JsonDocument> ReadJsonLines(const std::string& name) {
 // Empty if it throws nothing.
 template <typename Action>
 std::string ErrorOf(const Action& action) {
-  return Attempt([&] { return static_cast<void>(action()), true; }).error();
+  return Attempt([&] { static_cast<void>(action()); }).error();
 }
 
 }  // namespace nodeledger

@@ -10,7 +10,7 @@ namespace {
 
 TEST(Backoff, DoublesUpToACapAndStartsAfreshAfterQuiet) {
   const ApiError away(kNoResponse, "");
-  const Backoff::Clock::time_point now;
+  const Instant now;
   Backoff backoff;
   for (const auto step : {400ms, 800ms, 1600ms, 3200ms, 5000ms, 5000ms}) {
     const auto wait = backoff.After(away, now);
@@ -22,13 +22,13 @@ TEST(Backoff, DoublesUpToACapAndStartsAfreshAfterQuiet) {
 TEST(Backoff, AsksSeldomForARightThatStaysMissing) {
   const ApiError forbidden(kForbidden, "");
   Backoff backoff;
-  Backoff::Clock::time_point now;
-  while (now < Backoff::Clock::time_point(40s)) {
+  Instant now;
+  while (now < Instant(40s)) {
     const auto wait = backoff.After(forbidden, now);
     EXPECT_LE(wait, 10s);
     now += wait;
   }
-  while (now < Backoff::Clock::time_point(20min)) now += backoff.After(forbidden, now);
+  while (now < Instant(20min)) now += backoff.After(forbidden, now);
   EXPECT_GE(backoff.After(forbidden, now), 50s);
 }
 

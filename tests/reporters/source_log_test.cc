@@ -1,4 +1,4 @@
-#include "reporters/source_log.h"
+#include "reporters/log/source_log.h"
 
 #include <gtest/gtest.h>
 
@@ -15,7 +15,8 @@ std::ptrdiff_t LinesOfCrashLoop(std::chrono::seconds up_time) {
   SourceLog log("podresources");
   for (auto time = 0s; time < 30min; time += 1s) {
     const bool is_down = time % (up_time + 10s) < 10s;
-    log.Report(is_down ? "cannot reach the kubelet: cause " + std::to_string(time.count()) : "", Instant() + time);
+    log.Report(is_down ? Failure{"cannot reach the kubelet: cause " + std::to_string(time.count())} : Status(),
+               Instant() + time);
   }
   return std::ranges::count(testing::internal::GetCapturedStderr(), '\n');
 }

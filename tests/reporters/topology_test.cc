@@ -1,5 +1,5 @@
 #include "helpers/values.h"
-#include "reporters/topology/contention.h"
+#include "reporters/publishing/contention.h"
 #include "reporters/topology/fingerprint.h"
 
 namespace nodeledger {

@@ -1,12 +1,14 @@
+#include "helpers/dice.h"
 #include "helpers/values.h"
 #include "support/yaml.h"
+#include "support/yaml_output.h"
 
 namespace nodeledger {
 namespace {
 
 std::string AsJson(const std::string& yaml) {
   const JsonDocument document = ParseYaml(yaml);
-  return document.root().Serialize();
+  return Serialize(document.root());
 }
 
 TEST(Yaml, ResolvesAnchorsAndMerges) {
@@ -36,6 +38,74 @@ TEST(Json, AFractionKeepsItsSpelling) {
   EXPECT_EQ(document.root()["cpu"].Text(), "0.1000000000000000001");
 }
 
+TEST(Json, ACopiedNumberStaysANumberUnlessThatWouldRoundIt) {
+  const JsonDocument document =
+      JsonDocument::Parse(R"([1.5,"1.5",-0.001,18446744073709551615,0.1000000000000000001,1e999,true])");
+  EXPECT_EQ(Serialize(document.root()),
+            R"([1.5,"1.5",-0.001,18446744073709551615,"0.1000000000000000001","1e999",true])");
+}
+
+std::string RandomText(Dice& dice) {
+  const std::vector<std::string> pieces = {"a",
+                                           "on",
+                                           "null",
+                                           "~",
+                                           "1e3",
+                                           "0123",
+                                           ": ",
+                                           " #",
+                                           "-",
+                                           "\"",
+                                           "'",
+                                           "\\",
+                                           "\\ud83d",
+                                           "\n",
+                                           "\t",
+                                           " ",
+                                           "{",
+                                           "]",
+                                           "\x7f",
+                                           "\u0085",
+                                           "\u00e9",
+                                           "\u2028",
+                                           "\uFEFF",
+                                           "\uFFFE",
+                                           "\U0001F600",
+                                           std::string(1, '\0'),
+                                           std::string(1100, 'k')};
+  std::string text;
+  for (int i = dice.Between(0, 3); i > 0; --i) text += pieces[dice.Between(0, static_cast<int>(pieces.size()) - 1)];
+  return text;
+}
+
+JsonOutput RandomValue(Dice& dice, int depth) {
+  if (depth == 0 || dice.OneIn(3)) return RandomText(dice);
+  const bool is_list = dice.OneIn(2);
+  JsonOutput value = is_list ? JsonOutput::Array() : JsonOutput::Object();
+  for (int i = dice.Between(0, 3); i > 0; --i) {
+    if (is_list) value.Append(RandomValue(dice, depth - 1));
+    if (!is_list) value.Set(RandomText(dice), RandomValue(dice, depth - 1));
+  }
+  return value;
+}
+
+TEST(Writers, AnyTextComesBackWholeFromJsonAndFromYaml) {
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    Dice dice(seed);
+    const JsonOutput value = JsonOutput::Object().Set("top", RandomValue(dice, 3));
+    const JsonDocument json = JsonDocument::Parse(value.Compact());
+    ASSERT_EQ(AsJson(ToYaml(value)), Serialize(json.root())) << "seed " << seed << '\n' << ToYaml(value);
+    const std::string text = RandomText(dice);
+    const JsonDocument alone = JsonDocument::Parse(JsonOutput(text).Compact());
+    ASSERT_EQ(alone.root().Text(), text);
+  }
+}
+
+TEST(Writers, YamlHasCommentsAndNumbersThatEveryReaderKnows) {
+  const JsonOutput value = JsonOutput::Object().Set("a", 1e-5).Set("b", ArrayOf(std::vector{"x", "no"})).Set("c", {});
+  EXPECT_EQ(ToYaml(value, {{"b", "from\na file"}}), "a: 1.0e-05\nb: [x, \"no\"]  # from\\x0aa file\nc: null\n");
+}
+
 TEST(Json, ASyntaxErrorNamesItsPlace) {
   const auto error_of = [](std::string_view text) { return ErrorOf([text] { return JsonDocument::Parse(text); }); };
   EXPECT_EQ(error_of("{\"a\":\n 1,}"), R"(line 2, column 4: syntax error at "}")");
@@ -50,7 +120,7 @@ TEST(Json, MembersComeByNameAndTheLastOfANameCounts) {
       "\xEF\xBB\xBF"
       R"({"b":1,"a":["\u00e9\n",true,null],"b":-2})");
   EXPECT_EQ(document.root()["b"].Integer(), -2);
-  EXPECT_EQ(document.root().Serialize(), R"({"a":["é\n",true,null],"b":-2})");
+  EXPECT_EQ(Serialize(document.root()), R"({"a":["\u00e9\n",true,null],"b":-2})");
   EXPECT_EQ(ErrorOf([&] { return document.root()["a"].Items()[1]["x"]; }), "a[1]: expected a mapping");
 }
 
@@ -63,9 +133,9 @@ TEST(Json, ObjectsInARowAreSplit) {
 TEST(Json, AListIsHandedOverItemByItem) {
   std::vector<std::string> items;
   const JsonDocument rest = ParseJsonList(R"({"items":[{"items":[1]},2],"kind":"List"})",
-                                          [&](JsonView item, JsonView /*list*/) { items.push_back(item.Serialize()); });
+                                          [&](JsonView item, JsonView /*list*/) { items.push_back(Serialize(item)); });
   EXPECT_THAT(items, ElementsAre(R"({"items":[1]})", "2"));
-  EXPECT_EQ(rest.root().Serialize(), R"({"items":[],"kind":"List"})");
+  EXPECT_EQ(Serialize(rest.root()), R"({"items":[],"kind":"List"})");
 }
 
 TEST(Text, DurationsFollowGo) {

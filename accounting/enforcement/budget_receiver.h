@@ -1,0 +1,23 @@
+#pragma once
+
+#include "accounting/enforcement/budget.h"
+
+namespace nodeledger {
+
+// The budget that is in force on a node. Its lifetime runs on the node's own clock, from when it arrives.
+class BudgetReceiver {
+ public:
+  // Call with whatever the NodeUsage shows now. The first budget seen may be of any age, so only its renewal counts.
+  void Receive(const IssuedBudget& issued, Instant now);
+  // Drops the budget if its lifetime is over. True if that budget had pods.
+  bool Expire(Instant now);
+
+  [[nodiscard]] const Budget& budget() const { return issued_.budget; }
+
+ private:
+  std::optional<std::int64_t> serial_;  // empty before the first call of Receive
+  IssuedBudget issued_;
+  Instant received_;
+};
+
+}  // namespace nodeledger

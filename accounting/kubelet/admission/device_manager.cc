@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "accounting/kubelet/admission/managers.h"
+
+namespace nodeledger {
+namespace {
+
+class DeviceManager final : public ResourceManager {
+ public:
+  explicit DeviceManager(const ManagerState& state)
+      : zones_(state.topology.AllZones()), guessed_(state.guessed_devices) {
+    for (const auto& [id, zones] : state.allocatable.devices) {
+      if (!state.held.devices.contains(id)) pools_[id.resource].push_back({id.id, zones, State::kFree});
+    }
+    for (const auto& [id, zones] : state.held.devices) pools_[id.resource].push_back({id.id, zones, State::kTaken});
+  }
+
+  ResourceList Asked(const Container& container) const override {
+    ResourceList asked;
+    for (const auto& [name, amount] : container.spec.limits) {
+      if (pools_.contains(name)) asked[name] = amount;
+    }
+    return asked;
+  }
+
+  std::vector<HintList> Hints(const ResourceList& asked) const override {
+    std::vector<HintList> lists;
+    for (const auto& need : asked) {
+      const Pool& pool = pools_.at(need.name);
+      if (std::ranges::all_of(pool, [](const Device& device) { return device.zones.empty(); })) continue;
+      const auto could_fit = [&](const ZoneSet& zones) { return Count(pool, zones, true) >= need.amount; };
+      const auto fits_now = [&](const ZoneSet& zones) {
+        return !IsTiedElsewhere(pool, zones) && Count(pool, zones, false) >= need.amount;
+      };
+      lists.push_back({need.name, HintsOver(zones_, could_fit, fits_now)});
+    }
+    return lists;
+  }
+
+  std::optional<Shortage> Allocate(const ResourceList& asked, Container::Role role, const Hint& hint,
+                                   Allocation& into) override {
+    for (const auto& [resource, amount] : asked) {
+      Pool& pool = pools_.at(resource);
+      const auto rank = [&hint](const Device& device) { return RankOf(device, hint); };
+      std::ranges::stable_sort(pool, {}, rank);
+      const std::size_t count = CountOf(amount);
+      if (count == 0) continue;
+      if (count > pool.size() || pool[count - 1].state == State::kTaken) return Shortage{resource};
+      const auto is_like_last = [&](const Device& device) { return rank(device) == rank(pool[count - 1]); };
+      const auto is_elsewhere = [&](const Device& device) {
+        return is_like_last(device) && device.zones != pool[count - 1].zones;
+      };
+      if (count < pool.size() && is_like_last(pool[count]) && std::ranges::any_of(pool, is_elsewhere))
+        guessed_.insert(resource);
+      for (std::size_t i = 0; i < count; ++i) {
+        pool[i].state = role == Container::Role::kInit ? State::kReusable : State::kTaken;
+        into.devices[{resource, pool[i].id}] = pool[i].zones;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void Commit(ManagerState& state) const override {
+    for (const auto& [resource, pool] : pools_) {
+      for (const Device& device : pool) {
+        if (device.state != State::kFree) state.held.devices[{resource, device.id}] = device.zones;
+      }
+    }
+    state.guessed_devices = guessed_;
+  }
+
+  Quantity FreeIn(int zone, const std::string& resource) const override {
+    return Count(pools_.at(resource), {zone}, false);
+  }
+
+  std::string WhyNotIn(int zone, const ResourceList& asked) const override {
+    for (const auto& [resource, amount] : asked) {
+      if (IsTiedElsewhere(pools_.at(resource), {zone}))
+        return "its init container was given " + resource + " in another zone, which ties it there";
+    }
+    return "";
+  }
+
+  bool IsGuessing(const ResourceList& asked) const override {
+    return std::ranges::any_of(asked, [this](const auto& need) { return guessed_.contains(need.name); });
+  }
+
+ private:
+  enum class State { kReusable, kFree, kTaken };
+
+  struct Device {
+    std::string id;
+    std::set<std::int64_t> zones;
+    State state;
+
+    [[nodiscard]] bool IsIn(const ZoneSet& wanted) const {
+      return std::ranges::any_of(zones, [&wanted](std::int64_t zone) { return wanted.Contains(zone); });
+    }
+  };
+  using Pool = std::vector<Device>;
+
+  // Reusable ones go first, then those in the hint's zones, then those in others, then those in none.
+  static std::pair<State, int> RankOf(const Device& device, const Hint& hint) {
+    if (device.state != State::kFree || !hint.zones || device.IsIn(*hint.zones)) return {device.state, 0};
+    return {device.state, device.zones.empty() ? 2 : 1};
+  }
+
+  static Quantity Count(const Pool& pool, const ZoneSet& zones, bool with_taken) {
+    return Quantity::Units(std::ranges::count_if(pool, [&](const Device& device) {
+      return device.IsIn(zones) && (with_taken || device.state != State::kTaken);
+    }));
+  }
+
+  static bool IsTiedElsewhere(const Pool& pool, const ZoneSet& zones) {
+    return std::ranges::any_of(pool, [&](const Device& device) {
+      return device.state == State::kReusable && !device.zones.empty() && !device.IsIn(zones);
+    });
+  }
+
+  ZoneSet zones_;
+  std::map<std::string, Pool> pools_;  // by resource
+  std::set<std::string> guessed_;
+};
+
+}  // namespace
+
+std::unique_ptr<ResourceManager> ModelDeviceManager(const ManagerState& state) {
+  return std::make_unique<DeviceManager>(state);
+}
+
+}  // namespace nodeledger

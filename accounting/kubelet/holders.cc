@@ -1,0 +1,175 @@
+#include "accounting/kubelet/holders.h"
+
+#include <algorithm>
+#include <map>
+#include <memory_resource>
+#include <span>
+#include <unordered_map>
+
+namespace nodeledger {
+namespace {
+
+// Before 1.23 a container in the shared pool lists that whole pool, which has the reserved CPUs in it.
+PodAllocation ExclusivePart(const PodAllocation& listed, const CpuSet& allocatable) {
+  PodAllocation exclusive = listed;
+  for (auto& [name, allocation] : exclusive) {
+    if (!allocatable.Includes(allocation.cpus)) allocation.cpus = {};
+  }
+  std::erase_if(exclusive, [](const auto& entry) { return entry.second.empty(); });
+  return exclusive;
+}
+
+// True if some container has the same holding on both sides, and none has different ones.
+bool Agree(const PodAllocation& listed, const PodAllocation& checkpointed) {
+  bool same = false;
+  bool different = false;
+  const auto compare = [&](const auto& a, const auto& b, const auto& equal) {
+    if (!a.empty() && !b.empty()) (equal(a, b) ? same : different) = true;
+  };
+  const auto same_ids = [](const Devices& a, const Devices& b) {
+    return std::ranges::equal(a, b, {}, &Devices::value_type::first, &Devices::value_type::first);
+  };
+  for (const auto& [name, allocation] : listed) {
+    const auto other = checkpointed.find(name);
+    if (other == checkpointed.end()) continue;
+    compare(allocation.cpus, other->second.cpus, std::equal_to());
+    compare(allocation.memory, other->second.memory, std::equal_to());
+    compare(allocation.devices, other->second.devices, same_ids);
+  }
+  return same && !different;
+}
+
+struct HashOfName {
+  std::size_t operator()(const PodName& pod) const {
+    return std::hash<std::string>()(pod.name) * 31 + std::hash<std::string>()(pod.ns);
+  }
+};
+
+class Joiner {
+ public:
+  explicit Joiner(const Snapshot& snapshot) : snapshot_(snapshot) {}
+
+  std::vector<Holder> Join() && {
+    const KubeletState& kubelet = snapshot_.kubelet;
+    const std::size_t expected = snapshot_.pods ? snapshot_.pods->size() : 0;
+    holders_.reserve(expected);
+    by_uid_.reserve(expected);
+    by_name_.reserve(expected);
+    if (snapshot_.pods) AddCachedPods(*snapshot_.pods);
+    for (const auto& [uid, name] : snapshot_.logged_names) {
+      if (HasCgroup(uid) && !by_uid_.contains(uid)) Add({.uid = uid, .name = &name});
+    }
+    const std::size_t named = holders_.size();
+    AddCheckpoint(kubelet.cpu_checkpoint, &Allocation::cpus);
+    AddCheckpoint(kubelet.memory_checkpoint, &Allocation::memory);
+    AddCheckpoint(kubelet.device_checkpoint, &Allocation::devices);
+    // The indexes by UID are not needed again.
+    std::ranges::sort(std::span(holders_).subspan(named), {}, &Holder::uid);
+    if (const auto& resources = kubelet.pod_resources) {
+      for (const ListedPod& pod : resources->pods) {
+        AddListed(pod.name, ExclusivePart(pod.allocation, resources->allocatable.cpus));
+      }
+    }
+    return std::move(holders_);
+  }
+
+ private:
+  [[nodiscard]] bool HasCgroup(std::string_view uid) const {
+    return snapshot_.pods_with_cgroups && snapshot_.pods_with_cgroups->contains(std::string(uid));
+  }
+
+  template <typename Checkpoint, typename Part>
+  void AddCheckpoint(const Result<Checkpoint>& checkpoint, Part part) {
+    if (!checkpoint) return;
+    for (const auto& [uid, containers] : checkpoint->pods) {
+      if (containers.empty()) continue;
+      const auto known = by_uid_.find(uid);
+      Holder& holder = known == by_uid_.end() ? Add({.uid = uid}) : holders_[known->second];
+      for (const auto& [name, allocation] : containers) holder.checkpointed[name].*part = allocation.*part;
+    }
+  }
+
+  Holder& Add(Holder holder) {
+    if (!holder.uid.empty()) by_uid_.emplace(holder.uid, holders_.size());
+    if (holder.name != nullptr) by_name_.emplace(*holder.name, holders_.size());
+    return holders_.emplace_back(std::move(holder));
+  }
+
+  // Mirror pods go last: their UID comes from an annotation, which must not displace the pod that really has it.
+  void AddCachedPods(const PodList& pods) {
+    for (const bool mirrors : {false, true}) {
+      for (const auto& pod : pods) {
+        if (pod->static_uid.empty() == mirrors) continue;
+        // The kubelet runs no mirror pod, so one with a cgroup of its own has forged the annotation.
+        const bool is_forged = by_uid_.contains(pod->KubeletUid()) || (mirrors && HasCgroup(pod->uid));
+        Add({.uid = is_forged ? pod->uid : pod->KubeletUid(), .name = &pod->name, .pod = pod.get()});
+      }
+    }
+  }
+
+  // Two pods can hold memory of the same shape, one of them ended. The one with a cgroup is the one that runs.
+  Holder* FindByHoldings(const PodAllocation& listed) {
+    Holder* found = nullptr;
+    for (Holder& holder : holders_) {
+      if (holder.name != nullptr || !Agree(listed, holder.checkpointed)) continue;
+      if (HasCgroup(holder.uid)) return &holder;
+      if (found == nullptr) found = &holder;
+    }
+    return found;
+  }
+
+  void AddListed(const PodName& name, PodAllocation listed) {
+    const auto named = by_name_.find(name);
+    Holder* holder = named == by_name_.end() ? nullptr : &holders_[named->second];
+    // The cache can still have the previous pod of this name.
+    if (!listed.empty() && (holder == nullptr || !Agree(listed, holder->checkpointed))) {
+      if (Holder* recognised = FindByHoldings(listed)) holder = recognised;
+    }
+    if (holder == nullptr || holder->is_listed) holder = &Add({});
+    holder->name = &name;
+    holder->is_listed = true;
+    holder->listed = std::move(listed);
+  }
+
+  const Snapshot& snapshot_;
+  std::vector<Holder> holders_;
+  // This runs for every pod in every scan, so the indexes share one block of memory and copy no names.
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, std::size_t> by_uid_{&memory_};
+  std::pmr::unordered_map<std::reference_wrapper<const PodName>, std::size_t, HashOfName, std::equal_to<PodName>>
+      by_name_{&memory_};  // NOLINT(modernize-use-transparent-functors)
+};
+
+}  // namespace
+
+std::vector<Holder> IdentifyHolders(const Snapshot& snapshot) { return Joiner(snapshot).Join(); }
+
+CpuSet CpusOf(const PodAllocation& allocation) {
+  CpuSet cpus;
+  for (const auto& [name, container] : allocation) cpus |= container.cpus;
+  return cpus;
+}
+
+CpuSet HeldCpus(const PodAllocation& held, const std::string& container) {
+  const auto allocation = held.find(container);
+  return allocation == held.end() ? CpuSet() : allocation->second.cpus;
+}
+
+std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation) {
+  if (const auto pool = allocation.find(kPodLevelPool); pool != allocation.end() && !pool->second.memory.empty()) {
+    return pool->second.memory;
+  }
+  std::vector<MemoryBlock> blocks;
+  for (const auto& [name, container] : allocation) {
+    blocks.insert(blocks.end(), container.memory.begin(), container.memory.end());
+  }
+  return blocks;
+}
+
+Devices DevicesOf(const PodAllocation& allocation) {
+  Devices devices;
+  for (const auto& [name, container] : allocation) devices.insert(container.devices.begin(), container.devices.end());
+  return devices;
+}
+
+}  // namespace nodeledger

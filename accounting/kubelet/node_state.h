@@ -1,0 +1,42 @@
+#pragma once
+// All that admission needs to know of a node. These are plain values, so they can describe any node.
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "accounting/kubelet/rules.h"
+#include "accounting/zones/zones.h"
+
+namespace nodeledger {
+
+// The kubelet's CPU, memory and device managers.
+struct ManagerState {
+  Topology topology;
+  KubeletConfig config;
+  KubeletRules rules;
+  Managers active;
+  Allocation allocatable;
+  Taken held;
+  std::map<int, ZoneSet> memory_groups;   // for each zone with pinned memory, the zones that it is tied to
+  std::set<std::string> guessed_devices;  // resources for which `held` is only one of the kubelet's possible choices
+  Status completeness;                    // fails if something may be held that `held` does not show
+};
+
+// A pod that is on the node already.
+struct Resident {
+  std::optional<PodName> name;
+  std::string label;  // for messages
+  PodAllocation held;
+  std::optional<ResourceList> requests;  // empty if the pod has ended, or its spec is unknown
+};
+
+struct NodeState {
+  Result<ManagerState> managers;
+  Result<ResourceList> allocatable;  // of the Node; it also fails if the node's pods are unknown
+  std::vector<Resident> pods;
+};
+
+}  // namespace nodeledger

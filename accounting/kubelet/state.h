@@ -1,0 +1,127 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "accounting/pods/pod.h"
+#include "accounting/values/id_set.h"
+#include "base/result.h"
+#include "base/time.h"
+
+// What the kubelet says about itself, before any reconciling.
+
+namespace nodeledger {
+
+// Defaults are the kubelet's.
+struct KubeletConfig {
+  std::string topology_policy = "none";
+  std::string topology_scope = "container";
+  int max_numa_nodes = 8;
+  bool static_cpu_manager = false;
+  bool static_memory_manager = false;
+  bool strict_cpu_reservation = false;
+  bool full_pcpus_only = false;
+  bool cpu_cfs_quota = true;
+  std::vector<std::string> other_options;  // of the CPU and topology policies: those that are on, beyond the above
+
+  bool operator==(const KubeletConfig&) const = default;
+};
+
+struct MemoryBlock {
+  std::string type;         // memory, or hugepages-<size>
+  std::uint64_t bytes = 0;  // over all its zones together
+  ZoneSet zones;
+
+  auto operator<=>(const MemoryBlock&) const = default;
+};
+
+struct DeviceId {
+  std::string resource;
+  std::string id;
+
+  auto operator<=>(const DeviceId&) const = default;
+};
+
+// Each device with the zones that its plugin named. The kubelet does not check that those exist.
+using Devices = std::map<DeviceId, std::set<std::int64_t>>;
+
+struct Allocation {
+  CpuSet cpus;
+  std::vector<MemoryBlock> memory;  // sorted
+  Devices devices;
+
+  [[nodiscard]] bool empty() const { return cpus.empty() && memory.empty() && devices.empty(); }
+  bool operator==(const Allocation&) const = default;
+};
+
+// By container name. A pod-level pool, which overlaps the containers' entries, is under kPodLevelPool.
+using PodAllocation = std::map<std::string, Allocation>;
+inline constexpr const char* kPodLevelPool = "";
+
+struct ListedPod {
+  PodName name;
+  PodAllocation allocation;
+};
+
+// The replies to List and GetAllocatableResources.
+struct PodResources {
+  std::vector<ListedPod> pods;
+  Allocation allocatable;
+};
+
+// One type of memory in one zone.
+using MemoryKey = std::pair<int, std::string>;
+using MemoryByZone = std::map<MemoryKey, std::uint64_t>;
+
+// Sums the blocks that lie in one zone, as all those of GetAllocatableResources do.
+inline MemoryByZone SingleZoneTotals(const std::vector<MemoryBlock>& blocks) {
+  MemoryByZone totals;
+  for (const MemoryBlock& block : blocks) {
+    if (block.zones.size() == 1) totals[{*block.zones.begin(), block.type}] += block.bytes;
+  }
+  return totals;
+}
+
+using AllocationsByUid = std::map<std::string, PodAllocation>;
+
+struct CpuCheckpoint {
+  bool is_static = false;
+  CpuSet default_cpus;
+  AllocationsByUid pods;
+};
+
+struct MemoryCheckpoint {
+  bool is_static = false;
+  MemoryByZone given_to_pods;
+  std::map<int, ZoneSet> groups;  // the zones that each was last used together with
+  AllocationsByUid pods;
+};
+
+struct DeviceCheckpoint {
+  AllocationsByUid pods;
+};
+
+// Of podresources, since we started.
+struct FailedCalls {
+  std::uint64_t list = 0;
+  std::uint64_t allocatable = 0;
+};
+
+struct KubeletState {
+  Result<KubeletConfig> config;
+  Result<PodResources> pod_resources;
+  Result<CpuCheckpoint> cpu_checkpoint;
+  Result<MemoryCheckpoint> memory_checkpoint;
+  Result<DeviceCheckpoint> device_checkpoint;
+  std::vector<std::string> checkpoint_errors;  // what is wrong with those for which an earlier one stands in
+  FailedCalls failed_calls;
+  bool just_restarted = false;
+  bool list_was_overtaken = false;  // a checkpoint changed after List was sent, so the reply may be out of date
+  Duration unchanged_for{};         // since its socket or any checkpoint was last replaced
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "accounting/values/resource_list.h"
+#include "base/time.h"
+
+namespace nodeledger {
+
+enum class Qos : std::uint8_t { kGuaranteed, kBurstable, kBestEffort };
+enum class Phase : std::uint8_t { kPending, kRunning, kSucceeded, kFailed, kUnknown };
+
+// As Kubernetes spells them.
+std::string_view ToString(Qos qos);
+std::string_view ToString(Phase phase);
+
+inline bool HasEnded(Phase phase) { return phase == Phase::kSucceeded || phase == Phase::kFailed; }
+
+struct PodName {
+  std::string ns;
+  std::string name;
+
+  [[nodiscard]] std::string Subject() const { return "Pod/" + ns + '/' + name; }
+  auto operator<=>(const PodName&) const = default;
+};
+
+// Those of an object's labels that some quota system reads.
+using QuotaLabels = std::map<std::string, std::string, std::less<>>;
+
+// Empty if there is no such label.
+std::string_view LabelOf(const QuotaLabels& labels, std::string_view key);
+
+struct Resources {
+  ResourceList requests;
+  ResourceList limits;
+
+  bool operator==(const Resources&) const = default;
+};
+
+struct Container {
+  enum class Role : std::uint8_t { kInit, kSidecar, kApp };
+
+  std::string name;
+  Role role = Role::kApp;
+  Resources spec;
+  std::optional<Resources> actuated;  // status.resources
+  ResourceList allocated;             // status.allocatedResources
+  std::string id;                     // the runtime's, without its scheme; empty unless it is running
+
+  bool operator==(const Container&) const = default;
+};
+
+// The fields of a Pod that bear on accounting. Amounts are never negative.
+struct Pod {
+  PodName name;
+  std::string uid;
+  std::string static_uid;  // for a mirror pod, the UID under which the kubelet runs it
+  std::string node;
+  Phase phase = Phase::kPending;
+  Qos qos = Qos::kBestEffort;
+  std::vector<Container> containers;   // init containers and sidecars in their order, then the rest
+  std::vector<std::string> debug_ids;  // of running ephemeral containers
+  Resources pod_level;                 // spec.resources
+  ResourceList overhead;
+  bool resize_pending = false;  // asked for or under way
+  bool resize_infeasible = false;
+  std::string runtime_class;
+  std::string priority_class;
+  QuotaLabels quota_labels;
+  bool is_named_nodeledger = false;  // by its label app.kubernetes.io/name
+  bool has_resource_claims = false;
+  std::string refusal;  // the reason, if the kubelet refused to admit it
+  bool has_deadline = false;
+  bool has_cross_namespace_affinity = false;
+  std::optional<WallTime> charged_until;  // set once deleted: when quota stops counting it
+
+  // Fails if the pod's amounts could not be read. Such a pod has none, but still holds what the kubelet gave it.
+  Status validity;
+
+  // The UID in checkpoints and cgroup names, if its annotation is to be believed.
+  [[nodiscard]] const std::string& KubeletUid() const { return static_uid.empty() ? uid : static_uid; }
+
+  bool operator==(const Pod&) const = default;
+};
+
+// Shared, so that a snapshot of a cache copies no pods.
+using PodList = std::vector<std::shared_ptr<const Pod>>;
+
+}  // namespace nodeledger

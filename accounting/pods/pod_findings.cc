@@ -1,0 +1,168 @@
+#include "accounting/pods/pod_findings.h"
+
+#include <algorithm>
+
+namespace nodeledger {
+namespace {
+
+constexpr Quantity kLargestPage = Quantity::Bytes(64ULL << 10U);
+
+// Below these, overhead is the pause container and remote memory is a few stray pages.
+constexpr Quantity kNegligibleCpu = Quantity::Millis(10);
+constexpr Quantity kNegligibleMemory = Quantity::Bytes(4ULL << 20U);
+constexpr int kRemoteShareDivisor = 10;
+
+std::string Describe(const Limit& limit) { return limit.amount() ? limit.amount()->ToString() : "none"; }
+
+Limit LimitOf(const ResourceList& limits, const char* name) {
+  const Quantity amount = limits.OrZero(name);
+  return amount.IsZero() ? Limit::Unlimited() : Limit(amount);
+}
+
+// The kernel has a smallest quota, and systemd rounds quotas up.
+bool EnforcesCpu(const CgroupSample& cgroup, const Limit& enforced, const Limit& declared) {
+  if (!enforced.amount() || !declared.amount()) return enforced == declared;
+  const Quantity smallest =
+      cgroup.cpu_period <= Duration()
+          ? Quantity()
+          : Quantity::Nanos(Quantity::kNanosPerUnit * Duration(kSmallestQuota).count() / cgroup.cpu_period.count());
+  // The first test also keeps an absurd declared limit away from the rounding.
+  return *enforced.amount() + StepOf(kCpu) > *declared.amount() &&
+         *enforced.amount() <= std::max(*declared.amount(), smallest).RoundedUpTo(kSystemdQuotaStep);
+}
+
+// The kernel rounds down to whole pages.
+bool EnforcesMemory(const Limit& enforced, const Limit& declared) {
+  if (!enforced.amount() || !declared.amount()) return enforced == declared;
+  return *enforced.amount() + kLargestPage > *declared.amount() &&
+         *enforced.amount() <= declared.amount()->RoundedUpTo(StepOf(kMemory));
+}
+
+class PodChecker {
+ public:
+  PodChecker(const Snapshot& snapshot, const PodEntry& entry, Findings& findings)
+      : snapshot_(snapshot), entry_(entry), pod_(*entry.pod), findings_(findings) {}
+
+  void CheckLimits() const {
+    if (pod_.resize_pending || pod_.resize_infeasible) return;
+    // The pod has a limit only if it sets one itself or every container does.
+    ResourceList pod_limits;
+    for (const char* name : {kCpu, kMemory}) {
+      const auto is_limited = [name](const Container& c) { return !c.spec.limits.OrZero(name).IsZero(); };
+      if (entry_.effective && (pod_.pod_level.limits.Find(name) || std::ranges::all_of(pod_.containers, is_limited))) {
+        pod_limits[name] = entry_.effective->limits.OrZero(name);
+      }
+    }
+    CgroupSample uncapped = *entry_.measured.sample;
+    if (entry_.enforcement.cap && !entry_.enforcement.is_dry_run) uncapped.cpu_limit.reset();
+    CompareLimits("the pod", uncapped, pod_limits);
+    for (std::size_t i = 0; i < entry_.containers.size(); ++i) {
+      const CgroupSample* cgroup = entry_.containers[i].measured.sample;
+      if (cgroup == nullptr) continue;
+      ResourceList limits = pod_.pod_level.limits;  // a container without a limit is given the pod's
+      for (const auto& [name, amount] : pod_.containers[i].spec.limits) limits[name] = amount;
+      CompareLimits("container " + entry_.containers[i].name, *cgroup, limits);
+    }
+  }
+
+  void CheckCpusets(const CpuSet& all_exclusive) const {
+    for (const ContainerEntry& container : entry_.containers) {
+      const CgroupSample* cgroup = container.measured.sample;
+      if (cgroup == nullptr || !cgroup->cpus || !entry_.exclusive_cpus) continue;
+      const std::string runs = "container " + container.name + " may run on CPU " + cgroup->cpus->ToString();
+      const CpuSet trespass = (*cgroup->cpus & all_exclusive) - *entry_.exclusive_cpus;
+      if (!container.exclusive_cpus.empty() && container.exclusive_cpus != *cgroup->cpus) {
+        Report("cpuset-mismatch", runs + ", but the kubelet gave it " + container.exclusive_cpus.ToString());
+      } else if (!trespass.empty()) {
+        Report("cpuset-mismatch", runs + ", but " + trespass.ToString() + " is another pod's alone");
+      }
+    }
+  }
+
+  // Anonymous memory only: cached files stay wherever they were first read.
+  void CheckRemoteMemory() const {
+    for (const ContainerEntry& container : entry_.containers) {
+      const CgroupSample* cgroup = container.measured.sample;
+      if (entry_.containers.size() == 1) cgroup = entry_.measured.sample;
+      if (container.exclusive_cpus.empty() || cgroup == nullptr || !cgroup->anonymous_by_zone) continue;
+      const ZoneSet home = snapshot_.topology->ZonesOf(container.exclusive_cpus);
+      Quantity total;
+      Quantity remote;
+      for (const auto& [zone, bytes] : *cgroup->anonymous_by_zone) {
+        total += Quantity::Bytes(bytes);
+        if (!home.Contains(zone)) remote += Quantity::Bytes(bytes);
+      }
+      if (remote <= kNegligibleMemory || remote * kRemoteShareDivisor <= total) continue;
+      Report("remote-memory", "container " + container.name + " is pinned to zone " + home.ToString() + ", but " +
+                                  remote.ToString() + " of its " + total.ToString() + " of memory is elsewhere");
+    }
+  }
+
+  void CheckOverhead() const {
+    if (pod_.runtime_class.empty() && pod_.overhead.empty()) return;
+    const auto compare = [this](const char* name, std::optional<Quantity> measured, Quantity negligible) {
+      const Quantity declared = pod_.overhead.OrZero(name);
+      if (!measured || *measured - negligible <= declared) return;
+      Report("overhead-exceeded", std::string(name) + " overhead measures " +
+                                      measured->RoundedUpTo(StepOf(name)).ToString() + ", but RuntimeClass " +
+                                      pod_.runtime_class + " declares " + declared.ToString());
+    };
+    compare(kCpu, entry_.overhead.cpu, kNegligibleCpu);
+    compare(kMemory, entry_.overhead.memory, kNegligibleMemory);
+  }
+
+ private:
+  void Report(const char* code, std::string message) const {
+    findings_.push_back({Severity::kWarning, code, entry_.Subject(), std::move(message)});
+  }
+
+  // The kubelet sets no quota on pods with exclusive CPUs, nor with cpuCFSQuota off.
+  [[nodiscard]] bool MayLackCpuQuota() const {
+    const Result<KubeletConfig>& config = snapshot_.kubelet.config;
+    if (config && !config->cpu_cfs_quota) return true;
+    return entry_.exclusive_cpus ? !entry_.exclusive_cpus->empty() : pod_.qos == Qos::kGuaranteed;
+  }
+
+  void CompareLimits(const std::string& who, const CgroupSample& cgroup, const ResourceList& limits) const {
+    const auto report = [&](const char* name, const Limit& enforced) {
+      Report("limit-mismatch", "the kernel enforces a " + std::string(name) + " limit of " + Describe(enforced) +
+                                   " on " + who + ", but its spec says " + Describe(LimitOf(limits, name)));
+    };
+    if (cgroup.cpu_limit && !EnforcesCpu(cgroup, *cgroup.cpu_limit, LimitOf(limits, kCpu)) &&
+        (cgroup.cpu_limit->amount() || !MayLackCpuQuota())) {
+      report(kCpu, *cgroup.cpu_limit);
+    }
+    if (cgroup.memory_limit && !EnforcesMemory(*cgroup.memory_limit, LimitOf(limits, kMemory))) {
+      report(kMemory, *cgroup.memory_limit);
+    }
+  }
+
+  const Snapshot& snapshot_;
+  const PodEntry& entry_;
+  const Pod& pod_;
+  Findings& findings_;
+};
+
+}  // namespace
+
+Findings CheckPods(const Snapshot& snapshot, const std::vector<PodEntry>& pods) {
+  CpuSet all_exclusive;
+  for (const PodEntry& entry : pods) all_exclusive |= entry.exclusive_cpus.value_or(CpuSet());
+  Findings findings;
+  for (const PodEntry& entry : pods) {
+    if (entry.may_have_ended && !snapshot.pods) {
+      findings.push_back({Severity::kWarning, "phase-unknown", entry.Subject(),
+                          "it may have finished, and then what it holds is free; only the API server can tell: " +
+                              snapshot.pods.error()});
+    }
+    if (!entry.effective || entry.measured.sample == nullptr || HasEnded(entry.pod->phase)) continue;
+    const PodChecker checker(snapshot, entry, findings);
+    checker.CheckLimits();
+    checker.CheckCpusets(all_exclusive);
+    checker.CheckOverhead();
+    if (snapshot.topology) checker.CheckRemoteMemory();
+  }
+  return findings;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/pods/pod_ledger.h"
+
+namespace nodeledger {
+
+// The overhead of one RuntimeClass's pods on this node: what an operator needs to set `podFixed`.
+struct RuntimeClassEntry {
+  std::string name;
+  std::size_t pods = 0;
+  ResourceList declared;                   // the largest among them
+  Use mean;                                // per pod, over those measured
+  Use peak;                                // of any one pod, in any window so far
+  std::optional<std::uint64_t> oom_kills;  // in the pods that exist now
+};
+
+// By class name.
+using OverheadPeaks = std::map<std::string, Use>;
+
+// One entry for each class that has pods here, by name. Raises `peaks`.
+std::vector<RuntimeClassEntry> SummariseRuntimeClasses(const std::vector<PodEntry>& pods, OverheadPeaks& peaks);
+
+}  // namespace nodeledger

@@ -1,0 +1,78 @@
+#pragma once
+// What the quota systems are computed from. Amounts are never negative.
+
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <typeindex>
+#include <vector>
+
+#include "accounting/quota/opt_in.h"
+#include "accounting/quota/pod_charge.h"
+#include "base/result.h"
+
+namespace nodeledger {
+
+struct Namespace {
+  std::string name;
+  std::string uid;
+  QuotaLabels labels;
+  bool is_terminating = false;
+  OptIn opt_in;
+
+  bool operator==(const Namespace&) const = default;
+};
+
+// The decoded objects of all quota systems, kept by their C++ type.
+class QuotaObjects {
+ public:
+  template <typename Object>
+  void Add(std::shared_ptr<const Object> object) {
+    by_type_[typeid(Object)].push_back(std::move(object));
+  }
+
+  // By their members `ns` and `name`, so that the order in which they were read changes nothing.
+  template <typename Object>
+  [[nodiscard]] std::vector<const Object*> Sorted() const {
+    std::vector<const Object*> sorted = Unsorted<Object>();
+    std::ranges::sort(sorted, {}, [](const Object* object) { return std::tie(object->ns, object->name); });
+    return sorted;
+  }
+
+  template <typename Object>
+  [[nodiscard]] std::vector<const Object*> Unsorted() const {
+    std::vector<const Object*> objects;
+    if (const auto list = by_type_.find(typeid(Object)); list != by_type_.end()) {
+      for (const auto& object : list->second) objects.push_back(static_cast<const Object*>(object.get()));
+    }
+    return objects;
+  }
+
+ private:
+  std::map<std::type_index, std::vector<std::shared_ptr<const void>>> by_type_;
+};
+
+class QuotaSystem;
+struct QuotaInputs;
+
+using QuotaSystemFactory = std::unique_ptr<QuotaSystem> (*)(const QuotaInputs& inputs);
+
+struct QuotaInputs {
+  std::vector<QuotaSystemFactory> systems;
+  QuotaObjects objects;
+  std::map<std::string, Namespace> namespaces;
+  std::optional<ResourceList> cluster_allocatable;  // of all Nodes together
+  std::optional<PodCharges> pods;                   // of the whole cluster
+  Status completeness;                              // fails if some list failed; the other objects are still here
+
+  // True if the namespace exists, and is not being deleted.
+  [[nodiscard]] bool CanHoldObjects(const std::string& ns) const {
+    const auto space = namespaces.find(ns);
+    return space != namespaces.end() && !space->second.is_terminating;
+  }
+};
+
+}  // namespace nodeledger

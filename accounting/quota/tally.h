@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "accounting/pods/pod.h"
+
+namespace nodeledger {
+
+// What the pods bound directly to one quota add up to.
+struct Tally {
+  Resources cost;
+  std::size_t charged_pods = 0;
+  std::size_t stored_pods = 0;
+  bool known = true;  // false if the pods could not be listed, or their sum is out of range
+
+  [[nodiscard]] std::optional<Quantity> Requested(std::string_view resource) const {
+    return known ? std::optional(cost.requests.OrZero(resource)) : std::nullopt;
+  }
+};
+
+}  // namespace nodeledger

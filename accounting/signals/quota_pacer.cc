@@ -1,0 +1,59 @@
+#include "accounting/signals/quota_pacer.h"
+
+#include "accounting/signals/change.h"
+
+namespace nodeledger {
+namespace {
+
+// Figures that have moved too little to be worth a write are refreshed after this many intervals.
+constexpr int kRefreshIntervals = 20;
+
+// Of all in the status that is exact, as opposed to measured.
+std::size_t DigestOf(const QuotaUsageContent& content) {
+  std::string facts = content.use.unsound;
+  const auto add = [&facts](const std::optional<Quantity>& amount) {
+    facts.append(amount ? amount->ToString() : "").push_back(' ');
+  };
+  if (content.quota.parent != nullptr) facts += content.quota.parent->id;
+  for (const auto& [key, resource] : content.quota.resources) {
+    facts.append(key).append(resource.bound_by == nullptr ? "" : resource.bound_by->id);
+    const FairShare share = resource.fair_share.value_or(FairShare());
+    for (const auto& amount : {resource.capacity, resource.allocatable, resource.used, resource.available,
+                               resource.ceiling, share.computed, share.published})
+      add(amount);
+  }
+  const QuotaUse& use = content.use;
+  for (const std::size_t count : {use.measured_pods, use.throttled_pods, use.fresh_nodes, use.stale_nodes})
+    add(Quantity::Count(count));
+  for (const Consumer& capped : use.capped) add(capped.reading->enforcement->cap->cpu);
+  add(Quantity::Count(content.quota.source->enforces_cpu ? 1 + use.capped_pods : 0));
+  add(use.cpu.requested);
+  add(use.memory.requested);
+  return std::hash<std::string>()(facts);
+}
+
+}  // namespace
+
+QuotaPacer::Due QuotaPacer::DueWrite(const PublishedQuota* stored, const QuotaUsageContent& content, Duration interval,
+                                     Instant now) const {
+  if (now < paused_until_) return Due::kNo;
+  const bool is_urgent = stored == nullptr || stored->owner_uid != content.quota.source->owner.uid ||
+                         stored->conditions != content.conditions ||
+                         (!stored->has_data && content.use.measured_pods > 0 && !had_data_);
+  if (is_urgent) return Due::kUrgent;
+  if (now - written_at_ < interval) return Due::kNo;
+  const Use use{content.use.cpu.used, content.use.memory.used};
+  const bool has_crept = use != written_use_ && now - written_at_ > kRefreshIntervals * interval;
+  const bool has_changed =
+      has_crept || ChangeOf(written_use_, use) != Change::kNoise || written_digest_ != DigestOf(content);
+  return has_changed ? Due::kRoutine : Due::kNo;
+}
+
+void QuotaPacer::NoteWritten(const QuotaUsageContent& content, Instant now) {
+  written_digest_ = DigestOf(content);
+  written_use_ = {content.use.cpu.used, content.use.memory.used};
+  written_at_ = now;
+  had_data_ = had_data_ || content.use.measured_pods > 0;
+}
+
+}  // namespace nodeledger

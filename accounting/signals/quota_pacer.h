@@ -1,0 +1,48 @@
+#pragma once
+
+#include "accounting/signals/conditions.h"
+
+namespace nodeledger {
+
+// What a QuotaUsage is to say.
+struct QuotaUsageContent {
+  const QuotaEntry& quota;
+  const QuotaUse& use;
+  const Conditions& conditions;
+};
+
+// What a stored QuotaUsage says, as far as it makes a write urgent.
+struct PublishedQuota {
+  std::string owner_uid;
+  bool has_data = false;
+  Conditions conditions;
+};
+
+// Decides when one QuotaUsage is written.
+class QuotaPacer {
+ public:
+  enum class Due { kNo, kUrgent, kRoutine };
+
+  // A write is urgent if the object is missing, has the wrong owner or conditions, or gets its first data. A routine
+  // write follows a real change, at most once per `interval`. `stored` is null if there is no object.
+  [[nodiscard]] Due DueWrite(const PublishedQuota* stored, const QuotaUsageContent& content, Duration interval,
+                             Instant now) const;
+
+  void NoteWritten(const QuotaUsageContent& content, Instant now);
+  // Someone else has changed the object, so it may no longer say what we wrote.
+  void NoteOverwritten() { written_digest_.reset(); }
+  // The object was there before we were.
+  void NoteFound(Instant written) { written_at_ = written; }
+  void PauseUntil(Instant time) { paused_until_ = time; }
+
+  [[nodiscard]] Instant written_at() const { return written_at_; }
+
+ private:
+  std::optional<std::size_t> written_digest_;
+  Use written_use_;
+  Instant written_at_;
+  Instant paused_until_;
+  bool had_data_ = false;
+};
+
+}  // namespace nodeledger

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/pods/pod.h"
+#include "accounting/values/id_set.h"
+#include "accounting/values/quantity.h"
+#include "base/result.h"
+#include "base/time.h"
+
+// Raw readings of cgroups. Rates come from two of them: see usage.h.
+
+namespace nodeledger {
+
+// The kernel takes no smaller CPU quota, and systemd rounds a limit up to its step.
+inline constexpr std::chrono::microseconds kSmallestQuota{1000};
+inline constexpr Quantity kSystemdQuotaStep = Quantity::Millis(10);
+
+// Time in which at least one task waited for the resource.
+struct Stall {
+  std::uint32_t basis_points = 0;  // hundredths of a percent of the last ten seconds
+  Duration total{};
+};
+
+// Each figure is empty where its file is missing or does not parse.
+struct CgroupSample {
+  std::string path;  // below the mount
+  std::uint64_t inode = 0;
+  Instant taken;
+  bool outside_pod = false;      // a container that its runtime put beside the kubelet's tree
+  bool is_carried_over = false;  // it has neither run nor grown or shrunk, so the rest is from an earlier reading
+
+  std::optional<Duration> cpu_time;
+  std::vector<Duration> cpu_time_by_cpu;  // cgroup v1 only
+  std::optional<std::uint64_t> periods;
+  std::optional<std::uint64_t> throttled_periods;
+  std::optional<Limit> cpu_limit;
+  Duration cpu_period{};
+  std::optional<CpuSet> cpus;
+
+  std::optional<std::uint64_t> memory_usage;
+  std::optional<std::uint64_t> working_set;
+  std::optional<std::uint64_t> oom_kills;
+  std::optional<Limit> memory_limit;
+  std::optional<std::map<int, std::uint64_t>> memory_by_zone;  // anonymous and file pages
+  std::optional<std::map<int, std::uint64_t>> anonymous_by_zone;
+  std::map<std::string, std::uint64_t> hugepages;  // bytes in use, by resource name
+
+  std::map<std::string, Stall> pressure;  // cpu, memory, io
+};
+
+struct PodCgroup {
+  Qos qos = Qos::kBestEffort;
+  CgroupSample total;                            // includes the children that are not `outside_pod`
+  std::map<std::string, CgroupSample> children;  // containers and the sandbox, by runtime id
+  std::optional<CgroupSample> overhead;          // Kata's, which lies outside the pod's
+};
+
+// Ticks of the CPU sampler so far, by zone.
+using ZoneTicks = std::map<int, std::uint64_t>;
+
+// A container's use as the kubelet reports it.
+struct ReportedUse {
+  std::optional<Quantity> cpu;
+  std::optional<Quantity> memory;
+};
+
+// By the kubelet's pod UID, then by container name.
+using ReportedPods = std::map<std::string, std::map<std::string, ReportedUse>>;
+
+// One pass over the node. Maps are keyed by the kubelet's pod UID.
+struct CgroupPass {
+  Instant taken;
+  std::map<std::string, PodCgroup> pods;
+  bool sampler_wanted = false;  // cgroup v2, several zones, and not switched off
+  Result<std::map<std::string, ZoneTicks>> ticks;
+  Result<ReportedPods> reported = ReportedPods();  // asked for only where some container has no host cgroup
+};
+
+}  // namespace nodeledger

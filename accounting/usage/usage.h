@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/usage/cgroup_sample.h"
+
+// Rates from pairs of samples. A recreated cgroup or a counter that falls gives no rate, never a wrong one.
+
+namespace nodeledger {
+
+// Empty unless both are known.
+template <typename T>
+std::optional<T> Sum(const std::optional<T>& a, const std::optional<T>& b) {
+  return a && b ? std::optional<T>(*a + *b) : std::nullopt;
+}
+
+struct Use {
+  std::optional<Quantity> cpu;     // in CPUs, over the window
+  std::optional<Quantity> memory;  // the working set at its end
+
+  bool operator==(const Use&) const = default;
+  Use operator+(const Use& other) const { return {Sum(cpu, other.cpu), Sum(memory, other.memory)}; }
+  static Use Zero() { return {Quantity(), Quantity::Bytes(0)}; }
+};
+
+// To the nearest millicore: finer digits of a measured rate are noise.
+std::optional<Quantity> Millicores(std::optional<Quantity> rate);
+
+// One cgroup at both ends of a window. The samples outlive it.
+class CgroupWindow {
+ public:
+  // `earlier` may be null.
+  CgroupWindow(const CgroupSample* earlier, const CgroupSample& later);
+
+  // Null also if the cgroup was recreated in between.
+  [[nodiscard]] const CgroupSample* earlier() const { return earlier_; }
+  [[nodiscard]] const CgroupSample& later() const { return *later_; }
+
+  [[nodiscard]] Use Measure() const;
+
+  // The share of quota periods in which it was throttled; 0 if there were none.
+  [[nodiscard]] std::optional<double> Throttled() const;
+
+ private:
+  const CgroupSample* earlier_;
+  const CgroupSample* later_;
+};
+
+// One pod's cgroups at both ends of a window.
+struct PodWindow {
+  std::vector<CgroupWindow> parts;  // disjoint, and together the whole pod; its own cgroup is first
+  std::map<std::string, CgroupWindow> children;
+  bool same_children = false;  // none came or went during the window
+
+  // `earlier` may be null.
+  static PodWindow Of(const PodCgroup* earlier, const PodCgroup& later);
+
+  [[nodiscard]] Use Measure() const;
+
+  // Nothing has ever run in it.
+  [[nodiscard]] bool IsUnused() const;
+
+  // The kernel counts throttling where the quota is, so this is the worst of the pod and its containers.
+  [[nodiscard]] std::optional<double> Throttled() const;
+
+  [[nodiscard]] std::optional<std::map<int, std::uint64_t>> MemoryByZone() const;
+};
+
+}  // namespace nodeledger

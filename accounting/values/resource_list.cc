@@ -1,0 +1,64 @@
+#include "accounting/values/resource_list.h"
+
+#include <algorithm>
+#include <array>
+
+namespace nodeledger {
+
+std::string HugePagesName(std::uint64_t page_bytes) { return "hugepages-" + Quantity::Bytes(page_bytes).ToString(); }
+
+bool IsHugePages(std::string_view resource) { return resource.starts_with("hugepages-"); }
+
+bool IsExtendedResource(std::string_view resource) {
+  return resource.find('/') != std::string_view::npos && resource.find("kubernetes.io/") == std::string_view::npos;
+}
+
+Quantity StepOf(std::string_view resource) { return resource == kCpu ? Quantity::Millis(1) : Quantity::Units(1); }
+
+Quantity NearestMilli(Quantity amount) {
+  return Quantity::Millis(1) * ((amount.nanos() + Quantity::kNanosPerMilli / 2) / Quantity::kNanosPerMilli);
+}
+
+std::string Readable(Quantity amount, std::string_view name) {
+  const bool is_bytes =
+      name.ends_with(kMemory) || name.ends_with("storage") || name.find("hugepages-") != std::string_view::npos;
+  if (amount.IsNegative() || amount > Quantity::Units(INT64_MAX)) return amount.ToString();
+  if (!is_bytes) return NearestMilli(amount).ToString();
+  constexpr std::array<const char*, 7> kUnits = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+  Int128 tenths = amount.nanos() / Quantity::kNanosPerUnit * 10;
+  std::size_t unit = 0;
+  for (; tenths >= 10240; ++unit) tenths /= 1024;
+  const auto digits = static_cast<int>(tenths);
+  return std::to_string(digits / 10) + (digits % 10 == 0 || digits >= 1000 ? "" : '.' + std::to_string(digits % 10)) +
+         kUnits.at(unit);
+}
+
+ResourceList::ResourceList(std::initializer_list<Entry> entries) {
+  for (const Entry& entry : entries) (*this)[entry.name] = entry.amount;
+}
+
+std::optional<Quantity> ResourceList::Find(std::string_view name) const {
+  const auto entry = std::ranges::lower_bound(entries_, name, {}, &Entry::name);
+  return entry != entries_.end() && entry->name == name ? std::optional(entry->amount) : std::nullopt;
+}
+
+Quantity& ResourceList::operator[](std::string_view name) {
+  auto entry = std::ranges::lower_bound(entries_, name, {}, &Entry::name);
+  if (entry == entries_.end() || entry->name != name) entry = entries_.insert(entry, {std::string(name), {}});
+  return entry->amount;
+}
+
+ResourceList& ResourceList::operator+=(const ResourceList& other) {
+  if (empty()) return *this = other;
+  for (const auto& [name, amount] : other) (*this)[name] += amount;
+  return *this;
+}
+
+void ResourceList::RaiseTo(const ResourceList& other) {
+  for (const auto& [name, amount] : other) {
+    Quantity& own = (*this)[name];
+    own = std::max(own, amount);
+  }
+}
+
+}  // namespace nodeledger

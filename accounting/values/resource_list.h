@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "accounting/values/quantity.h"
+
+namespace nodeledger {
+
+inline constexpr const char* kCpu = "cpu";
+inline constexpr const char* kMemory = "memory";
+inline constexpr const char* kEphemeralStorage = "ephemeral-storage";
+
+// "hugepages-2Mi" for 2097152.
+std::string HugePagesName(std::uint64_t page_bytes);
+bool IsHugePages(std::string_view resource);
+inline bool IsAnyMemory(std::string_view resource) { return resource == kMemory || IsHugePages(resource); }
+
+// A name with a domain outside kubernetes.io, such as nvidia.com/gpu.
+bool IsExtendedResource(std::string_view resource);
+
+// The finest step that schedulers count in: a millicore, or one unit of anything else.
+Quantity StepOf(std::string_view resource);
+
+// For people: CPU to the millicore, and bytes cut to a tenth of their unit. `name` is a resource or a quota key.
+std::string Readable(Quantity amount, std::string_view name);
+
+// Amounts by resource name, in name order. A missing name is not the same as zero.
+class ResourceList {
+ public:
+  struct Entry {
+    std::string name;
+    Quantity amount;
+    bool operator==(const Entry&) const = default;
+  };
+
+  ResourceList() = default;
+  ResourceList(std::initializer_list<Entry> entries);
+
+  [[nodiscard]] std::optional<Quantity> Find(std::string_view name) const;
+  [[nodiscard]] Quantity OrZero(std::string_view name) const { return Find(name).value_or(Quantity()); }
+
+  // Adds the name with zero where it is missing. The reference lasts until the next insertion.
+  Quantity& operator[](std::string_view name);
+
+  ResourceList& operator+=(const ResourceList& other);
+
+  // Per name, keeps the larger of the two amounts.
+  void RaiseTo(const ResourceList& other);
+
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  [[nodiscard]] auto begin() const { return entries_.begin(); }
+  [[nodiscard]] auto end() const { return entries_.end(); }
+
+  bool operator==(const ResourceList&) const = default;
+
+ private:
+  std::vector<Entry> entries_;  // a handful each, and there is one list per container of the cluster
+};
+
+// For an amount that is not negative.
+Quantity NearestMilli(Quantity amount);
+
+}  // namespace nodeledger

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "accounting/pods/pod_filter.h"
+#include "accounting/pods/scheduler_view.h"
+#include "accounting/snapshot.h"
+#include "accounting/zones/zones.h"
+
+namespace nodeledger {
+
+struct ZoneSettings {
+  Duration absence_grace{};  // see ReconcileHoldings
+  SchedulerView scheduler_view;
+  PodFilter pod_filter;
+  bool sums_shared_requests = false;  // a scan needs this sum only to subtract it from what it publishes
+  IsReleased is_released;             // to learn whether an answer depends on certain pods
+};
+
+struct SourceStatus {
+  std::string_view name;  // a literal
+  Status status;
+};
+
+// What one scan derives: who holds what, and what is left in each zone. A scheduler waits for it, so it leaves out
+// whatever is measured.
+struct ZoneLedger {
+  std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the holdings point to
+  std::vector<SourceStatus> sources;
+  Result<Managers> managers;
+  Holdings holdings;
+  std::vector<Zone> zones;
+  std::optional<std::vector<Zone>> filtered_zones;  // without the pods that a PodFilter excludes
+  std::vector<PodName> pods_seen_by_scheduler;
+  Findings findings;  // by severity, code and subject
+  Status soundness;   // fails if no scheduler should be given these zones
+};
+
+// `history` is that of the last scan's holdings. One-shot commands have none.
+ZoneLedger BuildZoneLedger(std::shared_ptr<const Snapshot> snapshot, const ZoneSettings& settings,
+                           const HoldingHistory& history = {});
+
+}  // namespace nodeledger

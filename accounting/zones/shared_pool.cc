@@ -1,0 +1,77 @@
+#include "accounting/zones/shared_pool.h"
+
+#include <algorithm>
+
+#include "accounting/kubelet/pinning.h"
+#include "accounting/pods/pod_cost.h"
+#include "accounting/values/apportion.h"
+
+namespace nodeledger {
+namespace {
+
+// By the kubelet's rule as well as by its holdings, so that a pod awaiting admission does not flicker through the pool.
+bool IsPinned(const Pod& pod, const Container& container, Managers managers, const PodAllocation& held) {
+  if (!HeldCpus(held, container.name).empty()) return true;
+  return managers.cpu && AsksForOwnCpus(pod, container);
+}
+
+Quantity SharedCpuRequest(const Pod& pod, Managers managers, const PodAllocation& held) {
+  if (HasEnded(pod.phase)) return {};
+  if (!HeldCpus(held, kPodLevelPool).empty()) return pod.overhead.OrZero(kCpu);
+  const auto unpinned = [&](const Container& container) {
+    return IsPinned(pod, container, managers, held) ? ResourceList() : ChargedRequests(pod, container);
+  };
+  return PodRequests(pod, unpinned).OrZero(kCpu);
+}
+
+std::vector<Quantity> SpreadBySize(Quantity amount, Quantity step, const std::vector<Zone>& zones) {
+  std::vector<Int128> sizes;
+  sizes.reserve(zones.size());
+  for (const Zone& zone : zones) sizes.push_back(zone.shared_pool.cpus.value_or(CpuSet()).size());
+  return Apportion(amount, step, sizes);
+}
+
+// A pod that has all its running containers pinned is no part of the pool, even if its own split is unknown.
+bool RunsOnlyOnItsOwnCpus(const PodEntry& pod) {
+  const auto is_pinned_or_stopped = [](const ContainerEntry& c) {
+    return !c.exclusive_cpus.empty() || (c.measured.sample == nullptr && !c.measured.use.cpu);
+  };
+  return pod.exclusive_cpus && !pod.exclusive_cpus->empty() && !pod.containers.empty() &&
+         std::ranges::all_of(pod.containers, is_pinned_or_stopped);
+}
+
+}  // namespace
+
+void SpreadSharedRequests(const Holdings& holdings, Managers managers, std::vector<Zone>& zones) {
+  // Anyone who can bind a pod to the node can make this sum overflow, which leaves it unknown.
+  const Result<std::vector<Quantity>> parts = Attempt([&] {
+    Quantity total;
+    for (const Holding& holding : holdings.pods) {
+      if (holding.holder.pod != nullptr) total += SharedCpuRequest(*holding.holder.pod, managers, holding.held);
+    }
+    return SpreadBySize(total.In(Quantity::Format::kDecimal), StepOf(kCpu), zones);
+  });
+  for (std::size_t i = 0; parts && i < zones.size(); ++i) zones[i].shared_pool.requested = (*parts)[i];
+}
+
+void SumSharedUse(const std::vector<PodEntry>& pods, std::vector<Zone>& zones) {
+  CpuByZone placed;
+  Quantity unplaced;
+  bool complete = true;
+  for (const PodEntry& pod : pods) {
+    if (pod.measured.sample == nullptr || pod.is_new) continue;
+    if (!pod.cpu_split) {
+      complete = complete && RunsOnlyOnItsOwnCpus(pod);
+      continue;
+    }
+    for (const auto& [zone, amount] : pod.cpu_split->shared) placed[zone] += amount;
+    unplaced += pod.cpu_split->unplaced;
+  }
+  const std::vector<Quantity> parts = SpreadBySize(unplaced, Quantity::Nanos(1), zones);
+  for (std::size_t i = 0; i < zones.size(); ++i) {
+    SharedPool& pool = zones[i].shared_pool;
+    if (complete || pool.cpus == CpuSet()) pool.used = placed[zones[i].id] + parts[i];
+  }
+}
+
+}  // namespace nodeledger

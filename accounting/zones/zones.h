@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "accounting/kubelet/holdings.h"
+#include "accounting/snapshot.h"
+
+namespace nodeledger {
+
+// Which of the kubelet's managers pin resources to zones.
+struct Managers {
+  bool cpu = false;
+  bool memory = false;
+};
+
+// Fails while the kubelet is unreachable, or answers with the empty lists of a manager that has not started.
+Result<Managers> ActiveManagers(const KubeletState& kubelet);
+
+struct ZoneResource {
+  Quantity capacity;
+  std::optional<Quantity> allocatable;  // empty while the kubelet cannot tell
+  std::optional<Quantity> available;
+  bool managed = true;  // false if the kubelet's manager for it is off
+};
+
+struct SharedPool {
+  std::optional<CpuSet> cpus;
+  std::optional<Quantity> requested;
+  std::optional<Quantity> used;
+};
+
+struct Zone {
+  int id = 0;
+  CpuSet cpus;
+  std::map<int, std::uint64_t> distances;
+  std::map<std::string, ZoneResource> resources;
+  std::optional<ZoneSet> memory_group;  // the zones it is tied to by pinned memory, itself included
+  SharedPool shared_pool;
+};
+
+// Capacity, allocatable and available of each zone, and the CPUs of its shared pool. Needs the snapshot's topology.
+std::vector<Zone> ComputeZones(const Snapshot& snapshot, const Result<Managers>& managers, const Holdings& holdings);
+
+}  // namespace nodeledger

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "accounting/enforcement/budget.h"
+#include "base/time.h"
+
+namespace nodeledger {
+
+struct AggregatorSettings {
+  std::string host_name;  // part of its identity in the Lease
+  Duration report_interval = std::chrono::seconds(30);
+  Duration signal_hold = std::chrono::seconds(12);
+  EnforcementMode cpu = EnforcementMode::kOff;
+  EnforcementMode inherited = EnforcementMode::kOff;
+  std::string reserved_cpus_file;  // empty inside an agent, whose scan confines every thread
+};
+
+}  // namespace nodeledger

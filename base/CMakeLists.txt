@@ -1,0 +1,1 @@
+nodeledger_layer(base)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "collectors/objects/object_store.h"
+
+namespace nodeledger {
+
+// How far the aggregator can trust its watches.
+struct ClusterHealth {
+  bool is_usable = true;    // false while a list is loading, or while a required kind is failing
+  bool is_complete = true;  // false if some quotas may be missing
+  Status status;            // the first failure
+};
+
+// A quota system that is not installed is simply absent. If the Nodes are unknown, their total is dropped.
+ClusterHealth CheckHealth(ObjectStore::View& view);
+
+}  // namespace nodeledger

@@ -1,0 +1,22 @@
+#include "collectors/objects/cluster_objects.h"
+
+#include <algorithm>
+
+namespace nodeledger {
+
+ClusterObjects ClusterObjectsOf(const ObjectStore& store, const std::string& node_name) {
+  StoreContents contents = store.Read().contents;
+  const auto name_of = [](const auto& pod) -> const PodName& { return pod->name; };
+  std::ranges::sort(contents.own_pods, {}, name_of);
+  std::ranges::sort(*contents.cluster.quotas.pods, {}, name_of);
+  // The same invalid object can be given twice.
+  const std::set<Finding> findings(contents.cluster.findings.begin(), contents.cluster.findings.end());
+  const auto own = std::ranges::find(contents.nodes, node_name, &Node::name);
+  return {own == contents.nodes.end() ? Result<Node>(NoSuchNode(node_name)) : **own,
+          std::move(contents.own_pods),
+          std::move(contents.cluster.quotas),
+          {findings.begin(), findings.end()},
+          store.defaults()};
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,184 @@
+#include "collectors/objects/core_kinds.h"
+
+#include <algorithm>
+
+#include "accounting/pods/pod_cost.h"
+#include "collectors/objects/node_usage_decoder.h"
+#include "collectors/objects/pod_decoder.h"
+#include "kinds/field_selection.h"
+#include "kinds/fields.h"
+#include "quotas/systems.h"
+
+namespace nodeledger {
+namespace {
+
+using Presence = KindSpec::Presence;
+
+// A pod of our own node.
+struct OwnPod {
+  Pod pod;
+  std::optional<ClusterPod> summary;  // if charges are wanted, and its amounts could be read
+
+  bool operator==(const OwnPod&) const = default;
+};
+
+void AddClusterPod(std::shared_ptr<const ClusterPod> pod, StoreContents& contents) {
+  contents.cluster.quotas.pods->emplace_back(pod, &pod->charge);
+  contents.cluster.pods.push_back(std::move(pod));
+}
+
+void AddOwnPod(std::shared_ptr<const OwnPod> own, StoreContents& contents) {  // NOLINT(*-unnecessary-value-param)
+  contents.own_pods.emplace_back(own, &own->pod);
+  if (own->summary) AddClusterPod({own, &*own->summary}, contents);
+}
+
+void AddNode(std::shared_ptr<const Node> node, StoreContents& contents) { contents.nodes.push_back(std::move(node)); }
+
+void AddNamespace(std::shared_ptr<const Namespace> space,
+                  StoreContents& contents) {  // NOLINT(*-unnecessary-value-param)
+  contents.cluster.quotas.namespaces[space->name] = *space;
+}
+
+void AddNodeUsage(std::shared_ptr<const NodeUsage> usage, StoreContents& contents) {
+  contents.cluster.node_usages.push_back(std::move(usage));
+}
+
+std::shared_ptr<const ClusterPod::Omissions> OmissionsOf(const Pod& pod, JsonView object) {
+  ClusterPod::Omissions omissions{pod.name.Subject(), OmittedQuotaKeys(pod)};
+  if (omissions.keys.empty()) return nullptr;
+  for (const JsonView owner : object["metadata"]["ownerReferences"].Items()) {
+    if (owner["controller"].Boolean())
+      omissions.workload = SubjectOf(owner["kind"].Text(), pod.name.ns, owner["name"].Text());
+  }
+  return std::make_shared<ClusterPod::Omissions>(std::move(omissions));
+}
+
+std::shared_ptr<StoredObject> StorePod(JsonView object, Decoding& decoding) {
+  const PodInterest& interest = decoding.pods;
+  Pod pod = DecodePod(object, decoding.defaults);
+  pod.name = decoding.name;
+  std::optional<ClusterPod> summary;
+  if (!pod.validity) {
+    decoding.problems.push_back(pod.validity.error());
+  } else if (interest.charges) {
+    summary = {ChargeOf(pod), pod.node, interest.omissions ? OmissionsOf(pod, object) : nullptr, pod.uid};
+  }
+  if (!interest.own_node.empty() && pod.node == interest.own_node)
+    return StoreAs<AddOwnPod>(OwnPod{std::move(pod), std::move(summary)});
+  return summary ? StoreAs<AddClusterPod>(*std::move(summary)) : nullptr;
+}
+
+std::shared_ptr<StoredObject> StoreNamespace(JsonView object, Decoding& decoding) {
+  const JsonView metadata = object["metadata"];
+  Namespace space{.name = decoding.name.name,
+                  .uid = metadata["uid"].Text(),
+                  .is_terminating = static_cast<bool>(metadata["deletionTimestamp"]),
+                  .opt_in = ReadOptIn(object)};
+  for (const auto& label : metadata["labels"].Members()) {
+    const auto matches = [&label](std::string_view pattern) { return MatchesName(pattern, label.first); };
+    if (std::ranges::any_of(NamespaceLabelsOfQuotas(), matches)) space.labels.emplace(label.first, label.second.Text());
+  }
+  return StoreAs<AddNamespace>(std::move(space));
+}
+
+template <void (*kAdd)(JsonView, AdmissionDefaults&)>
+std::shared_ptr<StoredObject> StoreAsDefaults(JsonView object, Decoding& decoding) {
+  kAdd(object, decoding.defaults);
+  return nullptr;
+}
+
+constexpr std::string_view kCapturedOfPod = R"(
+    metadata{labels{app.kubernetes.io/name} annotations{kubernetes.io/config.hash kubernetes.io/config.mirror}}
+    spec{nodeName runtimeClassName priorityClassName activeDeadlineSeconds overhead resources resourceClaims{}
+         containers{name restartPolicy resources} initContainers{name restartPolicy resources}
+         affinity{
+           podAffinity{
+             requiredDuringSchedulingIgnoredDuringExecution{namespaces namespaceSelector{}}
+             preferredDuringSchedulingIgnoredDuringExecution{podAffinityTerm{namespaces namespaceSelector{}}}}
+           podAntiAffinity{
+             requiredDuringSchedulingIgnoredDuringExecution{namespaces namespaceSelector{}}
+             preferredDuringSchedulingIgnoredDuringExecution{podAffinityTerm{namespaces namespaceSelector{}}}}}}
+    status{phase reason qosClass conditions{type reason}
+           containerStatuses{name containerID resources allocatedResources state{*{}}}
+           initContainerStatuses{name containerID resources allocatedResources state{*{}}}
+           ephemeralContainerStatuses{name containerID state{*{}}}})";
+
+}  // namespace
+
+const KindSpec kPods{.versions = "v1",
+                     .kind = "Pod",
+                     .resource = "pods",
+                     .presence = Presence::kRequired,
+                     .decode = StorePod,
+                     .captured = kCapturedOfPod};
+
+// Only some quota systems need the Nodes, so the aggregator can work without them.
+const KindSpec kNodes{
+    .versions = "v1",
+    .kind = "Node",
+    .resource = "nodes",
+    .scope = KindSpec::Scope::kCluster,
+    .decode = [](JsonView node, Decoding& /*decoding*/) { return StoreAs<AddNode>(DecodeNode(node)); },
+    .captured = "status{allocatable nodeInfo{kubeletVersion}}"};
+
+const KindSpec kNamespaces{.versions = "v1",
+                           .kind = "Namespace",
+                           .resource = "namespaces",
+                           .scope = KindSpec::Scope::kCluster,
+                           .presence = Presence::kRequired,
+                           .decode = StoreNamespace};
+
+const KindSpec kNodeUsages{
+    .group = "nodeledger.io",
+    .versions = "v1alpha1",
+    .kind = "NodeUsage",
+    .resource = "nodeusages",
+    .scope = KindSpec::Scope::kCluster,
+    .presence = Presence::kRequired,
+    .decode = [](JsonView usage, Decoding& /*decoding*/) { return StoreAs<AddNodeUsage>(DecodeNodeUsage(usage)); }};
+
+const KindSpec kRuntimeClasses{.group = "node.k8s.io",
+                               .versions = "v1",
+                               .kind = "RuntimeClass",
+                               .resource = "runtimeclasses",
+                               .scope = KindSpec::Scope::kCluster,
+                               .decode = StoreAsDefaults<AddRuntimeClass>,
+                               .captured = "overhead"};
+
+const KindSpec kLimitRanges{.versions = "v1",
+                            .kind = "LimitRange",
+                            .resource = "limitranges",
+                            .decode = StoreAsDefaults<AddLimitRange>,
+                            .captured = "spec{limits}"};
+
+const std::vector<const KindSpec*>& KindsInFiles() {
+  static const std::vector<const KindSpec*> kKinds = [] {
+    std::vector<const KindSpec*> kinds = QuotaKinds();
+    kinds.insert(kinds.begin(), {&kPods, &kNodes, &kNamespaces, &kRuntimeClasses, &kLimitRanges});
+    return kinds;
+  }();
+  return kKinds;
+}
+
+// The reports are read first, so that each pod in a report is also among the pods.
+std::vector<const KindSpec*> KindsOfAggregator() {
+  std::vector<const KindSpec*> kinds = {&kNodeUsages, &kPods, &kNamespaces, &kNodes};
+  std::ranges::copy_if(QuotaKinds(), std::back_inserter(kinds),
+                       [](const KindSpec* kind) { return kind->presence != Presence::kFilesOnly; });
+  return kinds;
+}
+
+kube::Collection CollectionOf(const KindSpec& kind, std::string field_selector) {
+  const std::vector<std::string> paths = kind.Paths();
+  return {paths.front(), std::move(field_selector), {paths.begin() + 1, paths.end()}};
+}
+
+kube::Collection PodsOfNode(const std::string& node_name) {
+  return CollectionOf(kPods, kube::FieldEquals("spec.nodeName", node_name));
+}
+
+kube::Collection NodeNamed(const std::string& node_name) {
+  return CollectionOf(kNodes, kube::FieldEquals("metadata.name", node_name));
+}
+
+}  // namespace nodeledger

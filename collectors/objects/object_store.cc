@@ -1,0 +1,121 @@
+#include "collectors/objects/object_store.h"
+
+#include <algorithm>
+
+#include "quotas/systems.h"
+
+namespace nodeledger {
+namespace {
+
+MalformedQuota MalformedQuotaOf(const KindSpec& kind, const PodName& object, std::string uid, std::string problem) {
+  const auto [ns, name] = kind.quota_name(object);
+  const std::string plain_kind(kind.kind);
+  return {{.kind = plain_kind,
+           .ns = ns,
+           .name = name,
+           .id = SubjectOf(plain_kind, ns, name),
+           // An owner must be in the namespace of what it owns.
+           .owner = ns == object.ns ? Owner{kind.ApiVersion(), plain_kind, object.name, std::move(uid)} : Owner()},
+          SubjectOf(kind.QualifiedKind(), ns, name),
+          std::move(problem)};
+}
+
+void AddToContents(const std::shared_ptr<const StoredObject>& object, StoreContents& contents) {
+  object->AddTo(contents, object);
+  if (!object->defects) return;
+  Append(contents.cluster.findings, object->defects->findings);
+  if (object->defects->quota) contents.cluster.malformed_quotas.push_back(*object->defects->quota);
+}
+
+}  // namespace
+
+ObjectStore::ObjectStore(const std::vector<const KindSpec*>& kinds, Settings settings)
+    : settings_(std::move(settings)) {
+  for (const KindSpec* kind : kinds) {
+    const auto decode = [this, kind](JsonView object) {
+      Decoded decoded = Decode(*kind, object);
+      if (!decoded.object) decoded.object = std::make_shared<StoredObject>();
+      decoded.object->defects = std::move(decoded.defects);
+      return std::move(decoded.object);
+    };
+    tables_.emplace_back(kind, std::make_unique<Table>(decode, settings_.on_change));
+  }
+}
+
+ObjectStore::Table& ObjectStore::TableOf(const KindSpec& kind) const {
+  const auto table = std::ranges::find(tables_, &kind, &decltype(tables_)::value_type::first);
+  return *tables_.at(table - tables_.begin()).second;
+}
+
+kube::Store& ObjectStore::FeedOf(const KindSpec& kind) { return TableOf(kind); }
+
+ObjectStore::Decoded ObjectStore::Decode(const KindSpec& kind, JsonView object) {
+  Decoding decoding{settings_.pods, defaults_};
+  Decoded decoded;
+  PodName own_name;
+  std::string uid;
+  Status status = Attempt([&] {
+    own_name = kind.NameOf(object);
+    // The API server would add a suffix to a generateName.
+    if (!object["metadata"]["name"]) own_name.name += std::to_string(from_files_.size());
+    if (kind.quota_name != nullptr) uid = object["metadata"]["uid"].Text();
+    decoding.name = own_name;
+    decoded.object = kind.decode(object, decoding);
+  });
+  // A capture must have the invalid objects too.
+  if (settings_.tap) status.Update(Attempt([&] { settings_.tap(kind, object); }));
+  if (!status) decoding.problems.push_back(status.error());
+  decoded.name = std::move(decoding.name);
+  if (decoding.problems.empty()) return decoded;
+
+  decoded.defects = std::make_unique<StoredObject::Defects>();
+  const bool is_named = !own_name.name.empty();
+  const std::string subject = is_named ? SubjectOf(kind.kind, own_name.ns, own_name.name) : std::string(kind.kind);
+  for (const std::string& problem : decoding.problems)
+    decoded.defects->findings.push_back({Severity::kError, "invalid-object", subject, problem});
+  if (kind.quota_name != nullptr && is_named)
+    decoded.defects->quota = MalformedQuotaOf(kind, own_name, std::move(uid), decoding.problems.front());
+  return decoded;
+}
+
+void ObjectStore::AddFromFile(const KindSpec& kind, JsonView object, const std::string& origin) {
+  Decoded decoded = Decode(kind, object);
+  for (const Finding& finding : decoded.defects ? decoded.defects->findings : Findings())
+    findings_of_files_.push_back({finding.severity, finding.code, finding.subject, origin + ": " + finding.message});
+  if (!decoded.object) return;
+  const KindSpec& stands_for = kind.alias_of == nullptr ? kind : *kind.alias_of;
+  std::shared_ptr<const StoredObject>& stored = from_files_[{&stands_for, decoded.name}];
+  if (stored && stands_for.quota_name != nullptr && *stored != *decoded.object) {
+    findings_of_files_.push_back({Severity::kError, "duplicate-name",
+                                  SubjectOf(stands_for.kind, decoded.name.ns, decoded.name.name),
+                                  origin + ": it is defined again, differently; this definition counts"});
+  }
+  stored = std::move(decoded.object);
+}
+
+void ObjectStore::AddInvalidFile(const std::string& origin, const std::string& problem) {
+  findings_of_files_.push_back({Severity::kError, "invalid-object", "File/" + origin, origin + ": " + problem});
+}
+
+ObjectStore::View ObjectStore::Read() const {
+  View view;
+  ClusterSnapshot& cluster = view.contents.cluster;
+  cluster.quotas.systems = QuotaSystemFactories();
+  cluster.quotas.pods.emplace();
+  cluster.findings = findings_of_files_;
+  for (const auto& [kind, table] : tables_) {
+    Table::View listed = table->Read();
+    for (const auto& object : listed.objects) AddToContents(object, view.contents);
+    view.health.emplace_back(kind, std::move(listed.health));
+  }
+  for (const auto& [name, object] : from_files_) AddToContents(object, view.contents);
+  const Result<ResourceList> allocatable = Attempt([&view] {
+    ResourceList total;
+    for (const auto& node : view.contents.nodes) total += node->allocatable;
+    return total;
+  });
+  if (allocatable && !view.contents.nodes.empty()) cluster.quotas.cluster_allocatable = *allocatable;
+  return view;
+}
+
+}  // namespace nodeledger

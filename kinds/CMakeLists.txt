@@ -1,0 +1,2 @@
+nodeledger_layer(kinds)
+target_link_libraries(kinds PUBLIC accounting support)

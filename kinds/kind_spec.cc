@@ -1,0 +1,29 @@
+#include "kinds/kind_spec.h"
+
+#include <fmt/core.h>
+
+#include "kinds/fields.h"
+#include "support/text.h"
+
+namespace nodeledger {
+
+std::string KindSpec::ApiVersion() const {
+  return fmt::format("{}{}{}", group, group.empty() ? "" : "/", versions.substr(0, versions.find(' ')));
+}
+
+std::vector<std::string> KindSpec::Paths() const {
+  std::vector<std::string> paths;
+  for (const std::string_view version : Split(versions, ' '))
+    paths.push_back(fmt::format("{}{}/{}/{}", group.empty() ? "/api" : "/apis/", group, version, resource));
+  return paths;
+}
+
+std::string KindSpec::QualifiedKind() const { return fmt::format("{}{}{}", kind, group.empty() ? "" : ".", group); }
+
+PodName KindSpec::NameOf(JsonView object) const {
+  PodName name = ReadName(object);
+  if (scope == Scope::kCluster) name.ns.clear();
+  return name;
+}
+
+}  // namespace nodeledger

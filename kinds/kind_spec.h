@@ -1,0 +1,73 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kinds/stored_object.h"
+#include "support/json.h"
+
+namespace nodeledger {
+
+// What admission would add to a pod that the API server has not stored yet.
+struct AdmissionDefaults {
+  std::map<std::string, ResourceList> overheads;        // by RuntimeClass
+  std::map<std::string, Resources> container_defaults;  // by namespace, from its LimitRanges
+
+  bool operator==(const AdmissionDefaults&) const = default;
+};
+
+// Which of the cluster's pods a store keeps, and how much of each.
+struct PodInterest {
+  std::string own_node;    // its pods are kept in full; may be empty
+  bool charges = true;     // what each pod is charged to quotas
+  bool omissions = false;  // see ClusterPod::Omissions; they take room
+};
+
+// What a decoder is given beside the object, and what it can tell beside the value.
+struct Decoding {
+  const PodInterest& pods;
+  AdmissionDefaults& defaults;
+  PodName name;                       // the object's; a decoder may put in another that it goes by
+  std::vector<std::string> problems;  // each becomes an invalid-object finding
+};
+
+// Declares one kind of API object, for files, lists, watches and captures alike.
+struct KindSpec {
+  enum class Scope { kNamespaced, kCluster };
+  enum class Presence {
+    kRequired,
+    kOptional,   // a cluster may lack its CRD
+    kFilesOnly,  // never asked of the API server
+  };
+
+  std::string_view group;     // empty for the core group
+  std::string_view versions;  // separated by spaces, the preferred one first
+  std::string_view kind;
+  std::string_view resource;  // as in a URL or a role
+  Scope scope = Scope::kNamespaced;
+  Presence presence = Presence::kOptional;
+  // Returns null if there is nothing to store. Throws FieldError.
+  std::shared_ptr<StoredObject> (*decode)(JsonView object, Decoding& decoding) = nullptr;
+  // What a capture keeps beside the object's identity, in the syntax of FieldSelection.
+  std::string_view captured;
+
+  // Only for a kind that declares a quota: the namespace and name in that quota's id, from the object's own.
+  PodName (*quota_name)(const PodName& object) = nullptr;
+  bool needs_all_nodes = false;        // its quotas depend on the cluster's allocatable
+  const KindSpec* alias_of = nullptr;  // the kind that its objects stand for
+
+  // Such as "v1" or "node.k8s.io/v1", in the preferred version.
+  [[nodiscard]] std::string ApiVersion() const;
+  // Of the collection across all namespaces, one for each version.
+  [[nodiscard]] std::vector<std::string> Paths() const;
+  // Such as "ClusterQueue.kueue.x-k8s.io". Kinds of different groups can have the same name.
+  [[nodiscard]] std::string QualifiedKind() const;
+  // Without a namespace if the kind has none. Throws FieldError.
+  [[nodiscard]] PodName NameOf(JsonView object) const;
+};
+
+// The `quota_name` of a kind whose quotas are named like their objects.
+inline PodName SameName(const PodName& object) { return object; }
+
+}  // namespace nodeledger

@@ -1,0 +1,90 @@
+#include "kube/lease.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "kube/http.h"
+#include "kube/metadata.h"
+#include "support/json_output.h"
+#include "support/text.h"
+#include "support/wall_clock.h"
+
+namespace nodeledger::kube {
+namespace {
+
+constexpr std::chrono::seconds kLeaseDuration(12);
+// This plus the time that a last attempt can take must stay below the duration.
+constexpr std::chrono::seconds kRenewDeadline(7);
+
+}  // namespace
+
+std::string LeasesIn(const std::string& ns) {
+  return "/apis/coordination.k8s.io/v1/namespaces/" + UrlEncode(ns) + "/leases";
+}
+
+Lease::Lease(Api& api, const Clock& clock, Claim claim)
+    : api_(api), clock_(clock), claim_(std::move(claim)), path_(LeasesIn(claim_.ns) + '/' + UrlEncode(claim_.name)) {}
+
+Status Lease::TryToHold() {
+  return Attempt([this] {
+    const Instant start = clock_.Now();
+    if (!std::exchange(is_known_, false)) Read();
+    if (!IsOurs() && !holder_.empty() && clock_.Now() < expires_) return;
+    try {
+      Write(claim_.identity, kLeaseDuration);
+    } catch (const ApiError& error) {
+      if (error.status() == kConflict) return;
+      throw;
+    }
+    is_known_ = true;
+    renewed_ = start;
+  });
+}
+
+Status Lease::Release() {
+  return Attempt([this] {
+    if (!is_known_) Read();
+    if (IsOurs()) Write("", std::chrono::seconds(1));
+  });
+}
+
+bool Lease::MayLead() const { return IsOurs() && clock_.Now() - renewed_ < kRenewDeadline; }
+
+void Lease::Read() {
+  try {
+    const JsonDocument lease = api_.Get(path_);
+    Note(lease.root());
+  } catch (const ApiError& error) {
+    if (error.status() != kNotFound) throw;
+    version_.clear();  // its holder may not know of the deletion yet, so the Lease still has to expire
+  }
+}
+
+void Lease::Write(const std::string& holder, std::chrono::seconds duration) {
+  const std::string now = FormatMicroTime(std::chrono::system_clock::now());
+  JsonOutput spec = JsonOutput::Object()
+                        .Set("holderIdentity", holder)
+                        .Set("leaseDurationSeconds", duration.count())
+                        .Set("renewTime", now);
+  if (!IsOurs()) spec.Set("acquireTime", now).Set("leaseTransitions", transitions_ + 1);
+  const std::string lease =
+      JsonOutput::Object()
+          .Set("metadata", JsonOutput::Object().Set("name", claim_.name).Set("resourceVersion", version_))
+          .Set("spec", std::move(spec))
+          .Compact();
+  const JsonDocument stored =
+      version_.empty() ? api_.Create(LeasesIn(claim_.ns), lease) : api_.MergePatch(path_, lease);
+  Note(stored.root());
+}
+
+void Lease::Note(JsonView lease) {
+  const JsonView spec = lease["spec"];
+  const std::string version = lease["metadata"]["resourceVersion"].Text();
+  const std::chrono::seconds duration(std::clamp<std::int64_t>(spec["leaseDurationSeconds"].Integer(), 0, 300));
+  if (std::exchange(version_, version) != version) expires_ = clock_.Now() + duration;
+  holder_ = spec["holderIdentity"].Text();
+  transitions_ = spec["leaseTransitions"].Integer();
+  written_ = LastWritten(lease).value_or(WallClockNow());
+}
+
+}  // namespace nodeledger::kube

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+
+#include "base/result.h"
+#include "kube/api.h"
+#include "support/clock.h"
+
+namespace nodeledger::kube {
+
+// The path of the collection.
+std::string LeasesIn(const std::string& ns);
+
+// One candidate's view of a Lease. A Lease lasts 12 s from when the candidate last saw it change, on the candidate's
+// own clock. For one thread.
+class Lease {
+ public:
+  struct Claim {
+    std::string ns;
+    std::string name;
+    std::string identity;  // of this process alone
+  };
+
+  // `api` and `clock` must outlive it.
+  Lease(Api& api, const Clock& clock, Claim claim);
+
+  // Takes or renews the Lease, unless another candidate holds it. Fails only if a request does.
+  Status TryToHold();
+  // Gives the Lease up if it is ours, so that the next leader need not wait for it to expire.
+  Status Release();
+
+  // True if the Lease is ours, and the last successful renewal began less than 7 s ago.
+  [[nodiscard]] bool MayLead() const;
+  [[nodiscard]] const std::string& holder() const { return holder_; }
+  // By the API server's clock.
+  [[nodiscard]] WallTime written() const { return written_; }
+
+ private:
+  [[nodiscard]] bool IsOurs() const { return holder_ == claim_.identity; }
+  void Read();
+  void Write(const std::string& holder, std::chrono::seconds duration);
+  void Note(JsonView lease);
+
+  Api& api_;
+  const Clock& clock_;
+  const Claim claim_;
+  const std::string path_;
+  bool is_known_ = false;  // our own write is the last that we know of
+  std::string version_;
+  std::string holder_;
+  std::int64_t transitions_ = -1;
+  Instant expires_;
+  Instant renewed_;
+  WallTime written_;
+};
+
+}  // namespace nodeledger::kube

@@ -1,0 +1,2 @@
+nodeledger_layer(quotas)
+target_link_libraries(quotas PUBLIC kinds)

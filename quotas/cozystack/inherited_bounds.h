@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+#include "accounting/quota/quota_ledger.h"
+#include "quotas/cozystack/objects.h"
+
+namespace nodeledger {
+
+// What the pods of the tenant's own namespace use of a key. Empty if unknown.
+using TenantUse = std::function<std::optional<Quantity>(const std::string& key)>;
+
+// The `hard` of a ResourceQuota for a tenant's namespace. Each bound is the namespace's use plus what is `available`.
+ResourceList InheritedBoundsOf(const QuotaEntry& entry, const TenantUse& own_use, const ClassResources& classes);
+
+}  // namespace nodeledger

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "accounting/pods/pod.h"
+#include "accounting/quota/opt_in.h"
+
+namespace nodeledger {
+
+inline constexpr std::string_view kTenantPrefix = "tenant-";
+inline constexpr std::string_view kRootTenant = "tenant-root";
+
+// A Tenant lives in its parent's namespace.
+struct Tenant {
+  std::string ns;
+  std::string name;
+  ResourceList budget;  // as declared: cpu, not limits.cpu
+  OptIn opt_in;         // without effect: its Namespace carries the opt-in
+
+  bool operator==(const Tenant&) const = default;
+};
+
+struct GpuClass {
+  std::string name;
+  std::string resource;  // of its device plugin; may be empty
+
+  bool operator==(const GpuClass&) const = default;
+};
+
+// The device resource of each GPU class; empty for a class that has none.
+using ClassResources = std::map<std::string, std::string>;
+
+// The namespace that the Tenant of this name owns.
+std::string OwnedNamespace(const PodName& tenant);
+
+}  // namespace nodeledger

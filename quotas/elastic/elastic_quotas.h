@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "accounting/quota/system.h"
+#include "kinds/kind_spec.h"
+#include "quotas/elastic/objects.h"
+
+namespace nodeledger {
+
+// What the two kinds of ElasticQuota have in common: plain resource names that mean requests, `min` and `max`.
+class ElasticQuotas : public QuotaSystem {
+ public:
+  [[nodiscard]] std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally,
+                                               std::string_view key) const override;
+
+ protected:
+  // Returns the new quota, whose reference lasts until the next call.
+  Quota& Add(const ElasticQuota& object, const KindSpec& kind, bool lends);
+
+  [[nodiscard]] const ElasticQuota& object(std::size_t quota) const { return *objects_[quota]; }
+
+  // Checks the opt-in, and `min` against `max`.
+  void CheckSpec(std::size_t quota, Findings& findings) const;
+
+  // `counted` is what the system's own formula gives. Publishers leave out zeros.
+  void CheckPublishedUse(std::size_t quota, const ResourceList& counted, Findings& findings) const;
+
+ private:
+  std::vector<const ElasticQuota*> objects_;
+};
+
+}  // namespace nodeledger

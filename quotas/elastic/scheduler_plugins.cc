@@ -1,0 +1,80 @@
+#include <set>
+#include <unordered_map>
+
+#include "quotas/elastic/elastic_quotas.h"
+#include "quotas/elastic/systems.h"
+
+namespace nodeledger::scheduler_plugins {
+namespace {
+
+// The ElasticQuotas of scheduler-plugins: flat, and one to a namespace.
+class PluginQuotas : public ElasticQuotas {
+ public:
+  explicit PluginQuotas(const QuotaInputs& inputs) {
+    std::set<std::pair<std::string_view, std::string_view>> koordinators;
+    for (const auto* other : inputs.objects.Unsorted<KoordinatorQuota>()) koordinators.emplace(other->ns, other->name);
+    for (const ElasticQuota* object : inputs.objects.Sorted<ElasticQuota>()) {
+      by_namespace_.emplace(object->ns, quotas().size());
+      Quota& quota = Add(*object, kKinds[0], true);
+      if (koordinators.contains({object->ns, object->name}))
+        quota.id = SubjectOf(kKinds[0].QualifiedKind(), quota.ns, quota.name);
+    }
+    running_.resize(quotas().size());
+  }
+
+  void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
+    if (const auto quota = by_namespace_.find(pod.name.ns); quota != by_namespace_.end())
+      bound.push_back(quota->second);
+  }
+
+  void Observe(const PodCharge& pod, std::size_t quota) override {
+    if (pod.phase == Phase::kRunning) running_[quota] += pod.rare().plain_requests.value_or(pod.requests.Unpack());
+  }
+
+  Findings Review(const std::vector<Tally>& tallies) const override {
+    Findings findings;
+    for (std::size_t i = 0; i < quotas().size(); ++i) {
+      CheckSpec(i, findings);
+      CheckMissingMax(i, findings);
+      const std::size_t first = by_namespace_.at(object(i).ns);
+      if (first != i) {
+        findings.push_back(
+            {Severity::kError, "ambiguous-binding", quotas()[i].id,
+             "its namespace also has " + quotas()[first].id + ", and the scheduler uses only one of them"});
+      } else if (tallies[i].known) {
+        CheckPublishedUse(i, running_[i], findings);
+      }
+    }
+    return findings;
+  }
+
+ private:
+  void CheckMissingMax(std::size_t quota, Findings& findings) const {
+    KeyFinding finding(Severity::kWarning, "missing-max-key", quotas()[quota].id);
+    for (const char* key : {kCpu, kMemory}) {
+      if (!object(quota).max.empty() && !object(quota).max.Find(key)) {
+        finding.Add(key, "max leaves it out, which the scheduler reads as 0, not as unlimited");
+      }
+    }
+    finding.AppendTo(findings);
+  }
+
+  std::unordered_map<std::string_view, std::size_t> by_namespace_;
+  std::vector<ResourceList> running_;  // what its controller publishes
+};
+
+}  // namespace
+
+const std::array<KindSpec, 1> kKinds = {{
+    {.group = "scheduling.x-k8s.io",
+     .versions = "v1alpha1",
+     .kind = "ElasticQuota",
+     .resource = "elasticquotas",
+     .decode = [](JsonView object, Decoding& /*decoding*/) { return StoreForQuotas(DecodeElasticQuota(object)); },
+     .captured = "spec{min max} status{used}",
+     .quota_name = SameName},
+}};
+
+std::unique_ptr<QuotaSystem> MakeSystem(const QuotaInputs& inputs) { return std::make_unique<PluginQuotas>(inputs); }
+
+}  // namespace nodeledger::scheduler_plugins

@@ -1,0 +1,74 @@
+#include "quotas/resource_quota/keys.h"
+
+#include <algorithm>
+#include <array>
+
+#include "quotas/cozystack/class_keys.h"
+
+namespace nodeledger {
+namespace {
+
+using Counts = KeyMeaning::Counts;
+
+constexpr std::string_view kRequestsPrefix = "requests.";
+constexpr std::string_view kLimitsPrefix = "limits.";
+
+bool IsCompute(std::string_view name) { return name == kCpu || name == kMemory || name == kEphemeralStorage; }
+
+// Keys with a slash that count objects or claims, not a resource of pods.
+bool CountsOtherObjects(std::string_view key) {
+  const std::string_view domain = key.substr(0, key.find('/'));
+  return domain == "count" || domain.ends_with(".storageclass.storage.k8s.io") ||
+         domain.ends_with(".resource.k8s.io") || domain.ends_with("deviceclass.resource.kubernetes.io");
+}
+
+}  // namespace
+
+KeyMeaning MeaningOf(std::string_view key) {
+  if (key == "pods") return {Counts::kChargedPods};
+  if (key == "count/pods") return {Counts::kStoredPods};
+  if (IsClassKey(key)) return {.counts = Counts::kOtherObjects, .inert = true};
+  const bool is_limit = key.starts_with(kLimitsPrefix);
+  const bool is_request = key.starts_with(kRequestsPrefix);
+  std::string_view resource = key;
+  if (is_limit) resource.remove_prefix(kLimitsPrefix.size());
+  if (is_request) resource.remove_prefix(kRequestsPrefix.size());
+
+  const Counts counts = is_limit ? Counts::kLimits : Counts::kRequests;
+  if (IsCompute(resource)) return {counts, resource};
+  if (IsHugePages(resource)) return {counts, resource, is_limit};
+  if (resource.find('/') == std::string_view::npos || CountsOtherObjects(key)) return {Counts::kOtherObjects};
+  return {counts, resource, !is_request || !IsExtendedResource(resource)};
+}
+
+bool IsObjectCount(std::string_view key) {
+  constexpr std::array<std::string_view, 9> kNames = {
+      "pods",           "services", "services.nodeports",     "services.loadbalancers", "configmaps",
+      "resourcequotas", "secrets",  "persistentvolumeclaims", "replicationcontrollers"};
+  return std::ranges::count(kNames, key) != 0;
+}
+
+bool IsValidKey(std::string_view key) {
+  const KeyMeaning meaning = MeaningOf(key);
+  return IsObjectCount(key) || key == "storage" || key == "requests.storage" ||
+         (!meaning.resource.empty() && !meaning.inert) || key.find('/') != std::string_view::npos;
+}
+
+std::optional<Quantity> Count(const Tally& tally, const KeyMeaning& key) {
+  if (!tally.known) return std::nullopt;
+  switch (key.counts) {
+    case Counts::kRequests:
+      return tally.cost.requests.OrZero(key.resource);
+    case Counts::kLimits:
+      return tally.cost.limits.OrZero(key.resource);
+    case Counts::kChargedPods:
+      return Quantity::Count(tally.charged_pods);
+    case Counts::kStoredPods:
+      return Quantity::Count(tally.stored_pods);
+    case Counts::kOtherObjects:
+      break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace nodeledger

@@ -1,0 +1,114 @@
+#include "quotas/resource_quota/object.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "kinds/fields.h"
+#include "quotas/resource_quota/keys.h"
+#include "quotas/systems.h"
+
+namespace nodeledger {
+namespace {
+
+using Scope = ScopeRequirement::Scope;
+using Operator = ScopeRequirement::Operator;
+
+// In the order of the enums.
+constexpr std::array<std::string_view, 7> kScopes = {
+    "Terminating",   "NotTerminating",       "BestEffort", "NotBestEffort", "CrossNamespacePodAffinity",
+    "PriorityClass", "VolumeAttributesClass"};
+constexpr std::array<std::string_view, 4> kOperators = {"Exists", "DoesNotExist", "In", "NotIn"};
+
+template <typename Enum, std::size_t kCount>
+Enum ReadChoice(JsonView field, const std::array<std::string_view, kCount>& names) {
+  const auto* name = std::ranges::find(names, field.Text());
+  if (name == names.end()) field.Fail("unknown value \"" + field.Text() + '"');
+  return static_cast<Enum>(name - names.begin());
+}
+
+bool IsQualified(std::string_view key) { return key.find('/') != std::string_view::npos; }
+
+void CheckKeys(JsonView hard, const ResourceList& amounts) {
+  for (const auto& [key, amount] : amounts) {
+    if (!IsValidKey(key)) hard[key].Fail("the API server knows no such key");
+    const bool must_be_whole = IsObjectCount(key) || (IsExtendedResource(key) && !key.starts_with("requests."));
+    if (must_be_whole && !amount.IsWhole()) hard[key].Fail('"' + hard[key].Text() + "\" must be a whole number");
+  }
+}
+
+bool ScopeAllows(Scope scope, std::string_view key) {
+  if (IsQualified(key)) return true;
+  if (scope == Scope::kVolumeAttributesClass) return key == "persistentvolumeclaims" || key == "requests.storage";
+  const std::string_view resource = MeaningOf(key).resource;
+  return key == "pods" || (scope != Scope::kBestEffort && (resource == kCpu || resource == kMemory));
+}
+
+// Opposite scopes are refused within one field, but not across the two.
+void AddScopes(JsonView field, std::vector<ScopeRequirement> scopes, ResourceQuota& quota) {
+  const auto has = [&scopes](Scope scope) { return std::ranges::count(scopes, scope, &ScopeRequirement::scope) != 0; };
+  if ((has(Scope::kTerminating) && has(Scope::kNotTerminating)) ||
+      (has(Scope::kBestEffort) && has(Scope::kNotBestEffort))) {
+    field.Fail("opposite scopes can match no pod");
+  }
+  for (ScopeRequirement& requirement : scopes) {
+    for (const auto& [key, amount] : quota.hard) {
+      if (ScopeAllows(requirement.scope, key)) continue;
+      field.Fail("scope " + std::string(kScopes.at(static_cast<std::size_t>(requirement.scope))) +
+                 " cannot be used with " + key);
+    }
+    quota.scopes.push_back(std::move(requirement));
+  }
+}
+
+ScopeRequirement ReadExpression(JsonView expression) {
+  ScopeRequirement requirement{ReadChoice<Scope>(expression.Require("scopeName"), kScopes),
+                               ReadChoice<Operator>(expression.Require("operator"), kOperators),
+                               expression["values"].Texts()};
+  const bool has_names =
+      requirement.scope == Scope::kPriorityClass || requirement.scope == Scope::kVolumeAttributesClass;
+  if (!has_names && requirement.op != Operator::kExists) expression["operator"].Fail("must be Exists for this scope");
+  const bool needs_values = requirement.op == Operator::kIn || requirement.op == Operator::kNotIn;
+  if (needs_values == requirement.values.empty())
+    expression.Fail("In and NotIn need values, and the other operators take none");
+  return requirement;
+}
+
+}  // namespace
+
+ResourceQuota DecodeResourceQuota(JsonView object) {
+  const JsonView spec = object["spec"];
+  PodName name = ReadName(object);
+  ResourceQuota quota{.ns = std::move(name.ns),
+                      .name = std::move(name.name),
+                      .hard = ReadCoreAmounts(spec["hard"]),
+                      .published_used = ReadCoreAmounts(object["status"]["used"]),
+                      .uid = object["metadata"]["uid"].Text(),
+                      .opt_in = ReadOptIn(object)};
+  quota.is_ours =
+      quota.name == kInheritedQuotaName && object["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger";
+  // Cozystack renders whatever keys a tenant declares, and a tenant's bounds should not be lost over one of them.
+  if (!IsFoldedIn(quota)) CheckKeys(spec["hard"], quota.hard);
+
+  std::vector<ScopeRequirement> scopes;
+  for (const JsonView scope : spec["scopes"].Items()) scopes.push_back({ReadChoice<Scope>(scope, kScopes)});
+  AddScopes(spec["scopes"], std::exchange(scopes, {}), quota);
+  const JsonView expressions = spec["scopeSelector"]["matchExpressions"];
+  for (const JsonView expression : expressions.Items()) scopes.push_back(ReadExpression(expression));
+  AddScopes(expressions, std::move(scopes), quota);
+  return quota;
+}
+
+void CheckDrift(const ResourceQuota& quota, const std::string& subject, const Tally& tally, Findings& findings) {
+  KeyFinding drift(Severity::kWarning, "used-drift", subject);
+  for (const auto& [key, published] : quota.published_used) {
+    const KeyMeaning meaning = MeaningOf(key);
+    const std::optional<Quantity> counted = Count(tally, meaning);
+    // A binary sum is capped when it is stored.
+    const bool capped = published == Quantity::Units(INT64_MAX) && counted > published;
+    if (!meaning.inert && !capped) drift.AddIfDrifted(key, published, counted);
+  }
+  drift.AppendTo(findings);
+}
+
+}  // namespace nodeledger

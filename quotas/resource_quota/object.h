@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "accounting/quota/system.h"
+#include "support/json.h"
+
+namespace nodeledger {
+
+// The ResourceQuota in which the aggregator keeps a tenant's inherited bounds has this name, and this label set to
+// nodeledger.
+inline constexpr const char* kInheritedQuotaName = "nodeledger-inherited";
+inline constexpr const char* kManagedByLabel = "app.kubernetes.io/managed-by";
+
+struct ScopeRequirement {
+  enum class Scope : std::uint8_t {
+    kTerminating,
+    kNotTerminating,
+    kBestEffort,
+    kNotBestEffort,
+    kCrossNamespacePodAffinity,
+    kPriorityClass,
+    kVolumeAttributesClass,
+  };
+  enum class Operator : std::uint8_t { kExists, kDoesNotExist, kIn, kNotIn };
+
+  Scope scope;
+  Operator op = Operator::kExists;
+  std::vector<std::string> values;
+
+  bool operator==(const ScopeRequirement&) const = default;
+};
+
+struct ResourceQuota {
+  std::string ns;
+  std::string name;
+  ResourceList hard;
+  std::vector<ScopeRequirement> scopes;  // all must hold
+  ResourceList published_used;
+  std::string uid;
+  OptIn opt_in;
+  bool is_ours = false;
+
+  bool operator==(const ResourceQuota&) const = default;
+};
+
+// Throws FieldError on a quota that the API server would refuse.
+ResourceQuota DecodeResourceQuota(JsonView object);
+
+// Compares a ResourceQuota's `status.used` with the pods, by the quota controller's formula.
+void CheckDrift(const ResourceQuota& quota, const std::string& subject, const Tally& tally, Findings& findings);
+
+}  // namespace nodeledger

@@ -1,0 +1,90 @@
+// When the agent publishes a scan, and when the aggregator writes a QuotaUsage.
+#include "accounting/signals/quota_pacer.h"
+#include "accounting/zones/publishing.h"
+#include "helpers/node.h"
+
+namespace nodeledger {
+namespace {
+
+constexpr Instant kDecidedAt = Instant() + 24h;
+
+TEST(WatchTracker, AWatchFailsOnlyIfItIsRefusedOrStaysBehindAlone) {
+  using Standing = WatchTracker::Standing;
+  const WatchState answered{.is_current = true, .answered_since = kDecidedAt + 1h};
+  WatchTracker tracker;
+  EXPECT_EQ(tracker.Next({}, {}, kDecidedAt), Standing::kBehind);
+  EXPECT_EQ(tracker.Next({}, {}, kDecidedAt + 1h), Standing::kBehind);
+  EXPECT_EQ(tracker.Next({}, answered, kDecidedAt + 1h + 10s), Standing::kBehind);
+  EXPECT_EQ(tracker.Next({}, answered, kDecidedAt + 1h + 11s), Standing::kFailed);
+  EXPECT_EQ(tracker.Next(answered, answered, kDecidedAt + 2h), Standing::kCurrent);
+  EXPECT_EQ(tracker.Next({}, answered, kDecidedAt + 3h), Standing::kBehind);
+  EXPECT_EQ(tracker.Next({.is_refused = true}, {}, kDecidedAt + 3h), Standing::kFailed);
+}
+
+TEST(Publishing, AScanWaitsForTheKubeletItsConfigurationAndTheApiServer) {
+  const auto check = [](const Snapshot& node, bool awaits_config, const CacheStatus& objects) {
+    return CheckPublishable(BuildZoneLedger(std::make_shared<Snapshot>(node), {}), awaits_config, objects).error();
+  };
+  Snapshot node = EmptyNode();
+  node.kubelet.config = Failure{"no configz"};
+  EXPECT_EQ(check(node, false, {}), "");
+  EXPECT_EQ(check(node, true, {}), "no configz");
+  EXPECT_EQ(check(node, false, {.is_current = false}), "waiting for the API server");
+  EXPECT_EQ(check(node, false, {false, Failure{"timed out"}}), "timed out");
+  node.kubelet.pod_resources = Failure{"no kubelet"};
+  EXPECT_EQ(check(node, true, {.is_current = false}), "no kubelet");
+}
+
+TEST(Publishing, AScanBetweenTwoCheckpointWritesIsHeldBackOnlyBriefly) {
+  Snapshot node = EmptyNode();
+  Scans scans;
+  EXPECT_FALSE(IsBetweenWrites(*scans.At(0s, node).scan));
+  node.kubelet.cpu_checkpoint->default_cpus = *CpuSet::Parse("0-6");
+  EXPECT_TRUE(IsBetweenWrites(*scans.At(1s, node).scan));
+  EXPECT_TRUE(IsBetweenWrites(*scans.At(1249ms, node).scan));
+  EXPECT_FALSE(IsBetweenWrites(*scans.At(1250ms, node).scan));
+}
+
+class QuotaPacing : public testing::Test {
+ protected:
+  using Due = QuotaPacer::Due;
+
+  QuotaPacing() { pacer.NoteWritten({entry, use, conditions}, kDecidedAt); }
+
+  Due After(Duration time) { return pacer.DueWrite(&stored, {entry, use, conditions}, 30s, kDecidedAt + time); }
+
+  Quota quota{.owner = {.uid = "owner"}};
+  QuotaEntry entry{&quota};
+  QuotaUse use{.cpu = {.used = Q("1")}, .measured_pods = 1};
+  Conditions conditions;
+  PublishedQuota stored{"owner", true};
+  QuotaPacer pacer;
+};
+
+TEST_F(QuotaPacing, ARealChangeWaitsForTheInterval) {
+  EXPECT_EQ(After(1h), Due::kNo);
+  use.cpu.used = Q("2");
+  EXPECT_EQ(After(29s), Due::kNo);
+  EXPECT_EQ(After(30s), Due::kRoutine);
+}
+
+TEST_F(QuotaPacing, NoiseWaitsForTwentyIntervals) {
+  use.cpu.used = Q("1010m");
+  EXPECT_EQ(After(10min), Due::kNo);
+  EXPECT_EQ(After(10min + 1s), Due::kRoutine);
+}
+
+TEST_F(QuotaPacing, AConditionIsUrgentUnlessWritesArePaused) {
+  conditions[kOverCeiling].holds = true;
+  EXPECT_EQ(After(1s), Due::kUrgent);
+  pacer.PauseUntil(kDecidedAt + 5s);
+  EXPECT_EQ(After(4s), Due::kNo);
+}
+
+TEST_F(QuotaPacing, SomeoneElsesEditIsWrittenOver) {
+  pacer.NoteOverwritten();
+  EXPECT_EQ(After(30s), Due::kRoutine);
+}
+
+}  // namespace
+}  // namespace nodeledger

@@ -1,0 +1,106 @@
+# One object of each kind that is read from files, with every field that its decoder reads.
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  namespace: tenant-a
+  uid: pod-uid
+  resourceVersion: "7"
+  deletionTimestamp: 2026-01-02T03:04:05Z
+  deletionGracePeriodSeconds: 30
+  labels: {quota.scheduling.koordinator.sh/name: team, app.kubernetes.io/name: nodeledger, other: SECRET}
+  annotations: {kubernetes.io/config.mirror: static-uid, other: SECRET}
+spec:
+  nodeName: node
+  runtimeClassName: kata
+  priorityClassName: high
+  activeDeadlineSeconds: 60
+  overhead: {cpu: 100m}
+  resources: {limits: {cpu: "4"}}
+  resourceClaims: [{name: SECRET}]
+  affinity:
+    podAntiAffinity:
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - podAffinityTerm: {namespaceSelector: {matchLabels: {a: SECRET}}}
+  initContainers:
+    - {name: proxy, restartPolicy: Always, resources: {requests: {cpu: 250m}}, image: SECRET}
+  containers:
+    - {name: main, resources: {limits: {cpu: "1", memory: 1Gi}}, env: [{name: A, value: SECRET}]}
+status:
+  phase: Running
+  qosClass: Burstable
+  conditions: [{type: PodResizePending, reason: Infeasible, message: SECRET}]
+  initContainerStatuses:
+    - {name: proxy, containerID: "containerd://p", state: {waiting: {message: SECRET}}}
+  containerStatuses:
+    - {name: main, containerID: "containerd://m", resources: {limits: {cpu: "2"}}, allocatedResources: {cpu: "2"}}
+  ephemeralContainerStatuses: [{name: debug, containerID: "containerd://d"}]
+---
+apiVersion: v1
+kind: Node
+metadata: {name: node, uid: node-uid, labels: {other: SECRET}}
+status: {allocatable: {cpu: "8"}, nodeInfo: {kubeletVersion: v1.31.4, machineID: SECRET}}
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: tenant-a
+  uid: namespace-uid
+  deletionTimestamp: 2026-01-02T03:04:05Z
+  labels: {tenant.cozystack.io/tenant-root: "", nodeledger.io/enforce: cpu, other: SECRET}
+  annotations: {nodeledger.io/enforce: "cpu,inherited"}
+---
+apiVersion: node.k8s.io/v1
+kind: RuntimeClass
+metadata: {name: kata}
+handler: SECRET
+overhead: {podFixed: {cpu: 100m}}
+---
+apiVersion: v1
+kind: LimitRange
+metadata: {name: defaults, namespace: tenant-a}
+spec: {limits: [{type: Container, default: {cpu: "1"}}]}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: nodeledger-inherited
+  namespace: tenant-a
+  uid: quota-uid
+  labels: {app.kubernetes.io/managed-by: nodeledger}
+spec:
+  hard: {cpu: "2"}
+  scopes: [NotBestEffort]
+  scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In, values: [high]}]}
+status: {used: {cpu: "1"}}
+---
+apiVersion: scheduling.sigs.k8s.io/v1alpha1
+kind: ElasticQuota
+metadata:
+  name: team
+  namespace: tenant-a
+  labels: {quota.scheduling.koordinator.sh/parent: all, quota.scheduling.koordinator.sh/allow-lent-resource: "false"}
+  annotations: {quota.scheduling.koordinator.sh/shared-weight: '{"cpu": 3}', quota.scheduling.koordinator.sh/runtime: oops}
+spec: {min: {cpu: "1"}, max: {cpu: "2"}}
+status: {used: {cpu: "1"}}
+---
+apiVersion: scheduling.x-k8s.io/v1alpha1
+kind: ElasticQuota
+metadata: {name: team, namespace: tenant-a, annotations: {nodeledger.io/enforce: cpu}}
+spec: {min: {cpu: "1"}, max: {cpu: "2"}}
+status: {used: {cpu: "1"}}
+---
+apiVersion: apps.cozystack.io/v1alpha1
+kind: Tenant
+metadata: {name: a, namespace: tenant-root}
+spec: {host: SECRET, resourceQuotas: {cpu: "4"}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: tenant-b, namespace: tenant-root, labels: {apps.cozystack.io/application.kind: Tenant}}
+spec: {values: {password: SECRET, resourceQuotas: {cpu: "4"}}}
+---
+apiVersion: gpu.cozystack.io/v1alpha1
+kind: GPUClass
+metadata: {name: a100}
+spec: {source: {devicePlugin: {resourceName: nvidia.com/gpu}}}

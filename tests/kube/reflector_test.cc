@@ -1,0 +1,116 @@
+#include "kube/reflector.h"
+
+#include "helpers/fake_api.h"
+#include "kube/cache.h"
+
+namespace nodeledger::kube {
+namespace {
+
+std::string Named(const std::string& name, const std::string& version = "") {
+  return JsonOutput::Object()
+      .Set("metadata", JsonOutput::Object().Set("name", name).Set("resourceVersion", version))
+      .Compact();
+}
+
+void Deliver(const WatchHandler& watch, const char* type, const std::string& object) {
+  const JsonDocument document = JsonDocument::Parse(object);
+  watch.event(type, document.root());
+}
+
+class Reflecting : public testing::Test {
+ protected:
+  Reflecting() { api.Edit("/v2/pods/a", Named("a")); }
+
+  [[nodiscard]] std::set<std::string> Names() const {
+    std::set<std::string> names;
+    for (const auto& name : cache.Read().objects) names.insert(*name);
+    return names;
+  }
+
+  // A watch that lasts that long, and then fails.
+  FakeApi::WatchScript FailingAfter(Duration time, long status) {
+    return [this, time, status](const WatchHandler& /*watch*/) {
+      clock.Advance(time);
+      throw ApiError(status, "failed");
+    };
+  }
+
+  FakeClock clock;
+  FakeApi api{clock};
+  Cache<std::string> cache{Shared([](JsonView object) { return object["metadata"]["name"].Text(); })};
+  Reflector reflector{api, clock, {"/v2/pods", "spec.nodeName=n", {"/v1/pods"}}, cache};
+};
+
+TEST_F(Reflecting, AWatchThatEndsIsResumedFromItsLastVersion) {
+  api.watches = {[](const WatchHandler& watch) {
+    Deliver(watch, "ADDED", Named("b", "12"));
+    Deliver(watch, "DELETED", Named("a", "13"));
+    Deliver(watch, "BOOKMARK", Named("", "20"));
+  }};
+  reflector.ListAndWatch({});
+  EXPECT_THAT(api.TakeRequests(), ElementsAre("LIST /v2/pods at 0", "WATCH /v2/pods at 11", "WATCH /v2/pods at 20"));
+  EXPECT_THAT(Names(), ElementsAre("b"));
+}
+
+TEST_F(Reflecting, AnOldWatchThatExpiresIsRoutineAndTheNextListReplacesAll) {
+  api.watches = {FailingAfter(5min, kGone), FailingAfter(5min, kGone)};
+  reflector.ListAndWatch({});
+  EXPECT_FALSE(cache.Read().health.error);
+  api.objects.clear();
+  api.Edit("/v2/pods/b", Named("b"));
+  reflector.ListAndWatch({});
+  EXPECT_THAT(Names(), ElementsAre("b"));
+}
+
+TEST_F(Reflecting, AWatchThatExpiresAtOnceIsAFailure) {
+  api.watches = {FailingAfter(1s, kGone)};
+  reflector.ListAndWatch({});
+  EXPECT_EQ(cache.Read().health.error.value().status(), kGone);
+}
+
+TEST_F(Reflecting, AnOverloadedServerIsWaitedForAndTheObjectsStay) {
+  reflector.ListAndWatch({});
+  api.faults = {{.status = kTooManyRequests, .retry_after = 20s}};
+  EXPECT_EQ(reflector.ListAndWatch({}), 20s);
+  EXPECT_THAT(Names(), ElementsAre("a"));
+  EXPECT_EQ(cache.Read().health.error.value().status(), kTooManyRequests);
+}
+
+TEST_F(Reflecting, AVersionThatTheServerFindsTooNewIsDropped) {
+  reflector.ListAndWatch({});
+  api.TakeRequests();
+  api.faults = {{504}, {kForbidden}};
+  reflector.ListAndWatch({});
+  reflector.ListAndWatch({});
+  EXPECT_THAT(api.TakeRequests(), ElementsAre("LIST /v2/pods at 11", "LIST /v2/pods at "));
+}
+
+TEST_F(Reflecting, AServerThatEndsEachWatchAtOnceIsNotHammered) {
+  api.watches.assign(5, [](const WatchHandler& /*watch*/) {});
+  EXPECT_GE(reflector.ListAndWatch({}), 400ms);
+  EXPECT_EQ(api.watches.size(), 4);
+}
+
+TEST_F(Reflecting, OnlyAWatchAfterChangesExpectsMore) {
+  std::vector<bool> expects_silence;
+  const auto with_events = [&](int count) {
+    return [&, count](const WatchHandler& watch) {
+      expects_silence.push_back(watch.expects_silence);
+      for (int i = 0; i < count; ++i) Deliver(watch, "BOOKMARK", Named("", "20"));
+    };
+  };
+  api.watches = {with_events(2), with_events(1), with_events(1)};
+  reflector.ListAndWatch({});
+  EXPECT_THAT(expects_silence, ElementsAre(true, false, true));
+}
+
+TEST_F(Reflecting, AnOlderApiVersionIsUsedOnlyWhileTheNewerIsMissing) {
+  api.faults = {{kNotFound}};
+  reflector.ListAndWatch({});
+  EXPECT_THAT(api.TakeRequests(), ElementsAre("LIST /v2/pods at 0", "LIST /v1/pods at 0", "WATCH /v1/pods at 11"));
+  reflector.ListAndWatch({});
+  EXPECT_EQ(api.TakeRequests().front(), "LIST /v2/pods at 11");
+}
+
+}  // namespace
+}  // namespace nodeledger::kube
