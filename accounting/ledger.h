@@ -18,7 +18,7 @@ struct LedgerSettings {
   SparingRules sparing;
 };
 
-// What one Ledger hands to the next. One-shot commands start from an empty one.
+// What one Ledger hands to the next. One-shot commands start with an empty History.
 struct History {
   OverheadPeaks overhead_peaks;
   std::map<std::pair<std::string, std::string>, Instant> suspected_since;  // by finding code and subject
@@ -36,13 +36,13 @@ struct Ledger {
   std::shared_ptr<const ZoneLedger> scan;
   std::shared_ptr<const Measurements> measurements;
 
-  std::vector<SourceStatus> sources;  // the scan's, and those of the measurements
-  std::vector<Zone> zones;            // the scan's, with the requests and the use of each shared pool
+  std::vector<SourceStatus> sources;  // the sources of the scan and of the measurements
+  std::vector<Zone> zones;            // the scan's zones, plus the requests and use of each shared pool
   std::vector<PodEntry> pods;
   std::vector<RuntimeClassEntry> runtime_classes;
   QuotaLedger quotas;
-  std::vector<LocalUse> quota_use;  // one for each of the quotas' entries
-  Findings findings;                // the scan's too; by severity, code and subject
+  std::vector<LocalUse> quota_use;  // parallel to `quotas.entries`
+  Findings findings;                // including the scan's; sorted by severity, code and subject
   History history;
 
   [[nodiscard]] const Snapshot& snapshot() const { return *scan->snapshot; }
@@ -53,7 +53,7 @@ struct Ledger {
 Ledger BuildLedger(std::shared_ptr<const ZoneLedger> scan, std::shared_ptr<const Measurements> measurements,
                    const LedgerSettings& settings, const History& history = {});
 
-// Both steps at once, without any history.
+// Builds the ZoneLedger and then the Ledger, without any history.
 Ledger BuildLedger(Observation observation, const ZoneSettings& settings = {});
 
 }  // namespace nodeledger

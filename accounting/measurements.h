@@ -18,7 +18,7 @@ struct UsageWindow {
 // What a Ledger needs beyond a scan. A source that is left at its default was not requested.
 struct Measurements {
   Result<UsageWindow> usage;
-  Result<std::set<std::string>> pods_with_cgroups;  // newer than the scan's, which it replaces
+  Result<std::set<std::string>> pods_with_cgroups;  // if requested, replaces the scan's older set
   NodeEnforcement enforcement;
   Result<QuotaInputs> quotas;  // the node agent watches no quotas
 };

@@ -24,7 +24,7 @@ struct Node {
   bool operator==(const Node&) const = default;
 };
 
-// What one scan reads: everything that the zones depend on. Each source fails by itself.
+// What one scan reads: everything that the zones depend on. Each source can fail independently.
 struct Snapshot {
   std::string node_name;
   Instant taken;

@@ -16,17 +16,17 @@ struct ZoneSettings {
   Duration absence_grace{};  // see ReconcileHoldings
   SchedulerView scheduler_view;
   PodFilter pod_filter;
-  bool sums_shared_requests = false;  // a scan needs this sum only to subtract it from what it publishes
-  IsReleased is_released;             // to learn whether an answer depends on certain pods
+  bool sums_shared_requests = false;  // needed only if shared-pool requests are subtracted from the published zones
+  IsReleased is_released;             // pods to count as holding nothing, to see whether an answer depends on them
 };
 
 struct SourceStatus {
-  std::string_view name;  // a literal
+  std::string_view name;  // a string literal, so the view cannot dangle
   Status status;
 };
 
-// What one scan derives: who holds what, and what is left in each zone. A scheduler waits for it, so it leaves out
-// whatever is measured.
+// What one scan derives: which pod holds what, and what is left in each zone. Measured use is left out, because the
+// scheduler is waiting for these figures.
 struct ZoneLedger {
   std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the holdings point to
   std::vector<SourceStatus> sources;
@@ -39,7 +39,7 @@ struct ZoneLedger {
   Status soundness;   // fails if no scheduler should be given these zones
 };
 
-// `history` is that of the last scan's holdings. One-shot commands have none.
+// `history` is the previous scan's `holdings.history`. One-shot commands have none.
 ZoneLedger BuildZoneLedger(std::shared_ptr<const Snapshot> snapshot, const ZoneSettings& settings,
                            const HoldingHistory& history = {});
 

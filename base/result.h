@@ -1,6 +1,6 @@
 #pragma once
-// The one error convention. Parsers and I/O throw. Each source or loop catches once, with Attempt. A failure that is
-// stored or returned is a Result<T>, or a Status if there is no value. std::optional means only "absent".
+// The project's error convention. Parsers and I/O throw. Each source or loop catches once, with Attempt. A failure that
+// is stored or returned is a Result<T>, or a Status if there is no value. std::optional means only "absent".
 
 #include <cstdint>
 #include <exception>
@@ -13,7 +13,7 @@ namespace nodeledger {
 
 struct Failure {
   enum class Kind : std::uint8_t {
-    kNotRequested,  // nobody asked for it, or a setting turns it off
+    kNotRequested,  // nobody asked for the source, or a setting turns it off
     kUnavailable,   // the source gave no answer
     kInvalid,       // the source answered, but we cannot use the answer
   };
@@ -38,7 +38,7 @@ class Status {
   // The failure's message. Empty on success.
   [[nodiscard]] const std::string& error() const;
 
-  // Takes over `other`, unless this has failed already. So the first failure of several is kept.
+  // Copies `other`, unless this Status has already failed, so that the first of several failures is kept.
   void Update(const Status& other);
 
   bool operator==(const Status&) const = default;

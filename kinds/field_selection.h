@@ -9,12 +9,12 @@
 
 namespace nodeledger {
 
-// Names the fields to keep of a mapping, as in "spec{nodeName containers{name resources} resourceClaims{}}".
-// A name by itself keeps the whole field. Braces select within a mapping, or within each mapping of a list, so empty
-// braces keep only the fact that the field is there. A name that ends in * stands for all names that start with it.
+// Names the fields to keep in a JSON object, as in "spec{nodeName containers{name resources} resourceClaims{}}".
+// A name by itself keeps the whole field. Braces select within an object, or within each object of an array.
+// Empty braces keep only the fact that the field exists. A name that ends in * matches by prefix.
 class FieldSelection {
  public:
-  // Adds to the selection. The text must outlive it.
+  // Adds to the selection. `text` must outlive this object.
   FieldSelection& Add(std::string_view text);
 
   [[nodiscard]] JsonOutput Apply(JsonView value) const;
@@ -27,7 +27,7 @@ class FieldSelection {
   std::vector<FieldSelection> fields_;
 };
 
-// True if `name` is `pattern`, or starts with what comes before the * that ends `pattern`.
+// True if `name` equals `pattern`. A `pattern` that ends in * matches by prefix.
 bool MatchesName(std::string_view pattern, std::string_view name);
 
 }  // namespace nodeledger

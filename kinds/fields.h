@@ -10,19 +10,19 @@
 
 namespace nodeledger {
 
-// A missing namespace is "default", as kubectl has it.
+// A missing namespace is read as "default", as kubectl does.
 PodName ReadName(JsonView object);
 
-// Words that it does not know are passed over.
+// Reads the opt-in annotation. An unknown word is no error, and only sets `has_unknown_word`.
 OptIn ReadOptIn(JsonView object);
 
-// One that is not negative.
+// Reads a quantity, and refuses a negative one.
 Quantity ReadAmount(JsonView value);
 
-// Amounts exactly as written, as in a custom resource. Negative ones are refused, and null ones dropped.
+// Reads amounts without rounding, as a custom resource stores them. Refuses negative amounts and drops nulls.
 ResourceList ReadAmounts(JsonView map);
 
-// Rounded up to thousandths, as the API server stores them in its own kinds.
+// Reads amounts as the API server stores them in built-in kinds: rounded up to thousandths, with null as zero.
 ResourceList ReadCoreAmounts(JsonView map);
 
 }  // namespace nodeledger

@@ -19,16 +19,16 @@ struct AdmissionDefaults {
 
 // Which of the cluster's pods a store keeps, and how much of each.
 struct PodInterest {
-  std::string own_node;    // its pods are kept in full; may be empty
-  bool charges = true;     // what each pod is charged to quotas
-  bool omissions = false;  // see ClusterPod::Omissions; they take room
+  std::string own_node;    // the node whose pods are kept in full; may be empty
+  bool charges = true;     // keep what each pod is charged to quotas
+  bool omissions = false;  // keep ClusterPod::Omissions, which costs memory
 };
 
-// What a decoder is given beside the object, and what it can tell beside the value.
+// A decoder's inputs other than the object, and its outputs other than the decoded value.
 struct Decoding {
   const PodInterest& pods;
   AdmissionDefaults& defaults;
-  PodName name;                       // the object's; a decoder may put in another that it goes by
+  PodName name;                       // the object's name; a decoder may replace it with another
   std::vector<std::string> problems;  // each becomes an invalid-object finding
 };
 
@@ -38,32 +38,32 @@ struct KindSpec {
   enum class Presence {
     kRequired,
     kOptional,   // a cluster may lack its CRD
-    kFilesOnly,  // never asked of the API server
+    kFilesOnly,  // read only from files, never from the API server
   };
 
   std::string_view group;     // empty for the core group
   std::string_view versions;  // separated by spaces, the preferred one first
   std::string_view kind;
-  std::string_view resource;  // as in a URL or a role
+  std::string_view resource;  // as in a URL or an RBAC rule
   Scope scope = Scope::kNamespaced;
   Presence presence = Presence::kOptional;
   // Returns null if there is nothing to store. Throws FieldError.
   std::shared_ptr<StoredObject> (*decode)(JsonView object, Decoding& decoding) = nullptr;
-  // What a capture keeps beside the object's identity, in the syntax of FieldSelection.
+  // The fields that a capture keeps besides the object's identity, in the syntax of FieldSelection.
   std::string_view captured;
 
-  // Only for a kind that declares a quota: the namespace and name in that quota's id, from the object's own.
+  // Maps an object's namespace and name to those in its quota's id. Null unless this kind declares a quota.
   PodName (*quota_name)(const PodName& object) = nullptr;
-  bool needs_all_nodes = false;        // its quotas depend on the cluster's allocatable
-  const KindSpec* alias_of = nullptr;  // the kind that its objects stand for
+  bool needs_all_nodes = false;        // this kind's quotas depend on the cluster's allocatable
+  const KindSpec* alias_of = nullptr;  // if set, objects of this kind stand for objects of that kind
 
   // Such as "v1" or "node.k8s.io/v1", in the preferred version.
   [[nodiscard]] std::string ApiVersion() const;
-  // Of the collection across all namespaces, one for each version.
+  // The URL paths that list this kind across all namespaces, one for each version.
   [[nodiscard]] std::vector<std::string> Paths() const;
   // Such as "ClusterQueue.kueue.x-k8s.io". Kinds of different groups can have the same name.
   [[nodiscard]] std::string QualifiedKind() const;
-  // Without a namespace if the kind has none. Throws FieldError.
+  // The object's name, with an empty namespace if the kind is cluster-scoped. Throws FieldError.
   [[nodiscard]] PodName NameOf(JsonView object) const;
 };
 

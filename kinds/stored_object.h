@@ -13,13 +13,13 @@ namespace nodeledger {
 
 // All that an ObjectStore holds, at one moment. The lists are in no useful order.
 struct StoreContents {
-  ClusterSnapshot cluster;  // without its times
+  ClusterSnapshot cluster;  // its timestamps are not set
   std::vector<std::shared_ptr<const Node>> nodes;
-  PodList own_pods;  // those of our own node, in full
+  PodList own_pods;  // the pods of our own node, in full
 };
 
 // One API object as a store keeps it: decoded, and cut down to what accounting needs.
-// An object of this base class has no value, which is what becomes of one that cannot be decoded.
+// An API object that cannot be decoded is stored as this base class, which has no value.
 class StoredObject {
  public:
   struct Defects {
@@ -45,7 +45,7 @@ class StoredObject {
   std::unique_ptr<const Defects> defects;  // null if nothing is wrong
 
  private:
-  // `other` has the same class.
+  // `other` must have the same dynamic type as this object.
   [[nodiscard]] virtual bool HasValueOf(const StoredObject& /*other*/) const { return true; }
 };
 
@@ -77,7 +77,7 @@ void AddToQuotaObjects(std::shared_ptr<const T> object, StoreContents& contents)
   contents.cluster.quotas.objects.Add(std::move(object));
 }
 
-// For the objects of a quota system, which finds them in QuotaInputs::objects by their type.
+// Stores an object for a quota system, which looks it up by type in QuotaInputs::objects.
 template <typename T>
 std::shared_ptr<StoredObject> StoreForQuotas(T value) {
   return StoreAs<AddToQuotaObjects<T>>(std::move(value));

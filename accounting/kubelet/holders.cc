@@ -9,7 +9,8 @@
 namespace nodeledger {
 namespace {
 
-// Before 1.23 a container in the shared pool lists that whole pool, which has the reserved CPUs in it.
+// Keeps only exclusive allocations. Before Kubernetes 1.23, podresources lists the whole shared pool for a container
+// that runs there. Such a list is recognised by the reserved CPUs in it, which are not allocatable.
 PodAllocation ExclusivePart(const PodAllocation& listed, const CpuSet& allocatable) {
   PodAllocation exclusive = listed;
   for (auto& [name, allocation] : exclusive) {
@@ -19,7 +20,8 @@ PodAllocation ExclusivePart(const PodAllocation& listed, const CpuSet& allocatab
   return exclusive;
 }
 
-// True if some container has the same holding on both sides, and none has different ones.
+// True if podresources and the checkpoints show the same CPUs, memory or devices for some container, and conflict for
+// none.
 bool Agree(const PodAllocation& listed, const PodAllocation& checkpointed) {
   bool same = false;
   bool different = false;
@@ -63,7 +65,7 @@ class Joiner {
     AddCheckpoint(kubelet.cpu_checkpoint, &Allocation::cpus);
     AddCheckpoint(kubelet.memory_checkpoint, &Allocation::memory);
     AddCheckpoint(kubelet.device_checkpoint, &Allocation::devices);
-    // The indexes by UID are not needed again.
+    // Sorting invalidates the positions in `by_uid_`, which are not needed again.
     std::ranges::sort(std::span(holders_).subspan(named), {}, &Holder::uid);
     if (const auto& resources = kubelet.pod_resources) {
       for (const ListedPod& pod : resources->pods) {
@@ -95,19 +97,22 @@ class Joiner {
     return holders_.emplace_back(std::move(holder));
   }
 
-  // Mirror pods go last: their UID comes from an annotation, which must not displace the pod that really has it.
+  // Mirror pods go last. Their kubelet UID comes from an annotation, and must not displace a pod that really has that
+  // UID.
   void AddCachedPods(const PodList& pods) {
     for (const bool mirrors : {false, true}) {
       for (const auto& pod : pods) {
         if (pod->static_uid.empty() == mirrors) continue;
-        // The kubelet runs no mirror pod, so one with a cgroup of its own has forged the annotation.
+        // The kubelet never runs a mirror pod, so a pod with a cgroup under its own UID has forged the mirror
+        // annotation.
         const bool is_forged = by_uid_.contains(pod->KubeletUid()) || (mirrors && HasCgroup(pod->uid));
         Add({.uid = is_forged ? pod->uid : pod->KubeletUid(), .name = &pod->name, .pod = pod.get()});
       }
     }
   }
 
-  // Two pods can hold memory of the same shape, one of them ended. The one with a cgroup is the one that runs.
+  // Finds the unnamed checkpoint entry that matches `listed`. An ended pod and a running pod can have identical memory
+  // blocks, so prefer the pod that has a cgroup.
   Holder* FindByHoldings(const PodAllocation& listed) {
     Holder* found = nullptr;
     for (Holder& holder : holders_) {
@@ -121,7 +126,7 @@ class Joiner {
   void AddListed(const PodName& name, PodAllocation listed) {
     const auto named = by_name_.find(name);
     Holder* holder = named == by_name_.end() ? nullptr : &holders_[named->second];
-    // The cache can still have the previous pod of this name.
+    // The pod cache may still hold an earlier pod with the same name.
     if (!listed.empty() && (holder == nullptr || !Agree(listed, holder->checkpointed))) {
       if (Holder* recognised = FindByHoldings(listed)) holder = recognised;
     }

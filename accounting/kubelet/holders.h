@@ -7,9 +7,9 @@
 
 namespace nodeledger {
 
-// One pod, as far as the pod cache, podresources and the checkpoints each know it. It points into the snapshot.
+// What the pod cache, podresources and the checkpoints know about one pod. A Holder points into the snapshot.
 struct Holder {
-  std::string_view uid;  // the kubelet's; empty if only podresources knows the pod
+  std::string_view uid;  // the UID that the kubelet uses; empty if only podresources knows the pod
   const PodName* name = nullptr;
   const Pod* pod = nullptr;
   bool is_listed = false;
@@ -20,8 +20,8 @@ struct Holder {
   [[nodiscard]] std::string Subject() const { return name != nullptr ? name->Subject() : "Pod/" + std::string(uid); }
 };
 
-// Joins the three sources. They are not synchronised, and checkpoints know only UIDs where podresources knows only
-// names, so a listed pod that the cache cannot name is recognised by the ids that it holds.
+// Joins the pod cache, podresources and the checkpoints, which are not synchronised. Checkpoints have only UIDs, and
+// podresources has only names. If the cache cannot link the two, a pod is matched by its CPUs, memory and devices.
 std::vector<Holder> IdentifyHolders(const Snapshot& snapshot);
 
 // Every CPU of a pod.

@@ -7,8 +7,8 @@ namespace {
 
 enum class Verdict { kHeld, kHeldForNow, kReleased };
 
-// A kubelet keeps stale holdings until its pod sources are ready. One that lists none of the pods that the API says
-// it runs has not heard from the API yet.
+// The kubelet frees the allocations of ended pods only once its pod sources are ready. If podresources lists none of
+// the pods that the API server shows as running, the kubelet has not heard from the API server yet.
 bool KubeletReleasesStaleHoldings(const KubeletState& kubelet, const std::vector<Holder>& holders) {
   if (!kubelet.pod_resources || kubelet.just_restarted) return false;
   bool any_running = false;
@@ -20,7 +20,7 @@ bool KubeletReleasesStaleHoldings(const KubeletState& kubelet, const std::vector
   return !any_running;
 }
 
-// The API server makes UUIDs; a static pod has a hash, without dashes.
+// The API server gives pods UUIDs. A static pod's UID is a hash without dashes.
 bool IsFromApi(std::string_view uid) { return std::ranges::count(uid, '-') == 4; }
 
 class ReleasePolicy {
@@ -35,12 +35,13 @@ class ReleasePolicy {
     const auto earlier = history.pods.find(holder.uid);
     const bool is_new = earlier == history.pods.end();
     HoldingHistory::Trace trace = is_new ? HoldingHistory::Trace() : earlier->second;
-    // Deleting a mirror pod ends nothing.
+    // Mirror pods do not count, because deleting one does not stop its static pod.
     trace.was_cached = trace.was_cached || (holder.pod != nullptr && !holder.IsStatic());
     if (!may_release_ || IsPresent(holder)) {
       trace.absent_since.reset();
     } else if (!trace.absent_since) {
-      // The grace is for pods just admitted. An entry at least as old as the checkpoints has had that much of it.
+      // The grace period protects pods that were just admitted. An entry that we see for the first time is at least as
+      // old as the last checkpoint write, so its grace period starts then.
       trace.absent_since = snapshot_.taken - (is_new ? snapshot_.kubelet.unchanged_for : Duration());
     }
     return trace;
@@ -49,12 +50,14 @@ class ReleasePolicy {
   [[nodiscard]] Verdict Decide(const Holder& holder, const HoldingHistory::Trace& trace) const {
     if (holder.pod != nullptr) {
       if (!HasEnded(holder.pod->phase)) return holder.is_listed ? Verdict::kHeld : Verdict::kHeldForNow;
-      // Before 1.34 ended pods stay listed. A static pod, though, can run again while its mirror still says Failed.
+      // Before Kubernetes 1.34, podresources still lists ended pods, so being listed proves nothing. A listed static
+      // pod, though, may be running again while its mirror pod still says Failed.
       const bool may_run_again = holder.is_listed && holder.IsStatic();
       return may_release_ && !may_run_again ? Verdict::kReleased : Verdict::kHeldForNow;
     }
     if (holder.is_listed) return snapshot_.pods ? Verdict::kHeldForNow : Verdict::kHeld;
-    // A deleted pod's cgroup lingers, but the kubelet has let go of it. Static pods are in no list of the API's.
+    // A deleted pod's cgroup lingers after the kubelet has freed its allocations, so a known deletion is enough. A
+    // missing static pod proves no deletion, because the API server never lists its UID.
     const bool is_off_fresh_list = snapshot_.pods_are_fresh && IsFromApi(holder.uid) && !has_unidentified_;
     const bool deleted = (trace.was_cached || is_off_fresh_list) && snapshot_.pods;
     const bool long_absent = trace.absent_since && snapshot_.taken - *trace.absent_since >= absence_grace_;
@@ -65,8 +68,8 @@ class ReleasePolicy {
   [[nodiscard]] bool IsPresent(const Holder& holder) const {
     if (holder.pod != nullptr || holder.is_listed) return true;
     if (snapshot_.pods_with_cgroups) return snapshot_.pods_with_cgroups->contains(std::string(holder.uid));
-    // With podresources alone, a pod whose init containers hold all that it has cannot be recognised in the list.
-    // Pinned memory would have given it away.
+    // Only podresources is left to ask. If init containers hold all of a pod's allocations, podresources shows nothing
+    // to match, so any unidentified pod could be this one. A pod with pinned memory would have been matched.
     return !snapshot_.pods && has_unidentified_ && MemoryOf(holder.checkpointed).empty();
   }
 
@@ -87,7 +90,7 @@ PodAllocation Union(const Holder& holder) {
   return all;
 }
 
-// The kubelet takes a block from its lowest zone first, and gives it back to the lowest first too.
+// The kubelet takes a block's memory from its lowest zone first. It also returns memory to the lowest zone first.
 void TakeMemory(const MemoryBlock& block, const MemoryByZone& allocatable, MemoryByZone& taken) {
   std::uint64_t left = block.bytes;
   for (const int zone : block.zones) {
@@ -133,7 +136,8 @@ MemoryByZone HeldMemory(const KubeletState& kubelet, const std::vector<Holding>&
     }
     const std::vector<MemoryBlock> blocks = MemoryOnlyListed(holding);
     if (blocks.empty()) continue;
-    // Two pods cannot both have the same exclusive CPUs, so one of such twins has ended, even if we cannot tell which.
+    // Two pods cannot have the same exclusive CPUs, so one of them has ended. Their memory blocks are equal, so count
+    // the blocks once, without knowing which pod it is.
     const auto [twin, is_first] = memory_by_cpus.emplace(CpusOf(holding.held), blocks);
     if (!is_first && !twin->first.empty() && twin->second == blocks) continue;
     uncounted.insert(uncounted.end(), blocks.begin(), blocks.end());
@@ -147,7 +151,8 @@ MemoryByZone HeldMemory(const KubeletState& kubelet, const std::vector<Holding>&
   return taken;
 }
 
-// The kubelet writes totals and entries one after the other, so a read can fall between the two.
+// True if the checkpoint's totals disagree with its pod entries. The kubelet writes the two separately, so a read can
+// fall between the writes.
 bool IsTorn(const MemoryCheckpoint& checkpoint) {
   std::map<std::string, Int128> unexplained;
   for (const auto& [key, bytes] : checkpoint.given_to_pods) unexplained[key.second] += bytes;
@@ -166,8 +171,9 @@ CpuSet OwnerlessCpus(const KubeletState& kubelet, const std::vector<Holding>& ho
   return cpus;
 }
 
-// The kubelet drops a deleted pod from its list a moment after the API server does, and writes no file if it held
-// nothing. One that stays is a static pod without a mirror.
+// True if a pod that only podresources lists may be about to leave that list. The kubelet drops a deleted pod a moment
+// after the API server does, and writes no checkpoint if the pod held nothing. A pod that is still listed after `grace`
+// is a static pod without a mirror pod.
 bool MayLeaveTheList(const Holder& holder, const Snapshot& snapshot, Duration grace, const HoldingHistory& earlier,
                      HoldingHistory& next) {
   if (!holder.is_listed || holder.pod != nullptr || !snapshot.pods) return false;
@@ -177,7 +183,7 @@ bool MayLeaveTheList(const Holder& holder, const Snapshot& snapshot, Duration gr
   return snapshot.taken - since < grace;
 }
 
-// The reply to List names CPUs or memory that the checkpoints, which changed while it was on its way, no longer have.
+// True if a checkpoint changed during the List call, and the reply has CPUs or memory that the checkpoints lack.
 bool IsListOutdated(const KubeletState& kubelet, const std::vector<Holding>& holdings) {
   return kubelet.list_was_overtaken && std::ranges::any_of(holdings, [&kubelet](const Holding& holding) {
            const Holder& holder = holding.holder;
@@ -186,7 +192,7 @@ bool IsListOutdated(const KubeletState& kubelet, const std::vector<Holding>& hol
          });
 }
 
-// Empty unless the kubelet's sources were read in the middle of a change.
+// Since when the kubelet's sources have been torn, that is, read in the middle of a change. Empty if they are not.
 std::optional<Instant> TornSince(const Snapshot& snapshot, const Holdings& holdings, const HoldingHistory& earlier) {
   const KubeletState& kubelet = snapshot.kubelet;
   if (IsListOutdated(kubelet, holdings.pods)) return earlier.torn_since.value_or(snapshot.taken);

@@ -10,15 +10,16 @@
 
 namespace nodeledger {
 
-// What earlier scans saw. It tells a pod just admitted from one just deleted, which look alike in a single snapshot.
+// What earlier scans saw. In a single snapshot, a pod just admitted looks like a pod just deleted, and this history
+// tells them apart.
 struct HoldingHistory {
   struct Trace {
     bool was_cached = false;
     std::optional<Instant> absent_since;
   };
 
-  std::map<std::string, Trace, std::less<>> pods;  // by UID, for those in the checkpoints
-  std::map<PodName, Instant> only_listed_since;    // in podresources, and not in the pod cache
+  std::map<std::string, Trace, std::less<>> pods;  // by UID, for the pods in the checkpoints
+  std::map<PodName, Instant> only_listed_since;    // pods in podresources but not in the pod cache
   std::optional<Instant> torn_since;
 };
 
@@ -26,7 +27,7 @@ struct Holding {
   Holder holder;
   PodAllocation held;  // empty once released
 
-  // Those that podresources does not show, though it lists the pod.
+  // The CPUs that the pod holds but podresources omits. Empty if podresources does not list the pod at all.
   [[nodiscard]] CpuSet UnlistedCpus() const {
     return holder.is_listed ? CpusOf(held) - CpusOf(holder.listed) : CpuSet();
   }
@@ -41,17 +42,18 @@ struct Taken {
 
 struct Holdings : Taken {
   std::vector<Holding> pods;
-  CpuSet ownerless_cpus;  // part of `cpus`: outside the default set, yet in no pod's entry
+  CpuSet ownerless_cpus;  // the part of `cpus` that is outside the default CPU set but belongs to no pod
 
-  bool unsettled = false;  // some holding or pod may end without any file or object changing
+  bool unsettled = false;  // an allocation or pod may go away without a change to any file or API object
   HoldingHistory history;  // for the next scan
 };
 
-// True for a pod that is to count as holding nothing, whatever the kubelet says.
+// Returns true for a pod that should count as holding nothing, whatever the kubelet says.
 using IsReleased = std::function<bool(const Holder&)>;
 
-// Whatever either kubelet source holds is held, until its pod has ended, is known to be deleted, or has been in
-// neither the pod cache, podresources nor the cgroup tree for `absence_grace`.
+// Works out what each pod holds. Anything that podresources or a checkpoint shows counts as held, until the pod ends,
+// is known to be deleted, or has been absent for `absence_grace`. An absent pod is missing from the pod cache,
+// podresources and the cgroup tree alike.
 Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& history, Duration absence_grace,
                            const IsReleased& is_released = {});
 

@@ -21,7 +21,7 @@ struct ManagerState {
   Allocation allocatable;
   Taken held;
   std::map<int, ZoneSet> memory_groups;   // for each zone with pinned memory, the zones that it is tied to
-  std::set<std::string> guessed_devices;  // resources for which `held` is only one of the kubelet's possible choices
+  std::set<std::string> guessed_devices;  // resources for which `held` guesses at the kubelet's choice of devices
   Status completeness;                    // fails if something may be held that `held` does not show
 };
 
@@ -35,7 +35,7 @@ struct Resident {
 
 struct NodeState {
   Result<ManagerState> managers;
-  Result<ResourceList> allocatable;  // of the Node; it also fails if the node's pods are unknown
+  Result<ResourceList> allocatable;  // the Node's allocatable; also fails if the node's pods are unknown
   std::vector<Resident> pods;
 };
 

@@ -6,7 +6,7 @@
 
 namespace nodeledger {
 
-// Where a manager is on, it pins such a pod's memory, and the CPUs of each container that asks for its own.
+// True if the memory manager, when on, pins this pod's memory. The CPU manager also needs AsksForOwnCpus.
 inline bool CanBePinned(const Pod& pod) { return pod.qos == Qos::kGuaranteed && pod.pod_level == Resources(); }
 inline bool AsksForOwnCpus(const Pod& pod, const Container& container) {
   const Quantity cpus = container.spec.requests.OrZero(kCpu);
@@ -15,10 +15,10 @@ inline bool AsksForOwnCpus(const Pod& pod, const Container& container) {
 
 struct Pinning {
   std::vector<std::string> why;
-  std::vector<std::string> cures;  // all that it takes to pin the rest; empty if nothing is left
+  std::vector<std::string> cures;  // the changes that would pin the rest of the pod; empty if none is needed
 };
 
-// `managers` is empty where they are unknown.
+// Explains what the kubelet pins of the pod, and why. `managers` is empty if it is unknown which managers are on.
 Pinning ExplainPinning(const Pod& pod, const std::optional<Managers>& managers);
 
 }  // namespace nodeledger

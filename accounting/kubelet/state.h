@@ -26,7 +26,7 @@ struct KubeletConfig {
   bool strict_cpu_reservation = false;
   bool full_pcpus_only = false;
   bool cpu_cfs_quota = true;
-  std::vector<std::string> other_options;  // of the CPU and topology policies: those that are on, beyond the above
+  std::vector<std::string> other_options;  // any other CPU or topology manager policy options that are on
 
   bool operator==(const KubeletConfig&) const = default;
 };
@@ -46,7 +46,7 @@ struct DeviceId {
   auto operator<=>(const DeviceId&) const = default;
 };
 
-// Each device with the zones that its plugin named. The kubelet does not check that those exist.
+// Each device with the zones that its device plugin reported. The kubelet does not check that those zones exist.
 using Devices = std::map<DeviceId, std::set<std::int64_t>>;
 
 struct Allocation {
@@ -77,7 +77,7 @@ struct PodResources {
 using MemoryKey = std::pair<int, std::string>;
 using MemoryByZone = std::map<MemoryKey, std::uint64_t>;
 
-// Sums the blocks that lie in one zone, as all those of GetAllocatableResources do.
+// Sums the blocks that lie in a single zone. All blocks from GetAllocatableResources do.
 inline MemoryByZone SingleZoneTotals(const std::vector<MemoryBlock>& blocks) {
   MemoryByZone totals;
   for (const MemoryBlock& block : blocks) {
@@ -97,7 +97,7 @@ struct CpuCheckpoint {
 struct MemoryCheckpoint {
   bool is_static = false;
   MemoryByZone given_to_pods;
-  std::map<int, ZoneSet> groups;  // the zones that each was last used together with
+  std::map<int, ZoneSet> groups;  // for each zone, the set of zones that it was last allocated with
   AllocationsByUid pods;
 };
 
@@ -105,7 +105,7 @@ struct DeviceCheckpoint {
   AllocationsByUid pods;
 };
 
-// Of podresources, since we started.
+// How many podresources calls have failed since this process started.
 struct FailedCalls {
   std::uint64_t list = 0;
   std::uint64_t allocatable = 0;
@@ -117,11 +117,11 @@ struct KubeletState {
   Result<CpuCheckpoint> cpu_checkpoint;
   Result<MemoryCheckpoint> memory_checkpoint;
   Result<DeviceCheckpoint> device_checkpoint;
-  std::vector<std::string> checkpoint_errors;  // what is wrong with those for which an earlier one stands in
+  std::vector<std::string> checkpoint_errors;  // errors of the checkpoints whose last good copy is used instead
   FailedCalls failed_calls;
   bool just_restarted = false;
   bool list_was_overtaken = false;  // a checkpoint changed after List was sent, so the reply may be out of date
-  Duration unchanged_for{};         // since its socket or any checkpoint was last replaced
+  Duration unchanged_for{};         // since the kubelet's socket or any checkpoint was last replaced
 };
 
 }  // namespace nodeledger

@@ -30,7 +30,7 @@ struct PodName {
   auto operator<=>(const PodName&) const = default;
 };
 
-// Those of an object's labels that some quota system reads.
+// The labels of an object that some quota system reads.
 using QuotaLabels = std::map<std::string, std::string, std::less<>>;
 
 // Empty if there is no such label.
@@ -51,7 +51,7 @@ struct Container {
   Resources spec;
   std::optional<Resources> actuated;  // status.resources
   ResourceList allocated;             // status.allocatedResources
-  std::string id;                     // the runtime's, without its scheme; empty unless it is running
+  std::string id;                     // the container ID without its scheme; empty unless running
 
   bool operator==(const Container&) const = default;
 };
@@ -65,25 +65,26 @@ struct Pod {
   Phase phase = Phase::kPending;
   Qos qos = Qos::kBestEffort;
   std::vector<Container> containers;   // init containers and sidecars in their order, then the rest
-  std::vector<std::string> debug_ids;  // of running ephemeral containers
+  std::vector<std::string> debug_ids;  // container IDs of running ephemeral containers
   Resources pod_level;                 // spec.resources
   ResourceList overhead;
-  bool resize_pending = false;  // asked for or under way
+  bool resize_pending = false;  // an in-place resize is requested or in progress
   bool resize_infeasible = false;
   std::string runtime_class;
   std::string priority_class;
   QuotaLabels quota_labels;
   bool is_named_nodeledger = false;  // by its label app.kubernetes.io/name
   bool has_resource_claims = false;
-  std::string refusal;  // the reason, if the kubelet refused to admit it
+  std::string refusal;  // the reason, if the kubelet refused to admit the pod
   bool has_deadline = false;
   bool has_cross_namespace_affinity = false;
-  std::optional<WallTime> charged_until;  // set once deleted: when quota stops counting it
+  std::optional<WallTime> charged_until;  // for a terminating pod: when quotas stop counting it
 
-  // Fails if the pod's amounts could not be read. Such a pod has none, but still holds what the kubelet gave it.
+  // Fails if the pod's requests or limits could not be read. Such a pod has no amounts here, but still holds what the
+  // kubelet allocated to it.
   Status validity;
 
-  // The UID in checkpoints and cgroup names, if its annotation is to be believed.
+  // The UID in checkpoints and cgroup names. For a mirror pod it comes from an annotation, which can be forged.
   [[nodiscard]] const std::string& KubeletUid() const { return static_uid.empty() ? uid : static_uid; }
 
   bool operator==(const Pod&) const = default;

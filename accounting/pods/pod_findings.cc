@@ -7,7 +7,7 @@ namespace {
 
 constexpr Quantity kLargestPage = Quantity::Bytes(64ULL << 10U);
 
-// Below these, overhead is the pause container and remote memory is a few stray pages.
+// Smaller amounts are not reported: such overhead is the pause container, and such remote memory is a few stray pages.
 constexpr Quantity kNegligibleCpu = Quantity::Millis(10);
 constexpr Quantity kNegligibleMemory = Quantity::Bytes(4ULL << 20U);
 constexpr int kRemoteShareDivisor = 10;
@@ -19,19 +19,19 @@ Limit LimitOf(const ResourceList& limits, const char* name) {
   return amount.IsZero() ? Limit::Unlimited() : Limit(amount);
 }
 
-// The kernel has a smallest quota, and systemd rounds quotas up.
+// True if `enforced` matches `declared`, allowing for the kernel's minimum CFS quota and for systemd rounding it up.
 bool EnforcesCpu(const CgroupSample& cgroup, const Limit& enforced, const Limit& declared) {
   if (!enforced.amount() || !declared.amount()) return enforced == declared;
   const Quantity smallest =
       cgroup.cpu_period <= Duration()
           ? Quantity()
           : Quantity::Nanos(Quantity::kNanosPerUnit * Duration(kSmallestQuota).count() / cgroup.cpu_period.count());
-  // The first test also keeps an absurd declared limit away from the rounding.
+  // The first comparison also keeps a huge declared limit from overflowing when it is rounded.
   return *enforced.amount() + StepOf(kCpu) > *declared.amount() &&
          *enforced.amount() <= std::max(*declared.amount(), smallest).RoundedUpTo(kSystemdQuotaStep);
 }
 
-// The kernel rounds down to whole pages.
+// True if `enforced` matches `declared`, allowing for the kernel rounding it down to whole pages.
 bool EnforcesMemory(const Limit& enforced, const Limit& declared) {
   if (!enforced.amount() || !declared.amount()) return enforced == declared;
   return *enforced.amount() + kLargestPage > *declared.amount() &&
@@ -79,7 +79,7 @@ class PodChecker {
     }
   }
 
-  // Anonymous memory only: cached files stay wherever they were first read.
+  // Checks only anonymous memory, because page cache stays in the zone where a file was first read.
   void CheckRemoteMemory() const {
     for (const ContainerEntry& container : entry_.containers) {
       const CgroupSample* cgroup = container.measured.sample;
@@ -116,7 +116,7 @@ class PodChecker {
     findings_.push_back({Severity::kWarning, code, entry_.Subject(), std::move(message)});
   }
 
-  // The kubelet sets no quota on pods with exclusive CPUs, nor with cpuCFSQuota off.
+  // The kubelet sets no CFS quota on pods with exclusive CPUs, or on any pod if cpuCFSQuota is off.
   [[nodiscard]] bool MayLackCpuQuota() const {
     const Result<KubeletConfig>& config = snapshot_.kubelet.config;
     if (config && !config->cpu_cfs_quota) return true;

@@ -7,8 +7,8 @@
 
 namespace nodeledger {
 
-// Where the kernel's view of a pod disagrees with its spec or with the kubelet's allocation. Each of these can be
-// true for a moment while the kubelet catches up, so the caller reports only those that last.
+// Finds pods whose cgroups disagree with their spec or with the kubelet's allocation. Any such finding can be true for
+// a moment while the kubelet catches up, so the caller reports only those that last.
 Findings CheckPods(const Snapshot& snapshot, const std::vector<PodEntry>& pods);
 
 }  // namespace nodeledger

@@ -85,7 +85,8 @@ void AddMeasurements(std::vector<PodEntry>& entries, const UsageWindow& usage,
   for (const PodEntry& entry : entries) known.insert(entry.kubelet_uid);
   std::vector<PodEntry> unnamed;
   for (const auto& [uid, cgroup] : cgroups) {
-    // A pass can be older than the pod cache: a cgroup that has gone since belongs to no pod any more.
+    // The pass can be older than the pod cache. Skip a cgroup that has gone since, or a deleted pod would show up
+    // unnamed.
     const bool remains = !pods_with_cgroups || pods_with_cgroups->contains(uid);
     if (remains && !known.contains(uid)) unnamed.push_back({.kubelet_uid = uid});
   }
@@ -104,7 +105,7 @@ void AddMeasurements(std::vector<PodEntry>& entries, const UsageWindow& usage,
 
 ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones) {
   ZoneUse use{.cpu_split = pod.cpu_split.status()};
-  // Under half a millicore rounds to nothing, wherever it ran.
+  // Use below half a millicore rounds to zero, so it does not matter which zone it ran in.
   if (pod.cpu_split && pod.cpu_split->unplaced * 2 >= StepOf(kCpu))
     use.cpu_split = Failure{"it ran too little to be sampled"};
   for (const Zone& zone : zones) {
@@ -116,7 +117,8 @@ ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones) {
   return use;
 }
 
-// A finished pod stays in the checkpoints, and before 1.34 in podresources too. Its containers' cgroups go at once.
+// A finished pod stays in the checkpoints, and before Kubernetes 1.34 in podresources too. Its containers' cgroups are
+// removed at once, so they are the evidence to use.
 bool MayHaveEnded(const Holder& holder, const Result<UsageWindow>& usage) {
   if (holder.pod != nullptr) return false;
   if (!usage) return true;

@@ -28,13 +28,13 @@ struct ContainerEntry {
 struct PodEntry {
   std::optional<PodName> name;
   std::string kubelet_uid;
-  const Pod* pod = nullptr;  // null if the API does not show it; the Ledger keeps it alive
+  const Pod* pod = nullptr;  // null if the API server does not show the pod; the Ledger keeps it alive
   std::optional<Qos> qos;
   std::optional<Resources> effective;
   PodAllocation held;
   std::optional<CpuSet> exclusive_cpus;
-  CpuSet unlisted_cpus;         // part of those
-  bool may_have_ended = false;  // it holds something, and MayHaveEnded is true
+  CpuSet unlisted_cpus;         // the part of `exclusive_cpus` that podresources omits
+  bool may_have_ended = false;  // the pod holds something, and MayHaveEnded is true
 
   Measured measured;
   bool is_new = false;               // its cgroup appeared during the window, so sums over pods leave its CPU use out
@@ -49,7 +49,7 @@ struct PodEntry {
   std::vector<std::string> quotas;  // ids, nearest first
 
   [[nodiscard]] std::string Label() const { return name ? name->ns + '/' + name->name : kubelet_uid; }
-  // Every pod is in the empty namespace.
+  // An empty `ns` matches every pod.
   [[nodiscard]] bool IsIn(const std::string& ns) const { return ns.empty() || (name && name->ns == ns); }
   [[nodiscard]] std::string Subject() const { return "Pod/" + Label(); }
 };

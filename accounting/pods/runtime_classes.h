@@ -14,16 +14,16 @@ namespace nodeledger {
 struct RuntimeClassEntry {
   std::string name;
   std::size_t pods = 0;
-  ResourceList declared;                   // the largest among them
-  Use mean;                                // per pod, over those measured
+  ResourceList declared;                   // the largest spec.overhead among those pods
+  Use mean;                                // per pod, over the pods that were measured
   Use peak;                                // of any one pod, in any window so far
   std::optional<std::uint64_t> oom_kills;  // in the pods that exist now
 };
 
-// By class name.
+// By RuntimeClass name.
 using OverheadPeaks = std::map<std::string, Use>;
 
-// One entry for each class that has pods here, by name. Raises `peaks`.
+// One entry for each RuntimeClass that has pods on this node, ordered by name. Records any new maximum in `peaks`.
 std::vector<RuntimeClassEntry> SummariseRuntimeClasses(const std::vector<PodEntry>& pods, OverheadPeaks& peaks);
 
 }  // namespace nodeledger

@@ -5,7 +5,7 @@
 namespace nodeledger {
 namespace {
 
-// The scheduler's test, which knows nothing of the kubelet's policies.
+// Copies the scheduler's own test, which ignores the kubelet's policies.
 bool AsksForExclusiveResources(const Pod& pod) {
   for (const Container& container : pod.containers) {
     for (const auto& [name, amount] : container.spec.requests) {

@@ -8,11 +8,12 @@ namespace nodeledger {
 
 // How the NUMA-aware scheduler's cache picks the pods that it fingerprints.
 struct SchedulerView {
-  bool only_exclusive = false;  // its method with-exclusive-resources
-  bool only_running = false;    // its informer mode Shared; the default, Dedicated, takes all but Pending
+  bool only_exclusive = false;  // the scheduler's resync method is with-exclusive-resources
+  bool only_running = false;    // its informer mode is Shared; the default, Dedicated, takes all but Pending pods
 };
 
-// The pods that the scheduler counts on this node. From podresources where the pod cache failed; empty if both did.
+// The pods that the scheduler counts on this node. Falls back to podresources if the pod cache failed, and is empty if
+// both failed.
 std::vector<PodName> PodsSeenByScheduler(const Snapshot& snapshot, SchedulerView view);
 
 }  // namespace nodeledger

@@ -13,7 +13,7 @@ Int128 Proportion(Int128 total, Int128 part, Int128 whole);
 // to the largest remainders, earliest first on a tie. All parts are zero if all weights are. Nothing may be negative.
 std::vector<Int128> Apportion(Int128 total, const std::vector<Int128>& weights);
 
-// The same in multiples of `step`, with `total` rounded up to one.
+// Splits `total` likewise, into multiples of `step`. `total` is first rounded up to a multiple of `step`.
 std::vector<Quantity> Apportion(Quantity total, Quantity step, const std::vector<Int128>& weights);
 
 }  // namespace nodeledger

@@ -100,7 +100,7 @@ std::size_t IdSet::size() const {
 template <typename Operation>
 IdSet IdSet::Combine(const IdSet& other, Operation operation) const {
   IdSet result;
-  // From the top, so that the result grows once.
+  // Start at the highest word, so that the result is resized only once.
   for (std::size_t index = std::max(Words(), other.Words()); index-- > 0;)
     result.Or(index, operation(WordAt(index), other.WordAt(index)));
   return result;

@@ -66,7 +66,7 @@ class IdSet {
   IdSet operator-(const IdSet& other) const;
   IdSet& operator|=(const IdSet& other);
 
-  // By the ids in ascending order, like words in a dictionary.
+  // Compares the ascending lists of ids lexicographically.
   std::strong_ordering operator<=>(const IdSet& other) const;
   bool operator==(const IdSet&) const = default;
 
@@ -81,7 +81,7 @@ class IdSet {
   template <typename Operation>
   [[nodiscard]] IdSet Combine(const IdSet& other, Operation operation) const;
 
-  // A bit for each id. Most machines need no more than the first part, and so no allocation.
+  // One bit for each id. Most machines fit in `low_`, and so need no heap allocation.
   std::array<Word, kLowWords> low_{};
   std::vector<Word> high_;  // its last word is never zero
 };

@@ -21,7 +21,7 @@ struct Suffix {
   std::int64_t power;  // of 1024 for the binary format, else of ten
 };
 
-// The server trims these. Tabs and newlines reach it escaped, and it refuses those.
+// The API server trims these spaces. Tabs and newlines reach its parser JSON-escaped, so it refuses them.
 constexpr std::array<std::string_view, 20> kSpaces = {
     " ",      "\u0085", "\u00a0", "\u1680", "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005",
     "\u2006", "\u2007", "\u2008", "\u2009", "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"};
@@ -65,7 +65,7 @@ std::optional<Suffix> ParseSuffix(std::string_view text) {
   std::int64_t exponent = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), exponent);
   if (error != std::errc() || end != text.end()) return std::nullopt;
-  return Suffix{Format::kExponent, static_cast<std::int32_t>(exponent)};  // the server truncates it too
+  return Suffix{Format::kExponent, static_cast<std::int32_t>(exponent)};  // as the API server truncates it
 }
 
 // "; did you mean ...?" for the slips people make: 10GB, 1ki, "1 Gi".
@@ -136,7 +136,7 @@ Result<Quantity> Quantity::Parse(std::string_view text) {
     return refuse("is not a quantity" + (digits.empty() ? "" : Suggestion(number, rest)));
   }
   const bool binary = suffix->format == Format::kBinary;
-  // The server reads a suffix without digits as zero, but only on its fast path.
+  // The API server reads a suffix without digits as zero, but only for suffixes on its parser's fast path.
   if (digits.empty() && (binary ? suffix->power > 4 : suffix->power < kNanoExponent))
     return refuse("is not a quantity");
 

@@ -20,7 +20,7 @@ class QuantityOverflow : public std::overflow_error {
 
 // A Kubernetes resource amount, exact to 10^-9 within about ±1.7e29.
 // Arithmetic beyond that range throws QuantityOverflow. Comparisons ignore the format.
-// It is packed because the aggregator holds millions, and alignment would double their size.
+// The class is packed because the aggregator holds millions of quantities, and alignment would double their size.
 class __attribute__((packed)) Quantity {
  public:
   enum class Format : std::uint8_t { kDecimal, kBinary, kExponent };
@@ -50,7 +50,7 @@ class __attribute__((packed)) Quantity {
   [[nodiscard]] Int128 StepsOf(Quantity step) const;
   [[nodiscard]] Quantity RoundedUpTo(Quantity step) const;
 
-  // The canonical form. Parse() reads it back to the same value, unless that is binary and above 2^63-1.
+  // The canonical form. Parse() reads it back to the same value, except that it caps binary amounts at 2^63-1.
   [[nodiscard]] std::string ToString() const;
 
   // A sum has the format of its first non-zero term.
@@ -73,10 +73,10 @@ class __attribute__((packed)) Quantity {
 // a - b, or zero where that would be negative.
 Quantity Remainder(Quantity a, Quantity b);
 
-// Empty if either term is, or if the sum is out of range.
+// Empty if either term is empty, or if the sum is out of range.
 std::optional<Quantity> Sum(const std::optional<Quantity>& a, const std::optional<Quantity>& b);
 
-// A ceiling: an amount, or unlimited. Unlimited is a state of its own, never a large number.
+// An upper bound: an amount, or unlimited. Unlimited is a state of its own, never a large number.
 class Limit {
  public:
   explicit constexpr Limit(Quantity amount) : amount_(amount) {}

@@ -26,7 +26,8 @@ bool IsExtendedResource(std::string_view resource);
 // The finest step that schedulers count in: a millicore, or one unit of anything else.
 Quantity StepOf(std::string_view resource);
 
-// For people: CPU to the millicore, and bytes cut to a tenth of their unit. `name` is a resource or a quota key.
+// Formats an amount for people: CPU to the nearest millicore, and bytes cut to at most one decimal, as in "1.5Gi".
+// `name` is a resource or a quota key.
 std::string Readable(Quantity amount, std::string_view name);
 
 // Amounts by resource name, in name order. A missing name is not the same as zero.
@@ -59,10 +60,10 @@ class ResourceList {
   bool operator==(const ResourceList&) const = default;
 
  private:
-  std::vector<Entry> entries_;  // a handful each, and there is one list per container of the cluster
+  std::vector<Entry> entries_;  // not a map: lists are short, and every container in the cluster has its own
 };
 
-// For an amount that is not negative.
+// Rounds to the nearest thousandth. `amount` must not be negative.
 Quantity NearestMilli(Quantity amount);
 
 }  // namespace nodeledger

@@ -5,7 +5,8 @@
 
 namespace nodeledger {
 
-// For large items, each of which moves once. `key` is given a pointer to one.
+// Moves `items` into a sorted vector. Sorts pointers, so that each large item moves only once.
+// `key` is called with a pointer to an item.
 template <typename Items, typename Key>
 auto MoveSorted(Items& items, const Key& key) {
   using Item = typename Items::value_type;

@@ -37,7 +37,7 @@ bool IsBetweenWrites(const ZoneLedger& ledger) {
 }
 
 bool NeedsPolling(const ZoneLedger& ledger) {
-  // Mending a checkpoint's mode, or the disk, causes no event.
+  // Fixing a checkpoint's permissions, or the disk, causes no file event.
   const bool has_unreadable_checkpoint =
       std::ranges::count(ledger.findings, "checkpoint-unreadable", &Finding::code) != 0;
   return !ledger.snapshot->pods || !ledger.snapshot->kubelet.config || has_unreadable_checkpoint;

@@ -8,11 +8,12 @@ namespace nodeledger {
 // The state of the watch that keeps one cache current.
 struct WatchState {
   bool is_current = false;
-  bool is_refused = false;                // for lack of a right or a CRD
+  bool is_refused = false;                // for lack of an RBAC permission or a CRD
   std::optional<Instant> answered_since;  // since when the API server has given this watch clear answers
 };
 
-// Tells a cache that is only behind, which a scan waits for, from one that has failed, which a scan does without.
+// Decides whether a cache is only behind or has failed. A scan waits for a cache that is behind, but goes on without a
+// cache that has failed.
 class WatchTracker {
  public:
   enum class Standing { kCurrent, kBehind, kFailed };
@@ -24,18 +25,18 @@ class WatchTracker {
   std::optional<Instant> behind_since_;
 };
 
-// How the scan's pods and Node stand.
+// The state of the pod and Node caches that a scan reads.
 struct CacheStatus {
   bool is_current = true;  // false while a cache is still loading, or may be out of date
-  Status health;           // why it is not current; good if nothing has gone wrong yet
+  Status health;           // why a cache is not current; ok if nothing has gone wrong yet
   Status connection;       // fails if publishing needs an API server, and none is configured
 };
 
 // `awaits_config` is true while a kubelet that has just started does not serve its configuration yet.
 Status CheckPublishable(const ZoneLedger& ledger, bool awaits_config, const CacheStatus& objects);
 
-// True if the scan fell between the kubelet's two checkpoint writes, less than 250 ms ago. Publishing it would cost
-// two writes of ours, for a state that never existed.
+// True if the kubelet is between two checkpoint writes, and has been for less than 250 ms. Publishing such a scan would
+// show a state that never existed, and take a second API write to correct.
 bool IsBetweenWrites(const ZoneLedger& ledger);
 
 // True if the scan's sources could change without any event to say so.

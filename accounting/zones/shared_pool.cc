@@ -9,7 +9,8 @@
 namespace nodeledger {
 namespace {
 
-// By the kubelet's rule as well as by its holdings, so that a pod awaiting admission does not flicker through the pool.
+// True if the container has exclusive CPUs, or will get them. Otherwise a pod awaiting admission would briefly count in
+// the shared pool.
 bool IsPinned(const Pod& pod, const Container& container, Managers managers, const PodAllocation& held) {
   if (!HeldCpus(held, container.name).empty()) return true;
   return managers.cpu && AsksForOwnCpus(pod, container);
@@ -31,7 +32,7 @@ std::vector<Quantity> SpreadBySize(Quantity amount, Quantity step, const std::ve
   return Apportion(amount, step, sizes);
 }
 
-// A pod that has all its running containers pinned is no part of the pool, even if its own split is unknown.
+// A pod whose running containers are all pinned uses none of the shared pool, even if its use per zone is unknown.
 bool RunsOnlyOnItsOwnCpus(const PodEntry& pod) {
   const auto is_pinned_or_stopped = [](const ContainerEntry& c) {
     return !c.exclusive_cpus.empty() || (c.measured.sample == nullptr && !c.measured.use.cpu);

@@ -7,11 +7,12 @@
 
 namespace nodeledger {
 
-// Sets each pool's `requested`: the pods' unpinned CPU requests, spread by the pool's size in each zone.
+// Sets `requested` of each zone's shared pool. The pods' unpinned CPU requests are divided among the zones, in
+// proportion to their shared CPUs.
 void SpreadSharedRequests(const Holdings& holdings, Managers managers, std::vector<Zone>& zones);
 
-// Sets each pool's `used`, unless the split of some pod that could have run there is unknown. Use too small for the
-// sampler to have caught is spread by the pool's size.
+// Sets `used` of each zone's shared pool, unless some pod that could have run there has no known use per zone. Use too
+// small for the sampler to catch is divided among the zones, in proportion to their shared CPUs.
 void SumSharedUse(const std::vector<PodEntry>& pods, std::vector<Zone>& zones);
 
 }  // namespace nodeledger

@@ -11,7 +11,7 @@ namespace nodeledger {
 // One of the kernel's NUMA nodes. It may lack CPUs, memory or both.
 struct NumaNode {
   int id = 0;
-  CpuSet cpus;                                       // online ones
+  CpuSet cpus;                                       // online CPUs only
   std::uint64_t memory_bytes = 0;                    // huge pages included
   std::map<std::uint64_t, std::uint64_t> hugepages;  // page size in bytes to page count, empty pools too
   std::map<int, std::uint64_t> distances;            // by node id; empty if the firmware gave none

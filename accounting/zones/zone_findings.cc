@@ -5,7 +5,7 @@
 namespace nodeledger {
 namespace {
 
-// The kubelet takes milliseconds between its two checkpoint writes.
+// CPUs have no owner for milliseconds between the kubelet's two checkpoint writes. After this long, they have leaked.
 constexpr Duration kLeakAfter = std::chrono::seconds(5);
 
 std::string NodeSubject(const Snapshot& snapshot) { return "Node/" + snapshot.node_name; }

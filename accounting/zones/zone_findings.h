@@ -7,13 +7,13 @@
 
 namespace nodeledger {
 
-// The kubelet's topology manager and the NUMA-aware scheduler both keep zones in 64 slots.
+// The kubelet's topology manager and the NUMA-aware scheduler both support only zone ids 0 to 63.
 inline constexpr int kMaxAddressableZone = 63;
 
-// What is odd about the hardware. Needs the snapshot's topology.
+// Findings about the NUMA topology. Needs the snapshot's topology.
 Findings CheckTopology(const Snapshot& snapshot);
 
-// What the kubelet's sources hide or contradict. Needs the snapshot's topology and podresources.
+// Findings about what the kubelet's sources hide or contradict. Needs the snapshot's topology and podresources.
 Findings CheckHoldings(const Snapshot& snapshot, Managers managers, const Holdings& holdings,
                        const std::vector<Zone>& zones);
 

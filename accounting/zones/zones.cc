@@ -30,7 +30,7 @@ void CountMemory(Zone& zone, const MemoryByZone& allocatable, const MemoryByZone
       const auto amount = amounts.find(key);
       return Quantity::Bytes(amount == amounts.end() ? 0 : amount->second);
     };
-    // The kubelet counts once, at its start. Huge pages freed since then cannot be had, whatever it says.
+    // The kubelet counts memory only when it starts, so it still offers huge pages that were removed since.
     const Quantity open_to_pods = std::min(in(allocatable), resource.capacity);
     resource.allocatable = open_to_pods;
     resource.available = Remainder(open_to_pods, in(held));
@@ -65,7 +65,8 @@ void CountDevices(Zone& zone, const Devices& healthy, const Devices& held) {
   }
 }
 
-// Without a manager the kubelet ignores zones. The Node's allocatable is spread over the zones where pods can run.
+// The kubelet ignores zones for a resource whose manager is off. So spread the Node's allocatable over the zones that
+// have CPUs, where pods can run.
 void SpreadUnmanaged(std::vector<Zone>& zones, const std::string& name, const Result<Node>& node) {
   std::vector<ZoneResource*> resources;
   std::vector<Int128> weights;
@@ -113,7 +114,7 @@ Result<Managers> ActiveManagers(const KubeletState& kubelet) {
   if (!kubelet.pod_resources) return kubelet.pod_resources.failure();
   const Allocation& allocatable = kubelet.pod_resources->allocatable;
   const Managers active{.cpu = !allocatable.cpus.empty(), .memory = !allocatable.memory.empty()};
-  // A checkpoint knows better than the configuration file, which flags can override.
+  // Trust the checkpoint over the configuration file, because kubelet flags can override the file.
   const auto is_expected = [&kubelet](const auto& checkpoint, bool KubeletConfig::*configured) {
     return checkpoint ? checkpoint->is_static : kubelet.config && (*kubelet.config).*configured;
   };

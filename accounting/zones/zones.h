@@ -23,7 +23,7 @@ struct ZoneResource {
   Quantity capacity;
   std::optional<Quantity> allocatable;  // empty while the kubelet cannot tell
   std::optional<Quantity> available;
-  bool managed = true;  // false if the kubelet's manager for it is off
+  bool managed = true;  // false if the kubelet's manager for this resource is off
 };
 
 struct SharedPool {
@@ -37,7 +37,7 @@ struct Zone {
   CpuSet cpus;
   std::map<int, std::uint64_t> distances;
   std::map<std::string, ZoneResource> resources;
-  std::optional<ZoneSet> memory_group;  // the zones it is tied to by pinned memory, itself included
+  std::optional<ZoneSet> memory_group;  // this zone and the zones that pinned memory ties it to
   SharedPool shared_pool;
 };
 

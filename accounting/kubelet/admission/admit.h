@@ -8,14 +8,15 @@ namespace nodeledger {
 
 struct Admission {
   Fit fit;
-  // Only if the pod fits: the node just after the kubelet has admitted it. The init containers still hold their memory.
+  // The node just after the kubelet has admitted the pod, while its init containers still hold their memory.
+  // Empty unless the pod fits.
   std::optional<NodeState> next;
 };
 
-// Judges one more pod as the kubelet would: by its resource managers, and by the node's total.
+// Decides whether the kubelet would admit one more pod, by its resource managers and by the Node's allocatable.
 Admission Admit(const NodeState& node, const Pod& pod, const Audience& audience);
 
-// The second of those two by itself. It adds its verdict to `fit`.
+// Checks only that the pod's requests fit in what is left of the Node's allocatable. Adds the verdict to `fit`.
 void CheckNodeTotal(const NodeState& node, const Pod& pod, const Audience& audience, Fit& fit);
 
 }  // namespace nodeledger

@@ -12,18 +12,19 @@ namespace nodeledger {
 // How much of a resource each pod holds.
 using HeldAmounts = std::vector<std::pair<Quantity, const Resident*>>;
 
-// Who will read an explanation. Every word about other pods or about the node's faults passes through here.
+// Who will read an explanation. All text about other pods or the node's faults must come from this class, so that a
+// tenant learns nothing private.
 class Audience {
  public:
-  // May see everything on the node.
+  // An operator may see everything on the node.
   static Audience Operator() { return Audience(std::nullopt); }
-  // Sees the names of its own namespace, and only one sum for all other namespaces.
+  // A tenant sees the pod names of its own namespace, and only one sum for all other namespaces.
   static Audience Tenant(std::string ns) { return Audience(std::move(ns)); }
 
-  // "; held by a (2), b (1)" for the largest few; empty if nobody has any.
+  // Names the few largest holders, as in "; held by a (2), b (1)". Empty if no pod holds anything.
   [[nodiscard]] std::string ListHolders(HeldAmounts holders) const;
 
-  // A source's error can quote any pod's data, so a tenant learns only that there is one.
+  // A source's error can quote any pod's data, so a tenant learns only that an error occurred.
   [[nodiscard]] std::string DescribeFault(const std::string& error) const;
 
  private:

@@ -67,7 +67,8 @@ class CpuManager final : public ResourceManager {
     return cpus;
   }
 
-  // This check of the kubelet's counts neither reusable CPUs nor the siblings of reserved ones.
+  // The kubelet's full-pcpus-only check. It counts neither CPUs reusable from init containers nor the siblings of
+  // reserved CPUs.
   [[nodiscard]] std::string WhyNotWholeCores(std::size_t count) const {
     if (!needs_whole_cores_ || topology_.cores.empty()) return "";
     const std::size_t threads = topology_.online.size() / topology_.cores.size();

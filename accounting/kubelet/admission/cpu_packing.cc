@@ -28,7 +28,7 @@ class Packer {
       }
     }
     Level rest = Ordered(levels_.size() - 1);
-    rest.push_back(free_);  // CPUs that the machine puts in no core
+    rest.push_back(free_);  // covers the CPUs that belong to no core
     for (const CpuSet& core : rest) {
       for (const int cpu : core& free_) {
         if (taken_.size() < count_) Take({cpu});
@@ -38,7 +38,8 @@ class Packer {
   }
 
  private:
-  // The units of one level that have free CPUs: by the order of the level above, and then the fullest first.
+  // The zones, sockets or cores at `depth` that have free CPUs. They follow the order of the level above, and within
+  // that, those with the fewest free CPUs come first.
   [[nodiscard]] Level Ordered(std::size_t depth) const {
     Level ordered;
     for (const CpuSet& outer : depth == 0 ? Level{free_} : Ordered(depth - 1)) {

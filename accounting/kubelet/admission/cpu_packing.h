@@ -4,8 +4,8 @@
 
 namespace nodeledger {
 
-// The `count` CPUs of `free` that the kubelet's static policy picks: whole zones and sockets, then whole cores, then
-// single threads, always from where the least is left. `free` must have that many.
+// Picks `count` CPUs from `free` as the kubelet's static policy does: whole zones and sockets, then whole cores, then
+// single threads. Each step starts where the fewest CPUs are free. `free` must have at least `count` CPUs.
 CpuSet PackCpus(const Topology& topology, CpuSet free, std::size_t count);
 
 }  // namespace nodeledger

@@ -99,7 +99,8 @@ class DeviceManager final : public ResourceManager {
   };
   using Pool = std::vector<Device>;
 
-  // Reusable ones go first, then those in the hint's zones, then those in others, then those in none.
+  // Devices reusable from init containers go first. Free devices follow: in the hint's zones, then in other zones, then
+  // in no zone.
   static std::pair<State, int> RankOf(const Device& device, const Hint& hint) {
     if (device.state != State::kFree || !hint.zones || device.IsIn(*hint.zones)) return {device.state, 0};
     return {device.state, device.zones.empty() ? 2 : 1};

@@ -57,7 +57,7 @@ void CheckQuota(const QuotaCharges& charged, const Pod& pod, Fit& fit) {
   }
 }
 
-// The node as it is if every pod that may have ended has ended.
+// The node's state, assuming that every pod that may have ended really has.
 NodeState WithoutPodsThatMayHaveEnded(const Ledger& ledger) {
   const auto may_have_ended = [&ledger](const Holder& pod) { return MayHaveEnded(pod, ledger.measurements->usage); };
   auto scan =
@@ -83,7 +83,7 @@ NodeState NodeStateOf(const Ledger& ledger) {
 Fit FitOnNode(const Ledger& ledger, const Pod& pod, const Audience& audience) {
   const NodeState node = NodeStateOf(ledger);
   Fit fit = Admit(node, pod, audience).fit;
-  // A refusal is sure only if it also holds without the pods that may have ended.
+  // A refusal is certain only if the pod would also be refused without the pods that may have ended.
   if (fit.refused_by != Fit::RefusedBy::kManagers || std::ranges::none_of(ledger.pods, &PodEntry::may_have_ended) ||
       Place(WithoutPodsThatMayHaveEnded(ledger), pod, audience).fit.verdict == Fit::Verdict::kRefused) {
     return fit;

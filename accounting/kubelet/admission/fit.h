@@ -7,10 +7,11 @@ namespace nodeledger {
 
 NodeState NodeStateOf(const Ledger& ledger);
 
-// The kubelet's managers and the node's total, but no quota. The pod itself holds nothing in the Ledger.
+// Checks the pod against the kubelet's managers and the Node's allocatable, but not against quotas. The pod must not
+// already hold anything in `ledger`.
 Fit FitOnNode(const Ledger& ledger, const Pod& pod, const Audience& audience);
 
-// Those, and the quotas that it would be charged to. The reasons are for an operator.
+// Like FitOnNode, but also checks the quotas that the pod would be charged to. The reasons are written for an operator.
 Fit FitPod(const Ledger& ledger, const Pod& pod);
 
 }  // namespace nodeledger

@@ -6,10 +6,10 @@
 namespace nodeledger {
 namespace {
 
-// The kubelet tries every combination of hints. Many give the same result, so only the distinct ones are kept here.
+// The kubelet tries every combination of hints. Many give the same result, so we keep only the distinct results.
 struct Combination {
   ZoneSet zones;
-  bool is_preferred = true;  // every hint in it is, and those that name zones name the same
+  bool is_preferred = true;  // all its hints are preferred, and those that name zones name the same zones
   bool names_zones = false;
 
   auto operator<=>(const Combination&) const = default;
@@ -41,7 +41,8 @@ std::size_t ZonesNeeded(const std::vector<HintList>& lists) {
   return needed;
 }
 
-// Without a preferred one, the best has as many zones as are needed, else the most below that, else the fewest above.
+// A preferred combination always wins. Among the others, the best has exactly `needed` zones. Next come those with
+// fewer zones (the most first), and then those with more (the fewest first).
 bool IsBetter(const Combination& a, const Combination& b, std::size_t needed) {
   if (a.is_preferred != b.is_preferred) return a.is_preferred;
   if (a.is_preferred || a.zones.size() == b.zones.size() || std::max(a.zones.size(), b.zones.size()) > needed)

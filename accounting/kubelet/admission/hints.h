@@ -1,6 +1,6 @@
 #pragma once
 
-// The topology manager's side of admission: how the resource managers' wishes become one set of zones.
+// The topology manager's part of admission: merging the resource managers' hints into one set of zones.
 
 #include <optional>
 #include <string>
@@ -11,23 +11,24 @@
 namespace nodeledger {
 
 struct Hint {
-  std::optional<ZoneSet> zones;  // empty is anywhere
+  std::optional<ZoneSet> zones;  // nullopt means any zone
   bool is_preferred = false;
 };
 
 // Where one resource of a container or pod could come from.
 struct HintList {
   std::string resource;
-  std::vector<Hint> hints;  // empty if nowhere
+  std::vector<Hint> hints;  // empty if the resource fits nowhere
 };
 
-// Every subset but the empty one, smallest first.
+// All non-empty subsets of `zones`, smallest first.
 std::vector<ZoneSet> SubsetsOf(const ZoneSet& zones);
 
-// Fewer zones first; among as many, those whose highest ids are lower.
+// True if `a` has fewer zones than `b`. Between sets of equal size, the one whose highest ids are lower is narrower.
 bool IsNarrower(const ZoneSet& a, const ZoneSet& b);
 
-// A hint for each subset in which `fits_now`. Those are preferred that are as small as any in which it `could_fit`.
+// Returns a hint for each subset of `zones` in which the request `fits_now`. A hint is preferred if it is as small as
+// the smallest subset in which the request `could_fit` on an empty node.
 template <typename CouldFit, typename FitsNow>
 std::vector<Hint> HintsOver(const ZoneSet& zones, const CouldFit& could_fit, const FitsNow& fits_now) {
   std::size_t fewest = zones.size();
@@ -39,7 +40,7 @@ std::vector<Hint> HintsOver(const ZoneSet& zones, const CouldFit& could_fit, con
   return hints;
 }
 
-// The hint that a kubelet with this policy goes by; empty if it refuses the pod.
+// The merged hint that a kubelet with this topology manager policy would use. Empty if it would refuse the pod.
 std::optional<Hint> MergeHints(const std::string& policy, const ZoneSet& all_zones, std::vector<HintList> lists);
 
 }  // namespace nodeledger

@@ -1,7 +1,7 @@
 #pragma once
 
 // Models of the kubelet's CPU, memory and device managers, as of Kubernetes 1.34, while they admit one pod.
-// Later containers can reuse what an init container was given, and must then go where that is.
+// A later container can reuse what an init container was given, and is then tied to the zones of those resources.
 
 #include <algorithm>
 #include <memory>
@@ -12,7 +12,7 @@
 
 namespace nodeledger {
 
-// A manager cannot give what is asked.
+// Why a manager cannot allocate what a container asks for.
 struct Shortage {
   std::string resource;
   std::string why;  // empty if there is simply too little
@@ -25,29 +25,29 @@ class ResourceManager {
   ResourceManager& operator=(const ResourceManager&) = delete;
   virtual ~ResourceManager() = default;
 
-  // The part of a container's resources that it hands out.
+  // The part of a container's resources that this manager allocates.
   [[nodiscard]] virtual ResourceList Asked(const Container& container) const = 0;
 
-  // What it aligns in the pod scope.
+  // What this manager aligns for the whole pod, when the topology manager's scope is `pod`.
   [[nodiscard]] virtual ResourceList AskedByPod(const Pod& pod) const {
     return AggregateContainers(pod, [this](const Container& container) { return Asked(container); });
   }
 
-  // `asked` is that of one container, or of a pod. It is not empty.
+  // `asked` comes from Asked or AskedByPod, and must not be empty.
   [[nodiscard]] virtual std::vector<HintList> Hints(const ResourceList& asked) const = 0;
   virtual std::optional<Shortage> Allocate(const ResourceList& asked, Container::Role role, const Hint& hint,
                                            Allocation& into) = 0;
 
-  // Records in `state` what it has allocated.
+  // Records this manager's allocations in `state`.
   virtual void Commit(ManagerState& state) const = 0;
 
-  // What the next container could have of a resource in a zone, reuse included.
+  // How much of a resource the next container could get in a zone, including what it can reuse from init containers.
   [[nodiscard]] virtual Quantity FreeIn(int zone, const std::string& resource) const = 0;
 
-  // Why it would not put `asked` in one zone that has the room; empty if it would.
+  // Why this manager would not put `asked` in `zone` even if the zone has room. Empty if it would.
   [[nodiscard]] virtual std::string WhyNotIn(int zone, const ResourceList& asked) const = 0;
 
-  // It has made a choice between zones that the kubelet makes at random, and that bears on `asked`.
+  // True if the answer for `asked` depends on an earlier choice between zones, which the kubelet makes at random.
   [[nodiscard]] virtual bool IsGuessing(const ResourceList& /*asked*/) const { return false; }
 };
 
@@ -56,7 +56,7 @@ std::unique_ptr<ResourceManager> ModelCpuManager(const ManagerState& state, cons
 std::unique_ptr<ResourceManager> ModelMemoryManager(const ManagerState& state, const Pod& pod);
 std::unique_ptr<ResourceManager> ModelDeviceManager(const ManagerState& state);
 
-// The amount as a count. One beyond any machine stays so.
+// The amount in whole units, rounded up. A huge amount is clamped, so that it cannot wrap around and seem to fit.
 inline std::size_t CountOf(Quantity amount) {
   return static_cast<std::size_t>(std::min<Int128>(amount.StepsOf(Quantity::Units(1)), INT64_MAX));
 }

@@ -38,7 +38,7 @@ class MemoryManager final : public ResourceManager {
     return asked;
   }
 
-  // With no place for it, the kubelet says that it has no preference, and fails only when it allocates.
+  // If the memory fits nowhere, the kubelet's manager reports no preference. It fails only later, when it allocates.
   std::vector<HintList> Hints(const ResourceList& asked) const override {
     const std::vector<Hint> hints = Places(asked);
     return hints.empty() ? std::vector<HintList>() : std::vector<HintList>{{kMemory, hints}};
@@ -91,7 +91,7 @@ class MemoryManager final : public ResourceManager {
         asked, [&](const auto& need) { return Total(amounts, zones, need.name, with_reuse) >= need.amount; });
   }
 
-  // A zone with pinned memory serves only the very set of zones that it serves already.
+  // Once a zone has pinned memory, the kubelet uses that zone only as part of the same set of zones.
   [[nodiscard]] bool MayUse(const ZoneSet& zones) const {
     return std::ranges::all_of(zones, [&](int zone) { return !groups_.contains(zone) || groups_.at(zone) == zones; });
   }
@@ -103,7 +103,7 @@ class MemoryManager final : public ResourceManager {
     });
   }
 
-  // The best place that includes the hint's zones, and is preferred if the hint is.
+  // The narrowest hint for `asked` that includes the zones of `hint`. If `hint` is preferred, the result must be too.
   [[nodiscard]] std::optional<Hint> Widen(const ResourceList& asked, const Hint& hint) const {
     for (const Hint& place : Places(asked)) {
       if (place.zones->Includes(hint.zones.value_or(ZoneSet())) && (place.is_preferred || !hint.is_preferred))

@@ -7,7 +7,7 @@
 namespace nodeledger {
 namespace {
 
-// The number of subsets doubles with each.
+// Hints cover every subset of the zones, so each further zone doubles the work.
 constexpr std::size_t kMostZones = 10;
 
 // Fails if our model of the managers cannot judge this pod on this node.
@@ -63,7 +63,7 @@ class TopologyManager {
  private:
   using Asks = std::vector<ResourceList>;  // one for each manager
 
-  // Null stands for the whole pod.
+  // A null `container` stands for the whole pod.
   [[nodiscard]] Asks AskedBy(const Container* container) const {
     Asks asks;
     for (const auto& manager : managers_) {

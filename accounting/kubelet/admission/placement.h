@@ -10,7 +10,7 @@ struct Placement {
   std::optional<ManagerState> next;  // only if the managers admit the pod
 };
 
-// What the kubelet's topology and resource managers would make of the pod.
+// Predicts whether the kubelet's topology and resource managers would admit the pod, and what they would allocate.
 Placement Place(const NodeState& node, const Pod& pod, const Audience& audience);
 
 }  // namespace nodeledger

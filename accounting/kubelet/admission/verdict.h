@@ -14,9 +14,9 @@ struct Fit {
   enum class RefusedBy { kNone, kManagers, kNodeTotal, kQuota };
 
   Verdict verdict = Verdict::kFits;
-  RefusedBy refused_by = RefusedBy::kNone;  // the first, in the order of the enum
-  std::vector<std::string> reasons;  // for a refusal, or for not knowing. One that starts with a space adds detail
-  std::vector<std::pair<std::string, Allocation>> placement;  // by container; only if the managers admit it
+  RefusedBy refused_by = RefusedBy::kNone;  // the first check that refused; they run in the enum's order
+  std::vector<std::string> reasons;         // why refused or unknown; a leading space marks a line of detail
+  std::vector<std::pair<std::string, Allocation>> placement;  // by container; only if the managers admit the pod
 
   void Refuse(RefusedBy by, std::string reason) {
     if (verdict != Verdict::kRefused) *this = {Verdict::kRefused, by, {}, placement};
