@@ -11,7 +11,7 @@ namespace nodeledger::cgroups {
 // What an agent keeps on disk: enough to undo its caps, and to show them. Both maps are by pod UID.
 struct StoredCaps {
   std::map<std::string, SavedCap> saved;
-  std::map<std::string, PodEnforcement> states;  // without demands
+  std::map<std::string, PodEnforcement> states;  // their `demand` is not stored
 
   bool operator==(const StoredCaps&) const = default;
 };
@@ -20,23 +20,25 @@ JsonOutput EncodeCaps(const StoredCaps& caps);
 // Throws FieldError.
 StoredCaps DecodeCaps(JsonView document);
 
-// The file caps.json in a folder; docs/enforcement.md gives its format. All but TryLock throw std::runtime_error,
-// naming the file, and then leave it as it is.
+// The file caps.json in a folder; docs/enforcement.md gives its format. On failure, every method but TryLock throws a
+// std::runtime_error that names the file, and leaves the file unchanged.
 class CapStore {
  public:
   explicit CapStore(std::string folder) : folder_(std::move(folder)) {}
 
-  // Until this object goes. False if another process has the lock; throws if the folder cannot be made.
+  // Locks the folder until this object is destroyed. Returns false if another process has the lock.
+  // Throws if the folder cannot be created or opened.
   bool TryLock();
 
   [[nodiscard]] bool Exists() const;
   // Empty if there is no file.
   [[nodiscard]] StoredCaps Load() const;
-  // Whole or not at all. With nothing to keep, it removes the file.
+  // Replaces the file atomically. If `caps` is empty, removes the file.
   void Save(const StoredCaps& caps) const;
 
-  // Undoes each saved cap that is still in force, and returns how many. One that cannot be undone stays saved.
-  // Without the lock it leaves the file as it is, because the agent that has the lock may cap again at any moment.
+  // Undoes each saved cap that is still in force, and returns how many. A cap that cannot be undone stays saved, and
+  // Release throws after trying the others.
+  // Without the lock, the file is left unchanged, because the agent that has the lock may cap again at any moment.
   [[nodiscard]] std::size_t Release(const Mount& mount) const;
 
  private:

@@ -66,7 +66,7 @@ std::optional<std::map<int, std::uint64_t>> ParseNumaLine(std::string_view text,
   std::map<int, std::uint64_t> by_zone;
   for (std::string_view line = FindLine(text, key).value_or(""); !line.empty();) {
     std::string_view field = TakeUntil(line, ' ');
-    if (!RemovePrefix(field, "N")) continue;  // version 1 starts with the total
+    if (!RemovePrefix(field, "N")) continue;  // on cgroup v1, the line starts with the total
     const std::optional<int> zone = ParseNumber<int>(TakeUntil(field, '='));
     const std::optional<std::uint64_t> count = ParseCounter(field);
     if (!zone || !count || __builtin_mul_overflow(*count, unit, &by_zone[*zone])) return std::nullopt;

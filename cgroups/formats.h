@@ -8,16 +8,16 @@
 
 #include "accounting/usage/cgroup_sample.h"
 
-// The text formats of cgroup files. Each function gives nothing for text that does not parse.
+// Parsers for the text of cgroup files. Each returns an empty result if the text does not parse.
 
 namespace nodeledger::cgroups {
 
 std::optional<std::uint64_t> ParseCounter(std::string_view text);
 
-// From lines of "key value", in any order.
+// Returns the value of `key`, from lines of "key value" in any order.
 std::optional<std::uint64_t> ParseKeyed(std::string_view text, std::string_view key);
 
-// Empty if `count` is, or if it would overflow.
+// Returns `count` times `unit`. Empty if `count` is empty, or if the product would overflow.
 std::optional<Duration> ToDuration(std::optional<std::uint64_t> count, Duration unit);
 
 // cpuacct.usage_percpu; empty if it does not parse.
@@ -29,7 +29,8 @@ std::optional<Limit> ParseCpuLimit(std::string_view quota, std::optional<std::ui
 // "max" is unlimited, and so is the huge number that stands for it on cgroup v1.
 std::optional<Limit> ParseMemoryLimit(std::string_view text);
 
-// The line of memory.numa_stat that starts with `key`, in either version's syntax, times `unit`.
+// Parses the line of memory.numa_stat that starts with `key`, in the syntax of cgroup v1 or v2. Returns each NUMA
+// node's value times `unit`.
 std::optional<std::map<int, std::uint64_t>> ParseNumaLine(std::string_view text, std::string_view key,
                                                           std::uint64_t unit);
 

@@ -40,7 +40,7 @@ Mounts AskLibcgroup(const std::string& root) {
   return mounts;
 }
 
-// Version 1 has a folder per hierarchy, named after its controllers: "cpu,cpuacct".
+// cgroup v1 has a folder per hierarchy, named after its controllers: "cpu,cpuacct".
 Mounts RecogniseFolders(const std::string& base) {
   Mounts mounts;
   if (!IsFolder(base)) return mounts;
@@ -64,7 +64,7 @@ Mounts RecogniseFolders(const std::string& base) {
 Mounts FindMounts(const std::string& root) {
   Mounts mounts = AskLibcgroup(root);
   if (mounts[kCpuController].path.empty()) mounts = RecogniseFolders(JoinPath(root, "sys/fs/cgroup"));
-  // Version 2 has no cpuacct: its usage is in cpu.stat.
+  // cgroup v2 has no cpuacct controller: CPU usage is in cpu.stat.
   if (mounts[kCpuController].is_v2 && mounts[kCpuAccounting].path.empty())
     mounts[kCpuAccounting] = mounts[kCpuController];
   return mounts;

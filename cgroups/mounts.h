@@ -22,12 +22,11 @@ struct Mount {
   bool operator==(const Mount&) const = default;
 };
 
-// By Controller. The version is chosen for each: a hybrid host has some on v1 and some on v2.
+// Indexed by Controller. Each controller has its own cgroup version, because a hybrid host mixes v1 and v2.
 using Mounts = std::array<Mount, kControllerCount>;
 
-// Finds the controllers under `root`. libcgroup lists the mounts, and those below the root are kept. Of several, the
-// one with the kubelet's tree wins. A tree that is not mounted there, such as a capture's, is recognised by its
-// folders.
+// Finds each controller's mount under `root`, through libcgroup. If a controller has several mounts there, the one with
+// the kubelet's cgroups wins. A tree that is not a mount, such as the copy in a capture, is recognised by its folders.
 Mounts FindMounts(const std::string& root);
 
 // True on a real cgroup v2 file system; false on a copy of one.

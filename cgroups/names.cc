@@ -7,7 +7,7 @@
 namespace nodeledger::cgroups {
 namespace {
 
-// A slice's name repeats those of its parents; the last part is its own.
+// A systemd slice's name starts with the names of its parents. Only the part after the last dash is its own.
 std::string_view OwnName(std::string_view name) {
   return RemoveSuffix(name, ".slice") ? name.substr(name.rfind('-') + 1) : name;
 }

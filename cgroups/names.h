@@ -10,18 +10,20 @@
 
 namespace nodeledger::cgroups {
 
-// kubepods, kubepods.slice, or with a cgroup root in front: kubelet-kubepods.slice.
+// True for kubepods and kubepods.slice, also with a --cgroup-root prefix, as in kubelet-kubepods.slice.
 bool IsKubeletRoot(std::string_view name);
 
 std::optional<Qos> QosOfFolder(std::string_view name);
 
-// The kubelet's UID, for pod<uid> or <parents>-pod<uid>.slice.
+// Returns the UID in pod<uid> or <parents>-pod<uid>.slice. This is the kubelet's UID of the pod, which for a static pod
+// differs from the mirror pod's.
 std::optional<std::string> PodOfFolder(std::string_view name);
 
 // The runtime's id of a container or sandbox. Empty for a child of a pod that is neither, such as CRI-O's monitor.
 std::optional<std::string> ContainerOfFolder(std::string_view name);
 
-// A container whose runtime took systemd's "<pod slice>:<runtime>:<id>" for a plain folder name.
+// A container whose cgroup is outside its pod's. This happens when the runtime takes the systemd driver's "<pod
+// slice>:<runtime>:<id>" for a plain folder name.
 struct StrayContainer {
   std::string pod_uid;
   std::string id;

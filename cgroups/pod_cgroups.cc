@@ -36,7 +36,8 @@ class Pass {
     for (const std::string& name : names) {
       if (const auto id = ContainerOfFolder(name)) AddContainer(pod, earlier, *id, JoinPath(folder.path, name), false);
     }
-    // CRI-O leaves an empty folder for the sandbox even when its runtime puts everything elsewhere.
+    // If the pod looks empty, its containers may be outside its cgroup. Having a child does not rule that out: CRI-O
+    // leaves an empty folder for the sandbox even when its runtime puts everything elsewhere.
     if (pod.children.empty() || pod.total.cpu_time == Duration()) {
       if (!strays_) strays_ = FindStrayContainers(walked_);
       for (const auto& [id, path] : (*strays_)[uid]) AddContainer(pod, earlier, id, path, true);
@@ -97,7 +98,7 @@ std::set<std::string> PodCgroups::ListUids() {
 std::map<std::string, PodCgroup> PodCgroups::ReadAll(const CgroupPass* earlier) {
   Tree tree = Locate();
   const UniqueFd walked = OpenFolder(AT_FDCWD, tree.walked);
-  // A kubelet that changes its cgroup driver makes a second root and leaves the first.
+  // Look for the roots again: a kubelet that changes its cgroup driver creates a second root and leaves the first.
   if (std::vector<std::string> roots = FindKubeletRoots(walked.get()); !roots.empty() && roots != tree.roots) {
     const std::lock_guard lock(mutex_);
     tree.roots = std::move(roots);

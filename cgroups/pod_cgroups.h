@@ -11,8 +11,8 @@
 
 namespace nodeledger::cgroups {
 
-// The pods' cgroups of the host under `root`. It only reads. Thread-safe.
-// Both reads throw std::runtime_error if there is no kubelet tree, and look for one again the next time.
+// Reads the pods' cgroups on the host under `root`, and never writes them. Thread-safe.
+// Each method throws std::runtime_error if there is no kubepods cgroup, and searches again at the next call.
 class PodCgroups {
  public:
   explicit PodCgroups(std::string root) : root_(std::move(root)) {}
@@ -20,8 +20,8 @@ class PodCgroups {
   // The kubelet UIDs of the pods that have a cgroup. Reads no files.
   std::set<std::string> ListUids();
 
-  // Every pod and container, by the kubelet's UID. Those that vanish meanwhile are left out.
-  // Of a cgroup whose CPU time and memory are as in the `earlier` pass, the other files are not read again.
+  // Reads every pod and its containers, keyed by the kubelet's pod UID. Cgroups that vanish meanwhile are left out.
+  // If a cgroup's CPU time and memory use are the same as in the `earlier` pass, its other files are not read again.
   std::map<std::string, PodCgroup> ReadAll(const CgroupPass* earlier = nullptr);
 
   // The mount that has CPU usage.

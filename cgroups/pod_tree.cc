@@ -14,7 +14,7 @@ void AddPod(int mount, const std::string& parent, const std::string& name, Qos q
   if (!uid) return;
   const PodFolder folder{JoinPath(parent, name), qos};
   const auto [known, is_new] = pods.emplace(*uid, folder);
-  // A change of cgroup driver leaves the old tree behind, without containers.
+  // A change of cgroup driver leaves the pod's old folder behind, empty. Prefer the folder that has containers.
   if (!is_new && ListSubfolders(mount, known->second.path).empty()) known->second = folder;
 }
 
@@ -48,7 +48,7 @@ std::map<std::string, PodFolder> FindPods(int mount, const std::vector<std::stri
 }
 
 std::map<std::string, ContainerFolders> FindStrayContainers(int mount) {
-  // They end up at the root, or below the runtime's own service.
+  // Stray containers end up at the root, or below the runtime's own systemd service.
   std::vector<std::string> places = {""};
   for (const std::string& unit : ListSubfolders(mount, "system.slice")) {
     if (unit.ends_with(".service")) places.push_back("system.slice/" + unit);

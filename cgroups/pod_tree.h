@@ -6,8 +6,8 @@
 
 #include "accounting/pods/pod.h"
 
-// Finds pods by walking a cgroup mount and reading names, never by building paths from a configured driver.
-// `mount` is an open folder, and all paths are relative to it. Folders that vanish meanwhile are passed over.
+// Finds pods by walking a cgroup mount and parsing folder names, so the kubelet's cgroup driver need not be known.
+// `mount` is an open folder, and all paths are relative to it. Folders that vanish meanwhile are skipped.
 
 namespace nodeledger::cgroups {
 
@@ -19,16 +19,16 @@ struct PodFolder {
   Qos qos;
 };
 
-// By the kubelet's UID.
+// The pods' folders, keyed by the kubelet's pod UID.
 std::map<std::string, PodFolder> FindPods(int mount, const std::vector<std::string>& roots);
 
-// Paths by runtime id.
+// Cgroup paths, keyed by the runtime's container id.
 using ContainerFolders = std::map<std::string, std::string>;
 
 // Containers that lie outside their pod's folder, by the pod's UID.
 std::map<std::string, ContainerFolders> FindStrayContainers(int mount);
 
-// Kata's cgroups for all of a sandbox but its virtual CPUs, by sandbox id.
+// Kata's overhead cgroups, by sandbox id. Each holds everything of a sandbox except its virtual CPUs.
 ContainerFolders FindKataOverheads(int mount);
 
 }  // namespace nodeledger::cgroups

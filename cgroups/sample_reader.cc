@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t kFirstBufferSize = 8192;
 
-// A folder's link count is two plus its subfolders, which spares listing the many that have none.
+// A folder's link count is two plus the number of its subfolders. So the many folders without any need not be listed.
 constexpr nlink_t kLinksOfLeaf = 2;
 
 template <typename T>
@@ -24,7 +24,8 @@ std::optional<T> Least(const std::optional<T>& a, const std::optional<T>& b) {
   return a && b ? std::min(a, b) : std::max(a, b);
 }
 
-// Pressure goes on falling for a while after the last task has waited.
+// True if the cgroup has been idle since `earlier`. Pressure must already be zero, because its average keeps falling
+// for a while after the last stall.
 bool IsAtRest(const CgroupSample& earlier, const CgroupSample& now) {
   return now.cpu_time && now.memory_usage && now.path == earlier.path && now.inode == earlier.inode &&
          now.cpu_time == earlier.cpu_time && now.memory_usage == earlier.memory_usage && earlier.working_set &&
@@ -59,7 +60,7 @@ std::optional<std::string_view> SampleReader::Text(int folder, const char* file)
   const UniqueFd fd(folder < 0 ? -1 : openat(folder, file, O_RDONLY | O_CLOEXEC));
   if (!fd) return std::nullopt;
   while (true) {
-    // The kernel renders these files whole, so a read that does not fill the buffer has it all.
+    // The kernel generates each of these files in one piece, so a read that does not fill the buffer is complete.
     const ssize_t size = pread(fd.get(), buffer_.data(), buffer_.size(), 0);
     if (size < 0) return std::nullopt;
     if (size < std::ssize(buffer_)) return std::string_view(buffer_).substr(0, size);
@@ -71,7 +72,7 @@ std::optional<std::uint64_t> SampleReader::Counter(int folder, const char* file)
   return ParseCounter(Text(folder, file).value_or(""));
 }
 
-// The two figures that tell whether anything has happened in a cgroup.
+// Reads CPU time and memory use, the two figures that show whether a cgroup has been active.
 void SampleReader::ReadActivity(Folders& folders, CgroupSample& sample) {
   if (mounts_[kCpuAccounting].is_v2) {
     ReadCpuStat(folders, sample);
@@ -124,13 +125,13 @@ void SampleReader::ReadMemory(int folder, CgroupSample& sample) {
   if (const auto stat = Text(folder, "memory.stat"); usage) {
     const char* key = is_v2 ? "inactive_file" : "total_inactive_file";
     const std::optional<std::uint64_t> inactive = ParseKeyed(stat.value_or(""), key);
-    // As the kubelet does, take a missing key for no inactive cache. A garbled one is unknown.
+    // Like the kubelet, treat a missing key as no inactive cache. A garbled value leaves the working set unknown.
     const bool garbled = !inactive && stat && stat->find(key) != std::string_view::npos;
     if (!garbled) sample.working_set = *usage - std::min(*usage, inactive.value_or(0));
   }
   sample.oom_kills = ParseKeyed(Text(folder, is_v2 ? "memory.events" : "memory.oom_control").value_or(""), "oom_kill");
 
-  // Version 1 counts pages, and only its hierarchical lines include children.
+  // cgroup v1 counts in pages, and only its "hierarchical_" lines include child cgroups.
   static const auto kPageBytes = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
   const std::uint64_t unit = is_v2 ? 1 : kPageBytes;
   const std::string_view numa = Text(folder, "memory.numa_stat").value_or("");
@@ -157,7 +158,7 @@ void SampleReader::ReadPressure(Folders& folders, CgroupSample& sample) {
 std::optional<CgroupSample> SampleReader::Read(const std::string& path, const CgroupSample* earlier,
                                                std::vector<std::string>& subfolders) {
   Folders folders(*this, path);
-  // Rates come from the accounting hierarchy, so its folder is the cgroup's identity.
+  // CPU rates come from the accounting hierarchy, so the inode of the folder there identifies the cgroup.
   const Controller main = folders[kCpuAccounting] >= 0   ? kCpuAccounting
                           : folders[kCpuController] >= 0 ? kCpuController
                                                          : kMemoryController;
@@ -191,7 +192,7 @@ void SampleReader::ApplyInnerLimits(const std::string& inner_path, CgroupSample&
   CgroupSample inner;
   ReadLimits(folders, inner);
   if (inner.cpu_limit && inner.cpu_limit->amount() && !(sample.cpu_limit && *sample.cpu_limit < *inner.cpu_limit)) {
-    ReadCpuStat(folders, inner);  // throttling is counted where the quota is
+    ReadCpuStat(folders, inner);  // the kernel counts throttling in the cgroup that has the CFS quota
     sample.cpu_period = inner.cpu_period;
     sample.periods = inner.periods;
     sample.throttled_periods = inner.throttled_periods;

@@ -12,27 +12,29 @@
 
 namespace nodeledger::cgroups {
 
-// Reads single cgroups during one pass. A file that is missing or does not parse leaves its own figure unknown.
+// Reads one cgroup at a time, during one pass. If a file is missing or does not parse, only its figure is unknown.
 class SampleReader {
  public:
-  // `kubelet_root` shows which huge page sizes there are.
+  // The hugetlb files in the cgroup `kubelet_root` show which huge page sizes exist.
   SampleReader(const Mounts& mounts, const std::string& kubelet_root);
 
-  // `path` is relative to the mounts. Empty if the cgroup is gone, or went while it was being read.
-  // Sets `subfolders` to the names of its children. What is at rest since an `earlier` sample has that carried over.
+  // `path` is relative to the mounts. Empty if the cgroup is gone, or was removed while it was being read.
+  // Sets `subfolders` to the names of the cgroup's children. If the cgroup has been idle since the `earlier` sample,
+  // that sample's figures are reused.
   std::optional<CgroupSample> Read(const std::string& path, const CgroupSample* earlier,
                                    std::vector<std::string>& subfolders);
 
-  // crun keeps a container's processes, and maybe its limits, one level down. Folds that level into `sample`.
+  // crun keeps a container's processes, and sometimes its limits, in a child cgroup. Merges the limits of that child,
+  // at `inner_path`, into `sample`.
   void ApplyInnerLimits(const std::string& inner_path, CgroupSample& sample);
 
  private:
-  // One cgroup's folder in each hierarchy. Its files are opened through these, so that a cgroup that is recreated
-  // meanwhile is never mixed with the old one.
+  // One cgroup's open folder in each hierarchy. Files are opened relative to these folders, so that a cgroup that is
+  // recreated meanwhile is never mixed with the old one.
   class Folders {
    public:
     Folders(const SampleReader& reader, const std::string& path) : reader_(reader), path_(path) {}
-    // Opens it at the first call. Negative if there is none.
+    // Returns the folder's descriptor, opening it at the first call. Negative if there is no such folder.
     int operator[](Controller controller);
 
    private:
@@ -41,7 +43,7 @@ class SampleReader {
     std::array<std::optional<UniqueFd>, kControllerCount> opened_;
   };
 
-  // Valid until the next call. Empty if the file cannot be read.
+  // Returns the file's content, which is valid until the next call. Empty if the file cannot be read.
   std::optional<std::string_view> Text(int folder, const char* file);
   std::optional<std::uint64_t> Counter(int folder, const char* file);
 

@@ -8,7 +8,7 @@
 namespace nodeledger {
 namespace {
 
-// Every runtime keeps a pod's logs in <namespace>_<name>_<uid>.
+// Returns pod names by UID. Every runtime keeps a pod's logs in a folder named <namespace>_<name>_<uid>.
 std::map<std::string, PodName> NamesFromLogFolders(const std::string& root) {
   std::map<std::string, PodName> names;
   for (const FolderEntry& entry : ListFolder(JoinPath(root, "var/log/pods"))) {
@@ -18,7 +18,8 @@ std::map<std::string, PodName> NamesFromLogFolders(const std::string& root) {
   return names;
 }
 
-// Cgroups tell a static pod from a forged one, and whether a pod that the cache lacks still runs.
+// The zones need the cgroups for two things: to tell a real static pod from a pod with forged annotations, and to see
+// whether a checkpointed pod that is missing from the pod cache still runs.
 bool ZonesDependOnCgroups(const Snapshot& snapshot) {
   if (!snapshot.pods) return true;
   std::vector<std::string_view> cached;

@@ -10,16 +10,17 @@
 
 namespace nodeledger {
 
-// The part of a Snapshot that comes from the host, but for usage. For one thread, and to be constructed before any
-// other starts.
+// Collects the part of a Snapshot that comes from the host. It does not measure use.
+// Use from one thread only. Construct it before any other thread starts, as TopologyReader requires.
 class HostCollector {
  public:
   HostCollector(const KubeletPaths& paths, const KubeletAccess& access)
       : root_(paths.root), topology_(paths.root), kubelet_(paths, access), cgroups_(paths.root) {}
 
-  // Set `snapshot.pods` first: a pod that the kubelet has and the cache lacks must be a new one, never an old one.
-  // Unless `thorough`, it passes over what a pod that comes or goes cannot have changed, and lists the cgroups only if
-  // the zones depend on them.
+  // Set `snapshot.pods` before the call. The kubelet is then read after the pod cache, so a pod that only the kubelet
+  // knows is a new pod, never an old one.
+  // Unless `thorough`, skips whatever a pod's start or end cannot have changed, and lists the cgroups only if the zones
+  // depend on them.
   void Collect(Snapshot& snapshot, const std::stop_token& stop, bool thorough = true);
 
   [[nodiscard]] bool HardwareHasChanged() const { return topology_.HasChanged(); }

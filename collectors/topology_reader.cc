@@ -36,12 +36,12 @@ std::vector<hwloc_obj_t> ObjectsOf(hwloc_topology_t machine, hwloc_obj_type_t ty
 NumaNode ToNode(const hwloc_obj& object) {
   const auto& memory = object.attr->numanode;  // NOLINT(*-union-access)
   NumaNode node{.id = static_cast<int>(object.os_index), .memory_bytes = memory.local_memory};
-  // hwloc lends a GPU's memory the CPUs of its socket.
+  // hwloc gives the NUMA node of a GPU's memory the CPUs of its socket, although that node has no CPUs.
   const bool is_gpu = object.subtype != nullptr && std::string_view(object.subtype) == "GPUMemory";
   if (!is_gpu) node.cpus = ToCpuSet(object.cpuset);
   const std::span pages(memory.page_types, memory.page_types_len);
   for (const auto& pool : pages.subspan(pages.empty() ? 0 : 1))
-    node.hugepages[pool.size] = pool.count;  // 0 is normal pages
+    node.hugepages[pool.size] = pool.count;  // the first entry, skipped here, is for normal pages
   return node;
 }
 
@@ -93,7 +93,7 @@ Handle<hwloc_topology, hwloc_topology_destroy> LoadMachine(const std::string& ro
   hwloc_topology_t raw = nullptr;
   if (hwloc_topology_init(&raw) != 0) ThrowErrno("hwloc failed to start");
   Handle<hwloc_topology, hwloc_topology_destroy> machine(raw);
-  // By default hwloc shows only what our own cpuset allows, and no node without memory.
+  // By default hwloc shows only what our own cpuset allows, and hides NUMA nodes without memory.
   hwloc_topology_set_flags(raw, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED | HWLOC_TOPOLOGY_FLAG_NO_CPUKINDS);
   hwloc_topology_set_cache_types_filter(raw, HWLOC_TYPE_FILTER_KEEP_NONE);
   if (hwloc_topology_load(raw) != 0) {
@@ -114,7 +114,8 @@ Topology Load(const std::string& root) {
   for (const hwloc_obj* node : ObjectsOf(machine.get(), HWLOC_OBJ_NUMANODE)) topology.nodes.push_back(ToNode(*node));
   std::ranges::sort(topology.nodes, {}, &NumaNode::id);
 
-  // hwloc silently drops a node whose CPUs overlap an earlier one's.
+  // hwloc silently drops a NUMA node whose CPUs overlap an earlier node's. So start from the kernel's list of nodes,
+  // and clear each node that hwloc shows without an overlap.
   topology.contradictory = KernelNodes(root);
   CpuSet seen;
   for (NumaNode& node : topology.nodes) {
@@ -135,9 +136,9 @@ Topology Load(const std::string& root) {
 TopologyReader::TopologyReader(std::string root) : root_(std::move(root)) {
   setenv("HWLOC_FSROOT", root_.c_str(), 1);
   setenv("HWLOC_COMPONENTS", "linux,stop", 1);         // no falling back to this host, and no CPUID on every CPU
-  setenv("HWLOC_USE_NUMA_DISTANCES", "1", 1);          // nodes without CPUs borrow none
+  setenv("HWLOC_USE_NUMA_DISTANCES", "1", 1);          // do not give CPU-less nodes their neighbours' CPUs
   setenv("HWLOC_KEEP_NVIDIA_GPU_NUMA_NODES", "1", 1);  // the kubelet sees those too
-  setenv("HWLOC_PLUGINS_PATH", "/nonexistent", 1);     // plugins bring X11 and OpenCL
+  setenv("HWLOC_PLUGINS_PATH", "/nonexistent", 1);     // plugins would load X11 and OpenCL
   setenv("HWLOC_HIDE_ERRORS", "2", 1);
   for (const char* replaces_discovery : {"HWLOC_XMLFILE", "HWLOC_SYNTHETIC", "HWLOC_THISSYSTEM", "HWLOC_ALLOW"}) {
     unsetenv(replaces_discovery);
@@ -145,7 +146,8 @@ TopologyReader::TopologyReader(std::string root) : root_(std::move(root)) {
 }
 // NOLINTEND(concurrency-mt-unsafe)
 
-// A few small files, where a load reads several for each CPU.
+// Returns a text that changes when the topology does. It reads a few small files, while a full load reads several for
+// each CPU.
 std::string TopologyReader::Fingerprint() {
   polled_.clear();
   const auto poll = [this](const std::string& path) {

@@ -9,22 +9,23 @@
 
 namespace nodeledger {
 
-// The kernel's NUMA nodes under `root`, through hwloc.
+// Reads the NUMA topology of the host under `root`, through hwloc.
 class TopologyReader {
  public:
   // hwloc is configured through the environment, so construct this before any thread starts.
   explicit TopologyReader(std::string root);
 
-  // Loads again only if CPUs, memory or huge pages have changed. Throws std::runtime_error.
-  // Unless `thorough`, it takes the last result as it is.
+  // Reloads the topology only if CPUs, memory or huge pages have changed. Throws std::runtime_error.
+  // Unless `thorough`, returns the last result without checking for changes.
   const Topology& Read(bool thorough = true);
 
-  // Whether CPUs or huge pages have changed since. The kernel has no event for that, so this is cheap enough to poll.
+  // True if the online CPUs or the huge pages have changed since the last thorough Read. The kernel has no event for
+  // such a change, so this check is made cheap enough to poll.
   [[nodiscard]] bool HasChanged() const;
 
  private:
   struct PolledFile {
-    UniqueFd file;  // sysfs renders it anew at each read
+    UniqueFd file;  // kept open: sysfs regenerates the content at each read
     std::string text;
   };
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr const char* kCapturedKubeletFolder = "root/var/lib/kubelet";
 
-// In a pattern, a name that ends in * stands for all that start with it.
+// In `pattern`, a path component that ends in * matches every name with that prefix.
 void CopyMatching(const std::string& from, const std::string& to, std::string_view pattern, ArchiveFiles& files) {
   if (pattern.empty()) {
     if (std::optional<std::string> text = TryReadFile(from)) files[to] = *std::move(text);
@@ -42,7 +42,7 @@ void CaptureHardware(const std::string& root, ArchiveFiles& files) {
 void CaptureCgroups(const std::string& root, const CgroupPass& pass, ArchiveFiles& files) {
   const cgroups::Mounts mounts = cgroups::FindMounts(root);
   const bool is_unified = mounts[cgroups::kCpuController].is_v2;
-  std::set<std::string> patterns;  // the cgroups, with crun's level below a container
+  std::set<std::string> patterns;  // the cgroups, and the child that crun creates in each container's cgroup
   for (const auto& [uid, pod] : pass.pods) {
     patterns.insert(pod.total.path);
     if (pod.overhead) patterns.insert(pod.overhead->path);

@@ -92,7 +92,7 @@ std::shared_ptr<const CgroupPass> ApplyPass(JsonView recorded, CgroupPass pass) 
   return std::make_shared<CgroupPass>(std::move(pass));
 }
 
-// The same list serves to write the failures and to put them back.
+// Visits each source that can fail. EncodeManifest and ApplyManifest share this list, so that they cannot differ.
 template <typename AnyObservation, typename Visit>
 void ForEachSource(AnyObservation& observation, const Visit& visit) {
   auto& [snapshot, measurements] = observation;

@@ -1,6 +1,6 @@
 #pragma once
 
-// capture.json: what a capture's copied files cannot tell. docs/commands.md gives the format.
+// capture.json holds the facts that a capture's copied files do not show. docs/commands.md gives the format.
 
 #include "accounting/measurements.h"
 #include "support/json.h"
@@ -11,11 +11,11 @@ inline constexpr const char* kManifestFile = "capture.json";
 
 std::string EncodeManifest(const Observation& observation);
 
-// Throws FieldError for a version that is newer than this program.
+// Returns the name of the captured node. Throws FieldError if the format is newer than this program understands.
 std::string NodeOfManifest(JsonView manifest);
 
-// Gives an observation that was read from the files its time, its rates, its caps and the failures that its sources
-// had. Throws FieldError.
+// Completes an observation that was read from a capture's files. Restores the time, the counters behind the rates, the
+// caps, and the errors of the sources that had failed. Throws FieldError.
 void ApplyManifest(JsonView manifest, Observation& observation);
 
 }  // namespace nodeledger

@@ -33,7 +33,7 @@ std::map<const KindSpec*, FieldSelection> SelectionsByKind() {
 
 JsonOutput RedactObject(const KindSpec& kind, JsonView object) {
   static const std::map<const KindSpec*, FieldSelection> kSelections = SelectionsByKind();
-  // The items of a list do not say what they are.
+  // Set apiVersion and kind, because the items of a list omit them.
   return kSelections.at(&kind).Apply(object).Set("apiVersion", kind.ApiVersion()).Set("kind", kind.kind);
 }
 

@@ -5,11 +5,11 @@
 
 namespace nodeledger {
 
-// An object as JSON, with only the fields that accounting reads. It is a list of what to keep, so environments,
+// Returns the object with only the fields that accounting reads. The fields are an allowlist, so environment variables,
 // commands, images, volumes and unknown labels or annotations never get through.
 JsonOutput RedactObject(const KindSpec& kind, JsonView object);
 
-// The device manager's checkpoint without its plugins' replies, which carry environment values.
+// Returns the device manager's checkpoint without the plugins' Allocate responses, which contain environment variables.
 std::string RedactDeviceCheckpoint(JsonView checkpoint);
 
 }  // namespace nodeledger

@@ -9,15 +9,16 @@
 
 namespace nodeledger {
 
-// Asks a source directly for as long as it answers. Once it is unavailable, the retries run on a thread of their own,
-// so that a source that hangs holds up no other. For one thread.
+// Calls a source directly for as long as it answers. Once the source is unavailable, retries run on a background
+// thread, so that a hanging source does not delay the other sources. Use from one thread only.
 template <typename T>
 class BackgroundRetry {
  public:
-  // What `ask` throws counts as unavailable.
+  // An exception from `ask` counts as the source being unavailable.
   explicit BackgroundRetry(std::function<Result<T>(const std::stop_token&)> ask) : ask_(std::move(ask)) {}
 
-  // A retry's answer is returned by the first call after the retry has finished.
+  // Returns the source's answer. While a retry is running, returns the last failure. The first call after the retry has
+  // finished returns the retry's answer.
   Result<T> Get(const std::stop_token& stop) {
     std::optional<Result<T>> answer = last_.Is(kUnavailable) ? TakeRetry() : Attempt([&] { return ask_(stop); });
     if (answer) last_ = answer->status();
@@ -27,7 +28,7 @@ class BackgroundRetry {
     return last_.failure();
   }
 
-  // Makes the next call ask directly.
+  // Cancels any retry, so that the next Get calls the source directly.
   void Reset() {
     retry_ = {};
     retried_.Set({});

@@ -8,10 +8,10 @@
 namespace nodeledger {
 namespace {
 
-// The device manager files devices without topology under this.
+// The NUMA node under which the device manager records devices that have no topology.
 constexpr std::int64_t kNoZone = -1;
 
-// Newer kubelets wrap the state in a string, and keep the fields beside it only for older ones.
+// Newer kubelets store the state as a JSON string in "data". The fields beside it are only there for older kubelets.
 JsonDocument ParseState(std::string_view text) {
   JsonDocument outer = JsonDocument::Parse(text);
   const std::string inner = outer.root()["data"].Text();

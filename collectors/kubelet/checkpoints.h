@@ -4,8 +4,8 @@
 
 #include "accounting/kubelet/state.h"
 
-// The kubelet's checkpoints are an internal format. Each parser throws std::runtime_error on one that it does not
-// recognise, rather than guess.
+// The format of the checkpoints is internal to the kubelet. So each parser throws std::runtime_error on a format that
+// it does not recognise, rather than guess.
 
 namespace nodeledger {
 

@@ -28,7 +28,7 @@ constexpr std::array<FlagField, 7> kFlagFields = {{
     {"cpu-cfs-quota", "cpuCFSQuota", false},
 }};
 
-// The first choice is the default.
+// Returns the field's value, which must be one of `choices`. The first choice is the default.
 std::string OneOf(JsonView field, const std::vector<std::string>& choices) {
   std::string value = field.Text();
   if (value.empty()) return choices.front();
@@ -39,7 +39,7 @@ std::string OneOf(JsonView field, const std::vector<std::string>& choices) {
 constexpr const char* kCpuOptions = "cpuManagerPolicyOptions";
 constexpr const char* kTopologyOptions = "topologyManagerPolicyOptions";
 
-// The policy options that admission models. Each is a switch or a number.
+// The policy options that our model of kubelet admission understands. Each is a boolean or a number.
 struct PolicyOption {
   const char* field;
   std::string_view name;
@@ -87,7 +87,7 @@ KubeletConfig Decode(JsonView settings) {
   return config;
 }
 
-// From "a=1,b=2".
+// Parses a flag value such as "a=1,b=2".
 JsonOutput MapOfFlag(std::string_view pairs) {
   JsonOutput map = JsonOutput::Object();
   for (std::string_view value : Split(pairs, ',')) {
@@ -122,7 +122,7 @@ KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const Kub
     try {
       const JsonDocument document = ParseYaml(text);
       if (!document.root() && file != files.front()) continue;
-      // A saved reply of /configz serves as well.
+      // A saved response of /configz is accepted too.
       const JsonView settings = document.root()["kubeletconfig"] ? document.root()["kubeletconfig"] : document.root();
       if (!settings || settings["kind"].Text("KubeletConfiguration") != "KubeletConfiguration") {
         settings.Fail("this is not a KubeletConfiguration");
@@ -136,7 +136,7 @@ KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const Kub
   for (const auto& [flag, field, is_map] : kFlagFields) {
     const auto value = flags.find(std::string(flag));
     if (value == flags.end()) continue;
-    // A flag replaces a whole map.
+    // A flag replaces the whole map, instead of being merged into it.
     merged.Set(field, is_map ? MapOfFlag(value->second) : JsonOutput(value->second));
   }
   const JsonDocument document = JsonDocument::Parse(merged.Compact());

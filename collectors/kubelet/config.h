@@ -7,24 +7,24 @@
 
 #include "accounting/kubelet/state.h"
 
-// The kubelet's settings, by its own order: defaults, then the file, then drop-ins, then flags.
-// Each function throws std::runtime_error on a value that the kubelet would refuse.
+// Reads the kubelet's settings with the kubelet's own precedence, lowest first: defaults, the config file, drop-in
+// files, flags. Each function throws std::runtime_error on a value that the kubelet would refuse.
 
 namespace nodeledger {
 
-// Values by flag name, without dashes.
+// Values by flag name, without the leading "--".
 using KubeletFlags = std::map<std::string, std::string>;
 
-// From the text of /proc/PID/cmdline. Empty unless that process is a plain kubelet.
+// Parses the text of /proc/PID/cmdline. Returns no flags unless the program is named "kubelet".
 KubeletFlags ParseKubeletCommandLine(std::string_view cmdline);
 
 // `files` is the main file, if there is one, and then the drop-ins in order.
 KubeletConfig ReadKubeletConfig(const std::vector<std::string>& files, const KubeletFlags& flags);
 
-// The reply of /configz, which has the effective values.
+// Parses the response of the kubelet's /configz, which has the effective values.
 KubeletConfig ParseConfigz(std::string_view body);
 
-// A configuration file that reads back as `config`, and has nothing else in it.
+// Returns a KubeletConfiguration file that parses back to `config` and has no other settings.
 std::string EncodeKubeletConfig(const KubeletConfig& config);
 
 }  // namespace nodeledger

@@ -11,7 +11,7 @@ namespace nodeledger {
 std::string GetFromKubelet(const std::string& url, const KubeletAccess& access, const std::stop_token& stop) {
   kube::HttpRequest request{.url = url, .timeout = std::chrono::seconds(5), .largest_body = 64ULL << 20U};
   if (access.credentials != nullptr) access.credentials->Authenticate(request, stop);
-  request.tls.server_name.clear();  // these two are about the API server
+  request.tls.server_name.clear();  // the API server's TLS name and `insecure` do not apply to the kubelet
   request.tls.insecure = access.insecure;
   if (!access.authority_file.empty()) request.tls.authority = ReadFile(access.authority_file);
 

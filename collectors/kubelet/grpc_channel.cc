@@ -54,7 +54,7 @@ ssize_t GiveEmptyFrame(nghttp2_session* /*session*/, std::int32_t /*stream*/, st
 
 }  // namespace
 
-// After any error it is of no further use.
+// A Connection must be discarded after any error.
 class GrpcChannel::Connection {
  public:
   explicit Connection(const std::string& path) : socket_(ConnectTo(path)) {
@@ -96,7 +96,7 @@ class GrpcChannel::Connection {
   }
 
  private:
-  // What we send is tiny, so a socket that cannot take it at once has nobody reading it.
+  // Our requests are tiny. If the socket cannot take one at once, the server is not reading, so that is an error.
   void Send() {
     std::string pending;
     const std::uint8_t* bytes = nullptr;
@@ -121,7 +121,7 @@ class GrpcChannel::Connection {
     Checked(result);
   }
 
-  // One call is open at a time, so every stream is that one.
+  // Only one call is open at a time, so these callbacks can ignore the stream id.
   static int OnHeader(nghttp2_session* /*session*/, const nghttp2_frame* /*frame*/, const std::uint8_t* name,
                       std::size_t name_size, const std::uint8_t* value, std::size_t value_size, std::uint8_t /*flags*/,
                       void* self) {
@@ -164,7 +164,7 @@ GrpcChannel::Reply GrpcChannel::Call(const std::string& path, const std::stop_to
       return connection_->Call(path, deadline, stop, meanwhile);
     } catch (const TransportError&) {
       Disconnect();
-      // The server may have closed an idle connection.
+      // Retry only if the connection was reused, because the server may have closed it while it was idle.
       if (is_new || steady_clock::now() >= deadline || stop.stop_requested()) throw;
     }
   }

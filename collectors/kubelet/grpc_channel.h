@@ -7,8 +7,8 @@
 
 namespace nodeledger {
 
-// Unary gRPC calls with an empty request, on one HTTP/2 connection to a Unix socket. libcurl 7.88 cannot use such a
-// connection twice, and a new one for each call costs more than the call. For one thread.
+// Makes unary gRPC calls with an empty request, over one HTTP/2 connection to a Unix socket. Use from one thread only.
+// libcurl is not used because 7.88 cannot reuse such a connection, and connecting costs more than the call itself.
 class GrpcChannel {
  public:
   struct Reply {
@@ -22,8 +22,8 @@ class GrpcChannel {
   GrpcChannel& operator=(const GrpcChannel&) = delete;
   ~GrpcChannel();
 
-  // Connects if need be. Throws kube::TransportError, at the latest after 5 s.
-  // `meanwhile`, if given, runs each time that the request has been sent.
+  // Connects if necessary. Throws kube::TransportError if the call fails or takes more than 5 s.
+  // `meanwhile`, if given, runs between sending the request and reading the reply. It runs again on a retry.
   Reply Call(const std::string& path, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
 
   void Disconnect();

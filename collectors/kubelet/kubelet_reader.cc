@@ -13,7 +13,7 @@ namespace {
 
 using std::chrono::steady_clock;
 
-// How long a kubelet that has come back is given to hear from its pod sources, and to open its HTTPS port.
+// How long a restarted kubelet may take to get its pods from all its sources, and to open its HTTPS port.
 constexpr std::chrono::seconds kStartUp(10);
 
 // If a checkpoint is unreadable, use its last good copy, because podresources omits init containers.
@@ -92,7 +92,7 @@ KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
   if (!config_) ReadConfig(stop);
   state.config = config_;
   state.just_restarted = run_is_restart_ && run_seen_ && steady_clock::now() - *run_seen_ < kStartUp;
-  // Once the managers have started, they never count again.
+  // Cache the allocatable resources: the CPU and memory managers compute them only once, when they start.
   if (state.cpu_checkpoint && state.memory_checkpoint && ActiveManagers(state) &&
       state.pod_resources->allocatable.devices.empty())
     allocatable_ = state.pod_resources->allocatable;
@@ -129,7 +129,7 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
   }
   ReadCpuCheckpoint(state);
   ReadMemoryCheckpoint(state);
-  // The kubelet writes this one only once a device plugin has registered.
+  // The kubelet writes the device checkpoint only after a device plugin has registered, so it may be missing.
   const std::string devices = DeviceCheckpointPath(paths_);
   const bool never_written =
       last_good_.devices.empty() && access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
@@ -137,7 +137,7 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
       never_written ? DeviceCheckpoint() : ReadCheckpoint(devices, ParseDeviceCheckpoint, last_good_.devices, state);
 }
 
-// Each run of the kubelet makes a new socket.
+// Detects a kubelet restart by the new socket that each start creates, and forgets what was cached before it.
 void KubeletReader::NoteRun(bool answered, const std::optional<FileStatus>& socket) {
   const bool is_first_read = !std::exchange(has_read_, true);
   if (!answered || socket == socket_ || (socket_ && socket_->is_folder)) return;
@@ -177,7 +177,7 @@ void KubeletReader::ReadConfig(const std::stop_token& stop) {
 }
 
 KubeletConfig KubeletReader::ReadConfigFiles() const {
-  // The running kubelet's own flags say which files count, and override them.
+  // The running kubelet's flags say which config files it reads. The flags also override the values in those files.
   const pid_t pid = ListenerOf(paths_.socket).value_or(0);
   const std::string cmdline = JoinPath(paths_.root, "proc/" + std::to_string(pid) + "/cmdline");
   const KubeletFlags flags = ParseKubeletCommandLine(TryReadFile(cmdline).value_or(""));

@@ -14,29 +14,29 @@
 namespace nodeledger {
 
 struct KubeletPaths {
-  std::string root;  // of the host
+  std::string root;  // where the host's file system is mounted
   std::string socket;
-  std::string state_dir;        // empty for no checkpoints
-  std::string config_uri;       // a path or an HTTP URL; empty means the kubelet's own --config, else the usual place
-  std::string config_dir;       // of drop-ins; empty means the kubelet's own --config-dir, else the usual place
-  std::string topology_policy;  // with the scope, in place of what the configuration says
+  std::string state_dir;        // empty means that no checkpoints are read
+  std::string config_uri;       // a path or an HTTP URL; if empty, the kubelet's --config, else the default path
+  std::string config_dir;       // the drop-in folder; if empty, the kubelet's --config-dir, else the default path
+  std::string topology_policy;  // if set, this and topology_scope override the kubelet's configuration
   std::string topology_scope;
 };
 
-// Reads everything that the kubelet tells, and notices when it restarts. For one thread.
+// Reads the kubelet's allocations and configuration, and notices when the kubelet restarts. Use from one thread only.
 class KubeletReader {
  public:
   KubeletReader(KubeletPaths paths, KubeletAccess access);
 
-  // podresources, then the checkpoints. Each fails by itself. The configuration is read once for each run of the
-  // kubelet, since that is when an edit takes effect.
-  // Unless `thorough`, what is allocatable is taken from the last read where it cannot have changed.
+  // Reads podresources, then the checkpoints. Each source can fail without failing the others.
+  // The configuration is read once per kubelet start, because an edit only takes effect at a restart.
+  // Unless `thorough`, the allocatable resources of the last read are reused if they cannot have changed.
   KubeletState Read(bool thorough, const std::stop_token& stop);
 
-  // True if the CPU and memory checkpoints are still those of the last read.
+  // True if the CPU and memory checkpoints have not changed since the last Read.
   [[nodiscard]] bool HasReadLatestCheckpoints() const;
 
-  // True for a short while if a kubelet that has just appeared does not serve /configz yet.
+  // True if the kubelet first answered less than 10 s ago and does not serve /configz yet.
   [[nodiscard]] bool AwaitsConfig() const;
 
  private:
@@ -65,10 +65,10 @@ class KubeletReader {
   std::optional<Instant> run_seen_;
   bool run_is_restart_ = false;
   Result<KubeletConfig> config_;
-  Statuses checkpoints_;                   // of CPU and memory, just before they were read
+  Statuses checkpoints_;                   // the CPU and memory checkpoints, just before they were read
   std::optional<FileStatus> devices_;      // the same for the device checkpoint
-  std::optional<Allocation> allocatable_;  // kept only without devices, whose health can change at any time
-  Texts last_good_;                        // of this run of the kubelet
+  std::optional<Allocation> allocatable_;  // not cached if there are devices: their health can change at any time
+  Texts last_good_;                        // the last checkpoints that parsed, since the kubelet started
   BackgroundRetry<KubeletConfig> configz_;
 };
 

@@ -16,7 +16,7 @@ constexpr std::string_view kGrpcOk = "0";
 constexpr std::string_view kGrpcResourceExhausted = "8";
 constexpr std::string_view kGrpcUnimplemented = "12";
 
-// The kubelet's bucket, which all its clients share, gains a token every 10 ms.
+// The kubelet rate-limits all podresources clients with one token bucket, which gains a token every 10 ms.
 constexpr std::chrono::milliseconds kFirstPause = 10ms;
 constexpr std::chrono::milliseconds kLongestPause = 640ms;
 
@@ -48,7 +48,7 @@ PodResources PodResourcesClient::Read(std::optional<Allocation> allocatable, con
                                       const std::function<void()>& meanwhile) {
   std::uint64_t* failures = &failed_calls_.allocatable;
   try {
-    // Managers that had started by the first reply had started by the second.
+    // Ask for allocatable first: if it shows a manager running, List includes that manager's allocations.
     if (!allocatable) allocatable = DecodeAllocatableResponse(Call("GetAllocatableResources", stop));
     failures = &failed_calls_.list;
     return {DecodeListResponse(Call("List", stop, meanwhile)), *std::move(allocatable)};

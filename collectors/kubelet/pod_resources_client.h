@@ -9,21 +9,21 @@
 
 namespace nodeledger {
 
-// Asks the kubelet's podresources socket.
-// A folder in place of the socket is a recording, with the replies in List.pb and GetAllocatableResources.pb.
+// A client of the kubelet's podresources API.
+// If `socket` is a folder, the client replays the recorded replies in its List.pb and GetAllocatableResources.pb.
 class PodResourcesClient {
  public:
   explicit PodResourcesClient(std::string socket) : socket_(std::move(socket)), channel_(socket_) {}
 
-  // Retries briefly when rate-limited. Throws std::runtime_error, naming the cause and the cure.
-  // What is `allocatable` already need not be asked for. `meanwhile` may run while the kubelet lists its pods.
+  // Calls List, and also GetAllocatableResources unless `allocatable` is given. Retries briefly when rate-limited.
+  // `meanwhile` may run while the List call is in flight. Throws std::runtime_error, naming the cause and the fix.
   PodResources Read(std::optional<Allocation> allocatable, const std::stop_token& stop,
                     const std::function<void()>& meanwhile);
 
   // Call when the socket has been replaced.
   void Disconnect() { channel_.Disconnect(); }
 
-  // One reply as it came, without its frame.
+  // Returns the raw protobuf reply to one call, without its gRPC frame.
   std::string Call(const std::string& method, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
 
   [[nodiscard]] FailedCalls failed_calls() const { return failed_calls_; }

@@ -22,7 +22,7 @@ constexpr std::uint32_t Bytes(std::uint32_t field) {
   return protozero::tag_and_type(field, protozero::pbf_wire_type::length_delimited);
 }
 
-// Node 0 is an empty NUMANode, since zeros are not sent. No topology at all means no affinity.
+// NUMA node 0 arrives as an empty NUMANode, because protobuf omits zeros. A missing topology means no NUMA affinity.
 template <typename Add>
 void ReadTopology(pbf_reader topology, const Add& add_zone) {
   while (topology.next(1, protozero::pbf_wire_type::length_delimited)) {
@@ -33,7 +33,7 @@ void ReadTopology(pbf_reader topology, const Add& add_zone) {
   }
 }
 
-// A device on two nodes comes twice, with the same id.
+// A device on two NUMA nodes is listed twice, with the same id.
 void ReadDevices(pbf_reader message, Devices& devices) {
   std::string resource;
   std::vector<std::string> ids;
@@ -76,7 +76,8 @@ MemoryBlock ReadMemory(pbf_reader message) {
   return block;
 }
 
-// Three messages have these fields, under different numbers. Zero is a field that the message lacks.
+// The protobuf field numbers of an allocation, which differ among the three messages that have one. Zero means that the
+// message lacks the field.
 struct AllocationFields {
   std::uint32_t devices;
   std::uint32_t cpus;

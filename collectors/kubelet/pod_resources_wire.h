@@ -12,7 +12,7 @@ namespace nodeledger {
 // The one message in the body of a unary gRPC reply.
 std::string_view UnframeGrpc(std::string_view body);
 
-// Sorted by name: the kubelet's own order changes from call to call.
+// Returns the pods sorted by name, because the kubelet's own order changes from call to call.
 std::vector<ListedPod> DecodeListResponse(std::string_view message);
 
 Allocation DecodeAllocatableResponse(std::string_view message);

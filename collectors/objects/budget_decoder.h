@@ -5,7 +5,7 @@
 
 namespace nodeledger {
 
-// From the status of a NodeUsage. One that is malformed in any way counts as withdrawn.
+// Decodes the budget in the status of a NodeUsage. A budget that is malformed in any way counts as no budget.
 IssuedBudget DecodeBudget(JsonView object);
 
 }  // namespace nodeledger

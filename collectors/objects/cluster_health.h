@@ -11,7 +11,8 @@ struct ClusterHealth {
   Status status;            // the first failure
 };
 
-// A quota system that is not installed is simply absent. If the Nodes are unknown, their total is dropped.
+// A quota system whose CRDs are not installed is not a failure. If the Node watch is loading or failing, this clears
+// the cluster's total allocatable in `view`.
 ClusterHealth CheckHealth(ObjectStore::View& view);
 
 }  // namespace nodeledger

@@ -9,7 +9,7 @@ namespace nodeledger {
 // What one-shot commands know of the cluster.
 struct ClusterObjects {
   Result<Node> node;
-  Result<PodList> pods;  // this node's
+  Result<PodList> pods;  // the pods of this node
   Result<QuotaInputs> quotas;
   Findings findings;
   AdmissionDefaults defaults;

@@ -40,7 +40,7 @@ CacheStatus ClusterWatch::Fill(Snapshot& snapshot) {
   } else {
     snapshot.pods = FailureOfWatch(pods);
   }
-  // A Node hardly changes, so a list will do where it may not be watched.
+  // A Node hardly changes, so the listed copy is good enough even if the watch is forbidden.
   if (contents.nodes.empty()) {
     snapshot.node = node.has_listed ? NoSuchNode(snapshot.node_name) : FailureOfWatch(node);
   } else {

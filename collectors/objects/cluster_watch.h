@@ -9,18 +9,19 @@
 
 namespace nodeledger {
 
-// Watches this node's pods and its own Node, and nothing else: there is one of these on every node.
+// Watches only this node's pods and its Node. Every node runs these watches, so they must be cheap for the API server.
 class ClusterWatch {
  public:
   // `on_change` runs on the watches' threads.
   ClusterWatch(kube::Cluster& cluster, const std::string& node_name, const std::function<void()>& on_change);
 
-  // Sets the snapshot's pods and Node. While the whole API is away they keep their last values. One that is refused,
-  // or keeps failing while the other works, becomes a failed source instead. For one thread.
+  // Sets the snapshot's pods and Node. While the API server is unreachable, both keep their last values. But a watch
+  // that is refused, or that keeps failing while the other watch works, becomes a failed source. Call from one thread
+  // only.
   CacheStatus Fill(Snapshot& snapshot);
 
-  // Call after each scan. A kubelet that keeps disagreeing with the cache is the first sign of a watch that has gone
-  // silent, so that is then opened anew, once.
+  // Call after each scan, saying whether the kubelet disagrees with the pod cache. A lasting disagreement is the first
+  // sign that the pod watch has gone silent. So after 4 s the watch is reopened, once per disagreement.
   void NoteDisagreement(bool disagrees);
 
  private:

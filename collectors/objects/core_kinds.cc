@@ -160,7 +160,7 @@ const std::vector<const KindSpec*>& KindsInFiles() {
   return kKinds;
 }
 
-// The reports are read first, so that each pod in a report is also among the pods.
+// NodeUsages come before Pods, so that each pod in a report is also in the list of pods.
 std::vector<const KindSpec*> KindsOfAggregator() {
   std::vector<const KindSpec*> kinds = {&kNodeUsages, &kPods, &kNamespaces, &kNodes};
   std::ranges::copy_if(QuotaKinds(), std::back_inserter(kinds),

@@ -13,16 +13,17 @@ extern const KindSpec kPods;
 extern const KindSpec kNodes;
 extern const KindSpec kNamespaces;
 extern const KindSpec kNodeUsages;
-// These two change how a pod in a file is read. They add to Decoding::defaults, and are never watched.
+// RuntimeClasses and LimitRanges supply the defaults for pods that are read from files. Decoding them adds to
+// Decoding::defaults. They are never watched.
 extern const KindSpec kRuntimeClasses;
 extern const KindSpec kLimitRanges;
 
-// The kinds that can come from a file or a capture: those of the quota systems too, but not NodeUsage.
+// The kinds that can come from a file or a capture. This includes the quota systems' kinds, but not NodeUsage.
 const std::vector<const KindSpec*>& KindsInFiles();
 // The kinds that the aggregator watches.
 std::vector<const KindSpec*> KindsOfAggregator();
 
-// Across all namespaces.
+// The objects of that kind in all namespaces.
 kube::Collection CollectionOf(const KindSpec& kind, std::string field_selector = "");
 kube::Collection PodsOfNode(const std::string& node_name);
 kube::Collection NodeNamed(const std::string& node_name);

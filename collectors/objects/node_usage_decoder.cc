@@ -9,7 +9,7 @@
 namespace nodeledger {
 namespace {
 
-// These keep every sum over a cluster far from overflow.
+// These bounds on a report keep every cluster-wide sum far from overflow.
 constexpr Quantity kMostCpus = Quantity::Units(100'000);
 constexpr Quantity kMostBytes = Quantity::Bytes(1ULL << 50U);
 constexpr Quantity kMostConsumed = Quantity::Nanos(Quantity::kNanosPerUnit * 1'000'000'000'000 * 1'000'000'000);

@@ -7,7 +7,7 @@ namespace nodeledger {
 
 inline constexpr std::size_t kMostPodsInReport = 2000;
 
-// Whatever is wrong with the report, or beyond belief in it, becomes the failure of `report`.
+// If the report is malformed or has implausible values, the result's `report` holds the failure.
 NodeUsage DecodeNodeUsage(JsonView object);
 
 }  // namespace nodeledger

@@ -40,7 +40,8 @@ ObjectType TypeOf(JsonView object, JsonView list) {
   return {version.substr(0, version.find('/') == std::string::npos ? 0 : version.find('/')), std::string(own_kind)};
 }
 
-// One reading of one file, which takes either the kinds that shape pods or all the others.
+// Makes one pass over one file. The shaping pass takes only RuntimeClasses and LimitRanges, which set the defaults of
+// pods. The other pass takes all other kinds.
 class FileReader {
  public:
   FileReader(const File& file, bool shaping_pass, const OnObject& on_object, const OnInvalid& on_invalid)
@@ -70,7 +71,7 @@ class FileReader {
         for (const JsonView item : items.Items()) Add(item, object);
         return;
       }
-      // Settings of other tools often lie among manifests: a kustomization, a chart's values.
+      // Skip what is not a Kubernetes object: a kustomization or a chart's values often lie among the manifests.
       const bool is_object = object["metadata"] || object["spec"];
       if (!is_object) return;
       const ObjectType type = TypeOf(object, list);
@@ -86,7 +87,8 @@ class FileReader {
   const OnInvalid& on_invalid_;
 };
 
-// Saves parsing most files twice. Text with NUL bytes is UTF-16, in which the words cannot be searched for.
+// A quick text search, so that most files are parsed only once. A file with NUL bytes is UTF-16, which this search
+// cannot read, so such a file is always parsed.
 bool MayShapePods(const File& file) {
   const std::initializer_list<std::string_view> signs = {"RuntimeClass", "LimitRange", std::string_view("\0", 1)};
   return std::ranges::any_of(signs,

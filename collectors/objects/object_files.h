@@ -8,9 +8,9 @@
 
 namespace nodeledger {
 
-// Reads objects from YAML or JSON: documents, or lists of them. A path is a file, a folder (its *.yaml, *.yml and
-// *.json at any depth) or "-" for standard input. Throws std::runtime_error, naming the file, if one cannot be read or
-// is neither format.
+// Reads objects, or lists of objects, from YAML or JSON. A path is a file, a folder (its *.yaml, *.yml and *.json at
+// any depth) or "-" for standard input.
+// Throws std::runtime_error, naming the file, if a file cannot be read or is neither YAML nor JSON.
 ClusterObjects ReadObjectFiles(const std::vector<std::string>& paths, const std::string& node_name,
                                const ObjectTap& tap = {});
 
@@ -25,8 +25,8 @@ struct ObjectType {
   [[nodiscard]] bool Is(const KindSpec& spec) const { return Is(spec.group, spec.kind); }
 };
 
-// The same reading, object by object: first the RuntimeClasses and LimitRanges, then the rest. A FieldError, even one
-// of `on_object`, goes to `on_invalid`. `origin` names the file.
+// Reads files as ReadObjectFiles does, but passes each object to `on_object`: first the RuntimeClasses and LimitRanges,
+// then the rest. Any FieldError goes to `on_invalid`, even if `on_object` threw it. `origin` names the file.
 using OnObject = std::function<void(const ObjectType& type, JsonView object, const std::string& origin)>;
 using OnInvalid = std::function<void(const std::string& origin, const std::string& problem)>;
 void VisitObjectFiles(const std::vector<std::string>& paths, const OnObject& on_object, const OnInvalid& on_invalid);

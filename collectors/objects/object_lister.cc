@@ -12,7 +12,7 @@ class Lister {
  public:
   Lister(kube::Api& api, ObjectStore& store) : api_(api), store_(store) {}
 
-  // Once the server has proved to be away, it is not waited for again.
+  // Once the API server has failed to answer or has rejected our credentials, later lists fail without a request.
   Status List(const KindSpec& kind, kube::Collection collection) {
     if (!reachability_) return reachability_;
     kube::Store& feed = store_.FeedOf(kind);
@@ -28,7 +28,7 @@ class Lister {
     }
   }
 
-  // Lists the whole kind. A failure makes the quotas incomplete, and the result false.
+  // Lists every object of the kind. On failure, marks the quotas as incomplete and returns false.
   bool ListForQuotas(const KindSpec& kind) {
     const Status status = List(kind, CollectionOf(kind));
     if (!status) completeness_ = Failure{completeness_.error() + (completeness_ ? "" : "; ") + status.error()};
@@ -39,7 +39,8 @@ class Lister {
   [[nodiscard]] const Status& completeness() const { return completeness_; }
 
  private:
-  // Rights are checked before routes, so a 403 does not say whether the kind exists. Discovery is open to all.
+  // The API server authorizes a request before it routes it, so a 403 does not say whether the kind exists. Ask
+  // discovery instead, which every user may read.
   bool IsNotInstalled(const kube::ApiError& error, const KindSpec& kind) {
     if (error.status() != kube::kForbidden) return error.status() == kube::kNotFound;
     return std::ranges::all_of(kind.Paths(), [this](const std::string& path) {
@@ -87,7 +88,7 @@ ClusterObjects ListClusterObjects(kube::Api& api, const ListScope& scope, const 
   }
   const QuotaNeeds needs = scope.quotas ? ListQuotas(lister, store) : QuotaNeeds();
   const bool for_node = !node_name.empty();
-  // Even where there is no quota, a check of the cluster must see an opt-in on a Namespace.
+  // A check of the whole cluster needs the Namespaces even without quotas, because a Namespace can have an opt-in.
   if (needs.has_quotas || (scope.quotas && !for_node)) lister.ListForQuotas(kNamespaces);
   const bool has_all_nodes = needs.all_nodes && lister.ListForQuotas(kNodes);
   const bool has_all_pods = needs.has_quotas && lister.ListForQuotas(kPods);

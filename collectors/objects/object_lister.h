@@ -8,13 +8,13 @@
 namespace nodeledger {
 
 struct ListScope {
-  std::string node_name;  // empty for no Node, and none of its pods
+  std::string node_name;  // the Node to list, with its pods; empty for none
   bool quotas = true;
   bool admission_defaults = false;  // RuntimeClasses and LimitRanges
 };
 
-// Lists what one-shot commands need, once. A quota system that is not installed is simply absent. Each list fails by
-// itself; the cluster's pods are listed only if there are quotas.
+// Lists what one-shot commands need, once. A quota system whose CRDs are not installed is not a failure.
+// Each list can fail without failing the others. The pods of the whole cluster are listed only if there are quotas.
 ClusterObjects ListClusterObjects(kube::Api& api, const ListScope& scope, const ObjectTap& tap);
 
 }  // namespace nodeledger

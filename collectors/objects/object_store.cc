@@ -14,7 +14,7 @@ MalformedQuota MalformedQuotaOf(const KindSpec& kind, const PodName& object, std
            .ns = ns,
            .name = name,
            .id = SubjectOf(plain_kind, ns, name),
-           // An owner must be in the namespace of what it owns.
+           // An ownerReference cannot cross namespaces.
            .owner = ns == object.ns ? Owner{kind.ApiVersion(), plain_kind, object.name, std::move(uid)} : Owner()},
           SubjectOf(kind.QualifiedKind(), ns, name),
           std::move(problem)};
@@ -56,13 +56,13 @@ ObjectStore::Decoded ObjectStore::Decode(const KindSpec& kind, JsonView object) 
   std::string uid;
   Status status = Attempt([&] {
     own_name = kind.NameOf(object);
-    // The API server would add a suffix to a generateName.
+    // Make a generateName unique with a suffix, as the API server would.
     if (!object["metadata"]["name"]) own_name.name += std::to_string(from_files_.size());
     if (kind.quota_name != nullptr) uid = object["metadata"]["uid"].Text();
     decoding.name = own_name;
     decoded.object = kind.decode(object, decoding);
   });
-  // A capture must have the invalid objects too.
+  // Tap invalid objects too, because a capture must include them.
   if (settings_.tap) status.Update(Attempt([&] { settings_.tap(kind, object); }));
   if (!status) decoding.problems.push_back(status.error());
   decoded.name = std::move(decoding.name);

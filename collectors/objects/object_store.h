@@ -11,12 +11,12 @@
 
 namespace nodeledger {
 
-// Sees each object that a store takes in. It may throw FieldError.
+// A callback for each object that a store receives. It may throw FieldError.
 using ObjectTap = std::function<void(const KindSpec& kind, JsonView object)>;
 
 // Holds decoded API objects, whether they come from files, captures, lists or watches. An invalid object becomes an
-// invalid-object finding, and costs nothing else.
-// One thread for each kind may feed it while any thread reads it. Files must be added before anything else runs.
+// invalid-object finding, and does not affect the other objects.
+// One thread per kind may feed the store while any thread reads it. Add files before any other use of the store.
 class ObjectStore {
  public:
   struct Settings {
@@ -30,7 +30,7 @@ class ObjectStore {
     std::vector<std::pair<const KindSpec*, kube::WatchHealth>> health;  // in the order of the kinds
   };
 
-  // Read goes through `kinds` in their order.
+  // Read() reads the kinds in the order of `kinds`.
   ObjectStore(const std::vector<const KindSpec*>& kinds, Settings settings);
   ObjectStore(const ObjectStore&) = delete;
   ObjectStore& operator=(const ObjectStore&) = delete;
@@ -39,14 +39,14 @@ class ObjectStore {
   // Where a list or a watch of one of the kinds delivers its objects.
   kube::Store& FeedOf(const KindSpec& kind);
 
-  // `origin` names the file. An object that is given twice counts once, as it was given last.
+  // `origin` names the file. If an object is added twice, the last definition wins.
   // RuntimeClasses and LimitRanges must come before the pods that they apply to.
   void AddFromFile(const KindSpec& kind, JsonView object, const std::string& origin);
-  // For something in a file that cannot be told to be of any kind.
+  // Records a finding for something in a file whose kind cannot be determined.
   void AddInvalidFile(const std::string& origin, const std::string& problem);
 
   [[nodiscard]] View Read() const;
-  // How many objects of that kind the last list or the watch has given.
+  // How many objects of that kind the store has from a list or a watch.
   [[nodiscard]] std::size_t CountOf(const KindSpec& kind) const { return TableOf(kind).size(); }
   [[nodiscard]] const AdmissionDefaults& defaults() const { return defaults_; }
 
@@ -55,7 +55,7 @@ class ObjectStore {
 
   struct Decoded {
     PodName name;
-    std::shared_ptr<StoredObject> object;  // null if there is no value
+    std::shared_ptr<StoredObject> object;  // null if there is nothing to store
     std::unique_ptr<StoredObject::Defects> defects;
   };
 

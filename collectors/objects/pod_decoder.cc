@@ -81,7 +81,8 @@ bool HasCrossNamespaceAffinity(JsonView affinity) {
   return false;
 }
 
-// The server adds the grace period to a timestamp that already includes it.
+// ResourceQuota stops charging a terminating pod at deletionTimestamp plus the grace period. The timestamp already
+// includes the grace period, but Kubernetes adds it again, so we do too.
 std::optional<WallTime> ChargedUntil(JsonView metadata) {
   const JsonView timestamp = metadata["deletionTimestamp"];
   const JsonView grace = metadata["deletionGracePeriodSeconds"];
@@ -109,7 +110,7 @@ std::string RefusalOf(JsonView status) {
   return is_refusal && status["phase"].Text() == "Failed" ? reason : "";
 }
 
-// `admission` is null for a pod that the server has admitted already.
+// `admission` is null for a pod that the API server has already admitted.
 void ReadDetails(JsonView object, JsonView status, const AdmissionDefaults* admission, Pod& pod) {
   const JsonView metadata = object["metadata"];
   const JsonView spec = object["spec"];
@@ -138,7 +139,7 @@ void ReadDetails(JsonView object, JsonView status, const AdmissionDefaults* admi
   DefaultRequests(pod);
   if (admission != nullptr) Admit(*admission, pod);
   if (!has_qos) pod.qos = QosOfSpec(pod);
-  ChargeOf(pod);  // so that a sum out of range shows here, and nowhere later
+  ChargeOf(pod);  // throws if a sum overflows, so that later code need not handle that
 }
 
 }  // namespace
@@ -152,7 +153,7 @@ Pod DecodePod(JsonView object, const AdmissionDefaults& defaults) {
       .static_uid = annotations["kubernetes.io/config.mirror"].Text(annotations["kubernetes.io/config.hash"].Text()),
       .node = object["spec"]["nodeName"].Text()};
   try {
-    // A stored pod was admitted under the classes and ranges of its day, not under today's.
+    // A stored pod got its defaults when it was admitted, so today's RuntimeClasses and LimitRanges do not apply.
     ReadDetails(object, object["status"], metadata["resourceVersion"] ? nullptr : &defaults, pod);
   } catch (const std::runtime_error& error) {
     pod.validity = Failure{error.what(), Failure::Kind::kInvalid};

@@ -4,17 +4,17 @@
 
 namespace nodeledger {
 
-// Applies the API server's defaults, so that a hand-written manifest reads like the stored pod. Throws FieldError only
-// if the pod cannot be identified; any other fault fails its `validity`.
+// Applies the API server's defaults, so that a hand-written manifest decodes like the stored pod.
+// Throws FieldError only if the pod cannot be identified. Any other fault is recorded in the pod's `validity`.
 Pod DecodePod(JsonView object, const AdmissionDefaults& defaults = {});
 
-// One more pod like this Pod or pod template, whatever status and identity it has. Throws FieldError.
+// Returns the new pod that this Pod or pod template would create, ignoring its status and identity. Throws FieldError.
 Pod DecodeNewPod(const PodName& name, JsonView object, const AdmissionDefaults& defaults);
 
 // Throws FieldError.
 Node DecodeNode(JsonView object);
 
-// Add one RuntimeClass or LimitRange. They throw FieldError.
+// Each adds one RuntimeClass or LimitRange to `defaults`, and throws FieldError if the object is invalid.
 void AddRuntimeClass(JsonView object, AdmissionDefaults& defaults);
 void AddLimitRange(JsonView object, AdmissionDefaults& defaults);
 

@@ -6,12 +6,12 @@ namespace nodeledger {
 
 struct Workload {
   std::string subject;  // Kind/namespace/name
-  Pod pod;              // one more of it, as admission would leave it
+  Pod pod;              // a new pod of this workload, with the admission defaults applied
 };
 
-// The Pods, and the templates of the Deployments, Jobs and their like, in a file, a folder or "-". RuntimeClasses and
-// LimitRanges there add to `defaults`. An object without a namespace is in `ns`.
-// Throws std::runtime_error, naming file, line and field, if one is invalid or there is none.
+// Reads the Pods, and the pod templates of Deployments, Jobs and similar workloads, from a file, a folder or "-". Any
+// RuntimeClasses and LimitRanges there add to `defaults`. An object without a namespace is put in `ns`.
+// Throws std::runtime_error if there is no workload, or if one is invalid, naming its file, line and field.
 std::vector<Workload> ReadWorkloads(const std::string& path, const std::string& ns, AdmissionDefaults defaults);
 
 }  // namespace nodeledger

@@ -77,7 +77,7 @@ void CpuSampler::SampleOnly(const Result<CpuSet>& cpus) {
   had_gap_ = had_gap_ || (!status_ && !followed_.empty());
 }
 
-// False if the map is full.
+// Adds the cgroup's counts to `ticks`, and starts counting if the cgroup is new. False if the BPF map is full.
 bool CpuSampler::Follow(std::uint64_t cgroup_id, ZoneTicks& ticks) {
   for (const int zone : zones_) {
     const ZoneTickKey key{cgroup_id, static_cast<std::uint64_t>(zone)};

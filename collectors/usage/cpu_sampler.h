@@ -10,21 +10,22 @@
 
 namespace nodeledger {
 
-// Counts in which zone each pod runs, by sampling a CPU clock through BPF. cgroup v2 has no per-CPU usage.
-// It adds nothing to the scheduler's path, but it does interrupt the CPUs that it samples. Thread-safe.
+// Counts in which zone each pod runs, by sampling a CPU clock through BPF. This is needed because cgroup v2 has no
+// per-CPU usage. The sampler adds nothing to the kernel scheduler's path, but it does interrupt the CPUs that it
+// samples. Thread-safe.
 class CpuSampler {
  public:
-  // Loads the program, and samples no CPU yet. Throws std::runtime_error, with the reason, where BPF cannot be had.
+  // Loads the BPF program, but samples no CPU yet. Throws std::runtime_error, with the reason, if BPF is unavailable.
   explicit CpuSampler(ZoneSet zones);
   CpuSampler(const CpuSampler&) = delete;
   CpuSampler& operator=(const CpuSampler&) = delete;
   ~CpuSampler();
 
-  // From now on, samples exactly these CPUs. While they are unknown it samples none.
+  // From now on, samples exactly these CPUs. If `cpus` is a failure, samples none.
   void SampleOnly(const Result<CpuSet>& cpus);
 
-  // The ticks of each pod since it was first passed here; other pods are forgotten. A pod is left out if the sampler
-  // missed some CPU since the last call. Fails if it is missing one now.
+  // Returns each pod's ticks since the pod was first passed here, and forgets the pods that are not in `pods`.
+  // Leaves out the pods if some CPU went unsampled since the last call. Fails if some CPU is unsampled now.
   Result<std::map<std::string, ZoneTicks>> Count(const std::map<std::string, PodCgroup>& pods);
 
  private:

@@ -6,7 +6,7 @@
 
 namespace nodeledger {
 
-// From the kubelet's /stats/summary. Throws std::runtime_error.
+// Parses the response of the kubelet's /stats/summary. Throws std::runtime_error.
 ReportedPods ParseStatsSummary(std::string_view body);
 
 }  // namespace nodeledger

@@ -19,7 +19,7 @@ Result<CpuSet> CpusToSample(const ZoneLedger& ledger) {
 bool NeedsKubeletStats(const PodList& pods, const CgroupPass& pass) {
   return std::ranges::any_of(pods, [&pass](const auto& pod) {
     const auto cgroup = pass.pods.find(pod->KubeletUid());
-    // Without a RuntimeClass, a missing cgroup is only a container that has just ended.
+    // A pod without a RuntimeClass is not sandboxed: a missing cgroup only means that a container has just ended.
     return !pod->runtime_class.empty() && cgroup != pass.pods.end() && HasSandboxedContainers(*pod, cgroup->second);
   });
 }

@@ -20,7 +20,7 @@ struct UsageSettings {
   KubeletAccess kubelet;
 };
 
-// Makes passes over the pods' cgroups, with the sampler's ticks beside them. Thread-safe.
+// Makes passes over the pods' cgroups, and adds the BPF sampler's ticks to each pass. Thread-safe.
 class UsageCollector {
  public:
   UsageCollector(cgroups::PodCgroups& cgroups, UsageSettings settings)
@@ -28,11 +28,12 @@ class UsageCollector {
         settings_(std::move(settings)),
         stats_([this](const std::stop_token& stop) { return AskStats(stop); }) {}
 
-  // Moves the sampler onto the ledger's shared pool, less any isolated CPUs: those who have a CPU to themselves asked
-  // for silence. Loads it first if this host needs one.
+  // Makes the sampler sample the ledger's shared pool, except isolated CPUs. Workloads on exclusive or isolated CPUs
+  // must not be interrupted. Loads the sampler first if this host needs it.
   void Follow(const ZoneLedger& ledger);
 
-  // The kubelet's stats are asked only if one of `pods` has containers without a host cgroup.
+  // Reads every pod's cgroups. Also calls /stats/summary, but only if one of `pods` has containers without a host
+  // cgroup.
   // Throws std::runtime_error if there is no cgroup tree. See PodCgroups::ReadAll for `earlier`.
   std::shared_ptr<const CgroupPass> Pass(const Result<PodList>& pods, const std::stop_token& stop,
                                          const CgroupPass* earlier = nullptr);
@@ -43,9 +44,9 @@ class UsageCollector {
 
   cgroups::PodCgroups& cgroups_;
   const UsageSettings settings_;
-  BackgroundRetry<ReportedPods> stats_;   // for the one thread that makes passes
+  BackgroundRetry<ReportedPods> stats_;   // used only by the thread that calls Pass
   std::mutex mutex_;                      // guards all below
-  std::optional<ZoneSet> sampler_zones_;  // for which loading was last decided
+  std::optional<ZoneSet> sampler_zones_;  // the zones when LoadSampler last made its decision
   bool sampler_wanted_ = false;
   Result<std::shared_ptr<CpuSampler>> sampler_ = Failure{"the BPF sampler is not loaded"};
 };
