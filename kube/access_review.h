@@ -8,8 +8,8 @@ namespace nodeledger::kube {
 
 enum class Access { kAllowed, kUnauthenticated, kForbidden };
 
-// Asks the API server whose token this is, and whether that user may get the non-resource URL `path`.
-// Throws ApiError or FieldError if it gives no verdict.
+// Authenticates `token` with a TokenReview, then asks with a SubjectAccessReview whether its user may get the
+// non-resource URL `path`. Throws ApiError or FieldError if the API server gives no verdict.
 Access ReviewAccess(Writer& api, const std::string& token, const std::string& path);
 
 }  // namespace nodeledger::kube

@@ -5,7 +5,7 @@
 namespace nodeledger::kube {
 namespace {
 
-// An empty patch, as a dry run, returns the object and changes nothing.
+// If get is forbidden, tries an empty dry-run patch, which returns the object and changes nothing.
 JsonDocument GetOrPatch(Api& api, const std::string& path) {
   try {
     return api.Get(path);

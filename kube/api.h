@@ -12,14 +12,14 @@
 
 namespace nodeledger::kube {
 
-// The name under which the server records our writes.
+// The field manager of our writes, as it appears in managedFields.
 inline constexpr const char* kFieldManager = "nodeledger";
 
-// Some objects of one kind.
+// What to list or watch: the objects of one kind that match a field selector.
 struct Collection {
   std::string path;                      // such as /api/v1/pods
-  std::string field_selector;            // without one, the collection is taken to be large
-  std::vector<std::string> other_paths;  // of other API versions, to try in order if `path` is not served
+  std::string field_selector;            // if empty, the collection is assumed to be large, and is listed in pages
+  std::vector<std::string> other_paths;  // other API versions, tried in order if `path` is not served
 };
 
 // "field=value", with the value escaped as field selectors need.
@@ -33,11 +33,11 @@ struct ListHandler {
 struct WatchHandler {
   std::function<void()> opened;
   OnWatchEvent event;
-  std::stop_token abandon;      // ends an open watch as if the server had
-  bool expects_silence = true;  // the last watch of this collection brought no change
+  std::stop_token abandon;      // a stop request ends the open watch without an error
+  bool expects_silence = true;  // true if the previous watch of this collection brought no change
 };
 
-// The API server's side of a write. Each call returns the object as stored, and throws ApiError.
+// The API calls that write. Create and the patches return the object as stored. Every call throws ApiError on failure.
 class Writer {
  public:
   Writer() = default;
@@ -47,29 +47,32 @@ class Writer {
 
   virtual JsonDocument Create(const std::string& collection_path, const std::string& object) = 0;
   virtual JsonDocument MergePatch(const std::string& path, const std::string& patch) = 0;
-  // RFC 6902, which can replace a map whole and can store a null.
+  // A JSON patch (RFC 6902). Unlike a merge patch, it can replace a whole map and can store a null.
   virtual JsonDocument JsonPatch(const std::string& path, const std::string& patch) = 0;
-  // Only while it is still the object with this UID. One that is gone already is no error.
+  // Deletes the object only if it still has this UID. An object that is already gone or replaced is not an error.
   virtual void Delete(const std::string& path, const std::string& uid) = 0;
 };
 
-// Everything that we ask of the API server. ApiClient is the real one. Each call throws ApiError.
+// All the API calls that nodeledger makes. ApiClient is the real implementation. Every call throws ApiError on failure.
 class Api : public Writer {
  public:
   virtual JsonDocument Get(const std::string& path) = 0;
   virtual JsonDocument Replace(const std::string& path, const std::string& object) = 0;
-  // Lists page by page, no older than `version`: "0" takes any, and "" the newest. Returns the list's version.
+  // Lists page by page, at a resourceVersion no older than `version`: "0" accepts any, and "" asks for the newest.
+  // Returns the list's resourceVersion.
   virtual std::string List(const Collection& collection, std::string version, const ListHandler& handler) = 0;
-  // Returns when the server ends the watch, or after a long silence. An ERROR event is thrown, with its own status.
+  // Watches from the resourceVersion `version`. Returns when the server ends the watch, or after a long silence. An
+  // ERROR event is thrown as an ApiError with the event's status code.
   virtual void Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) = 0;
-  // In bytes, of the last request that succeeded.
+  // The size in bytes of the last successful response's body.
   [[nodiscard]] virtual std::size_t last_reply_size() const = 0;
 };
 
-// Reads an object with the right to get it or, failing that, to patch it. Empty if there is no such object.
+// Gets an object. If RBAC forbids get, reads it with a dry-run patch instead. Empty if there is no such object.
 std::optional<JsonDocument> FindObject(Api& api, const std::string& path);
 
-// Lists the collection in the first of its versions that the server has, and makes that its `path`.
+// Lists the collection in the first of its API versions that the server serves, and sets `collection.path` to that API
+// version's path. `version` and the result are resourceVersions, as in Api::List.
 std::string ListServedVersion(Api& api, Collection& collection, const std::string& version, const ListHandler& handler);
 
 }  // namespace nodeledger::kube

@@ -19,10 +19,12 @@ constexpr int kMostListRestarts = 3;
 constexpr int kLongestRetryAfterSeconds = 300;
 constexpr long kBadGateway = 502;  // stands for a reply that we cannot read
 
-// Requests can queue behind a slow credential plugin, which a restart would not cure.
+// How far past its timeout a request may run before /healthz fails. This is generous because requests can queue behind
+// a slow credential plugin, which a restart would not cure.
 constexpr std::chrono::minutes kStuckBeyondTimeout(5);
 
-// Bookmarks come about once a minute, but only while etcd reports progress.
+// A watch that is silent for this long is reopened. Bookmarks come about once a minute, but only while etcd reports
+// progress, so a healthy watch can be silent too.
 constexpr std::chrono::seconds kLongestWatchSilence = 150s;
 
 std::string Query(const Collection& collection) {
@@ -162,7 +164,8 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
     if (!next_page.empty()) {
       url += "&continue=" + UrlEncode(next_page);
     } else if (!version.empty()) {
-      // With a limit, a bare version means exactly that one, from which no watch of a restarted server can start.
+      // With a limit, resourceVersion alone means exactly that version. A restarted API server cannot start a watch
+      // from so old a version, so ask for NotOlderThan.
       url += "&resourceVersionMatch=NotOlderThan&resourceVersion=" + UrlEncode(version);
     }
     try {
@@ -175,7 +178,7 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
       });
       if (next_page.empty()) return listed;
     } catch (const ApiError& error) {
-      // The version, or the snapshot behind the pages, has expired.
+      // On 410 Gone, the resourceVersion or the continue token has expired, so start over from the newest version.
       if (error.status() != kGone || ++restarts > kMostListRestarts) throw;
       next_page.clear();
       version.clear();
@@ -185,8 +188,8 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
 
 void ApiClient::Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) {
   std::random_device random;
-  // When the server ends a watch, we keep the connection. When we give up on a silent one, we pay for a TLS handshake.
-  // So a watch that is likely to stay silent asks the server to end it first.
+  // If the server ends a watch, the connection is reused. If we give up on a silent watch, the next one costs a TLS
+  // handshake. So a watch that is likely to stay silent gets a timeoutSeconds below our silence limit.
   const std::chrono::seconds lifetime = handler.expects_silence
                                             ? kLongestWatchSilence - 1s * std::uniform_int_distribution(5, 25)(random)
                                             : 1s * std::uniform_int_distribution(300, 600)(random);

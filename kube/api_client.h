@@ -15,8 +15,8 @@
 namespace nodeledger::kube {
 
 struct RetryPolicy {
-  // Wait and retry, up to ten times, when an overloaded server sends Retry-After. Loops are better off without: they
-  // have their own backoff, and something newer to say by then.
+  // Wait and retry, up to ten times, when an overloaded server sends Retry-After. Control loops should leave this off:
+  // they have their own backoff, and will have newer data to write by the time they retry.
   bool retries_overload = false;
   std::chrono::seconds timeout{15};  // for a request about one object
 };
@@ -35,7 +35,8 @@ class ApiClient final : public Api {
   JsonDocument JsonPatch(const std::string& path, const std::string& patch) override;
   void Delete(const std::string& path, const std::string& uid) override;
 
-  // With a `version`, only while the object has it. False if there is no such object, or it has changed.
+  // Deletes the object. A non-empty `version` is a resourceVersion precondition. Returns false if the object does not
+  // exist or the precondition fails.
   bool DeleteIfThere(const std::string& path, const std::string& version = "");
   std::string List(const Collection& collection, std::string version, const ListHandler& handler) override;
   void Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) override;

@@ -33,13 +33,14 @@ class ApiError : public std::runtime_error {
 
   [[nodiscard]] bool IsOverload() const { return status_ == kTooManyRequests || status_ >= kFirstServerError; }
 
-  // The server is away or in trouble, so any other request would fail too.
+  // The server is unreachable or overloaded, or rejects our credentials, so any other request would fail too.
   [[nodiscard]] bool IsTransient() const { return status_ == kNoResponse || status_ == kUnauthorized || IsOverload(); }
-  // It will fail the same way until someone grants a right or installs a CRD.
+  // The request will keep failing until someone grants an RBAC permission or installs a CRD.
   [[nodiscard]] bool IsRefusal() const { return status_ == kForbidden || status_ == kNotFound; }
 
  private:
-  // Copies go to other threads, and the base class shares its text in a way that ThreadSanitizer cannot follow.
+  // The message is kept here because errors are copied to other threads. std::runtime_error shares its text between
+  // copies in a way that ThreadSanitizer cannot follow.
   std::shared_ptr<const std::string> message_;
   long status_;
   std::chrono::seconds retry_after_;

@@ -20,11 +20,12 @@ struct WatchHealth {
   bool has_listed = false;
   std::optional<ApiError> error;  // while it is set, the objects may be out of date
 
-  // Since when the server has been giving clear answers: objects, or a refusal. Empty while it is not.
+  // Since when the server has been answering definitely: with objects, or with a 403 or 404. Any other error clears it.
   std::optional<std::chrono::steady_clock::time_point> answered_since;
 };
 
-// The objects of a collection, decoded into T. One thread feeds it as a Store, and any may read it.
+// An informer-style cache of a collection's objects, decoded into T. One thread feeds it through the Store interface,
+// and any thread may read it.
 template <typename T>
 class Cache final : public Store {
  public:
@@ -57,7 +58,7 @@ class Cache final : public Store {
  private:
   using Objects = std::map<ObjectKey, std::shared_ptr<const T>>;
 
-  // `change` returns whether it changed anything.
+  // Runs `change` under the lock. If `change` returns true, calls on_change_ after unlocking.
   template <typename Change>
   void Update(const Change& change) {
     std::unique_lock lock(mutex_);
@@ -120,19 +121,19 @@ class Cache final : public Store {
 
   const Decode decode_;
   const std::function<void()> on_change_;
-  Objects listed_;            // the feeding thread alone uses it
+  Objects listed_;            // the list in progress; only the feeding thread uses it
   mutable std::mutex mutex_;  // guards objects_ and health_, which only the feeding thread changes
   Objects objects_;
   WatchHealth health_;
 };
 
-// Makes a Cache's decoder from one that returns a plain value.
+// Adapts a decoder that returns a plain value into one that returns a shared_ptr, as Cache needs.
 template <typename Decode>
 auto Shared(Decode decode) {
   return [decode](JsonView object) { return std::make_shared<const decltype(decode(object))>(decode(object)); };
 }
 
-// A Cache that a thread of its own keeps current. Thread-safe.
+// A Cache with its own thread, which keeps it current by list and watch. Thread-safe.
 template <typename T>
 class Watched {
  public:

@@ -13,7 +13,7 @@ void Cluster::NoteReachable(bool reachable) {
 
 bool Cluster::WaitToRetry(std::chrono::nanoseconds delay, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  // Only the wait for an absent server is cut short: one that answers and fails gets its full rest.
+  // Wake early only if the server was unreachable. A server that answers with errors gets the full backoff.
   const bool was_away = !reachable_;
   const std::uint64_t before = comebacks_;
   came_back_.wait_for(lock, stop, delay, [&] { return was_away && comebacks_ != before; });

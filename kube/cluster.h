@@ -15,14 +15,15 @@ class Cluster {
  public:
   explicit Cluster(ClusterConfig config) : own_namespace_(OwnNamespace(config)), credentials_(std::move(config)) {}
 
-  // See OwnNamespace. It stays as it was at the start.
+  // The result of OwnNamespace at construction. Rereading the kubeconfig does not change it.
   [[nodiscard]] const std::string& own_namespace() const { return own_namespace_; }
   Credentials& credentials() { return credentials_; }
 
-  // Clients tell it whether each request got any response.
+  // Clients call this after a request, to say whether the API server sent any response.
   void NoteReachable(bool reachable);
 
-  // Sleeps, but wakes as soon as another client finds that the server is back. False if a stop was requested.
+  // Sleeps for `delay`. If the server is unreachable, wakes as soon as another client reaches it again. Returns false
+  // if a stop was requested.
   bool WaitToRetry(std::chrono::nanoseconds delay, const std::stop_token& stop);
 
  private:

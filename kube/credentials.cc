@@ -48,7 +48,7 @@ void Credentials::ReadFiles() {
   if (files_read_ && now - *files_read_ < kRereadInterval) return;
   const bool has_tried = std::exchange(has_tried_, true);
   try {
-    // A kubeconfig can also be a pipe, which can be read only once.
+    // Reload only regular files: a kubeconfig can also be a pipe, which can be read only once.
     const auto is_file = [](const std::string& path) { return std::filesystem::is_regular_file(path); };
     const bool may_have_changed = has_tried && !config_.files.empty() && std::ranges::all_of(config_.files, is_file);
     ClusterConfig config = may_have_changed ? LoadKubeconfig(config_.files) : config_;
@@ -56,7 +56,7 @@ void Credentials::ReadFiles() {
         {Load(config.authority), Load(config.certificate), Load(config.key), config.server_name, config.insecure},
         std::string(Trim(Load(config.token)))};
     if (identity.token.empty() && !config.token.file.empty()) throw std::runtime_error(config.token.file + " is empty");
-    // The server tries a certificate before a token.
+    // Prefer the certificate's validity, because the API server tries a client certificate before a token.
     const std::optional<Validity> of_certificate = ValidityOfCertificate(identity.tls.certificate);
     validity_.Set(config.exec ? std::nullopt : of_certificate ? of_certificate : ValidityOfToken(identity.token));
     if (config.server != config_.server || config.exec != config_.exec) from_plugin_.reset();

@@ -14,21 +14,22 @@
 
 namespace nodeledger::kube {
 
-// Who we are to the cluster, kept current as tokens and certificates rotate. Thread-safe.
+// Our credentials for the cluster, kept current as tokens and certificates rotate. Thread-safe.
 class Credentials {
  public:
   explicit Credentials(ClusterConfig config) : config_(std::move(config)) {}
 
-  // Sets the request's TLS settings and, over HTTPS only, its token. The kubeconfig and the files that it names are
-  // read again each minute; if that fails, the last good ones stay. A plugin runs again when its answer expires. Throws
-  // std::runtime_error if there are no credentials.
+  // Sets the request's TLS settings and, over HTTPS only, its bearer token. The kubeconfig and the files that it names
+  // are reread each minute; if that fails, the last good credentials stay in use. An exec plugin runs again when its
+  // credential expires. Throws std::runtime_error if there are no credentials.
   void Authenticate(HttpRequest& request, const std::stop_token& stop);
 
-  // The same for a request whose URL is a path on the API server. It adds the address, so that a token never goes to
-  // the server of an earlier kubeconfig. Returns that address.
+  // Like Authenticate, for a request whose URL is only a path. Prepends the API server's address, and returns that
+  // address. Both happen under one lock, so that a new token never goes to the server of an earlier kubeconfig.
   std::string AddressAndAuthenticate(HttpRequest& request, const std::stop_token& stop);
 
-  // Of the token or certificate that was last read. Empty if it states none, or if a plugin renews it.
+  // The validity period of the certificate or token that was last read. Empty if the credential states none, or if an
+  // exec plugin renews it.
   [[nodiscard]] std::optional<Validity> validity() const { return validity_.Get(); }
 
   // Call after a 401: the next request reads the files or runs the plugin again.
@@ -44,11 +45,11 @@ class Credentials {
   void Identify(HttpRequest& request, const std::stop_token& stop);
   void RunPlugin(const ExecPlugin& plugin, const std::stop_token& stop);
 
-  Guarded<std::optional<Validity>> validity_;  // apart, because a plugin can hold the mutex for long
+  Guarded<std::optional<Validity>> validity_;  // locked separately: an exec plugin can hold mutex_ for long
   std::mutex mutex_;                           // guards all below
   ClusterConfig config_;
   ProblemLog log_{"credentials"};
-  bool has_tried_ = false;  // to read the files; until then the kubeconfig is fresh
+  bool has_tried_ = false;  // false until the first ReadFiles, which need not reload the kubeconfig
   std::optional<Identity> from_files_;
   std::optional<std::chrono::steady_clock::time_point> files_read_;
   std::optional<Identity> from_plugin_;

@@ -9,7 +9,7 @@ namespace nodeledger::kube {
 
 void Campaign(Cluster& cluster, const Candidate& candidate, const std::stop_token& stop) {
   constexpr std::chrono::seconds kRetry(2);
-  // The client takes no stop request, because it must still release the Lease after one.
+  // The client gets no stop token, because it must still release the Lease after a stop is requested.
   ApiClient client(cluster, {}, {.timeout = kRetry});
   Lease lease(client, Clock::Real(), candidate.claim);
   std::jthread term;

@@ -10,7 +10,8 @@
 
 namespace nodeledger::kube {
 
-// The API server's time, as of winning a Lease. It runs on our monotonic clock, so no step or skew of ours moves it.
+// An estimate of the API server's time. It starts from the server's timestamp on the write that won the Lease. It then
+// advances with our monotonic clock, so a skew or jump of our wall clock does not affect it.
 class ServerClock {
  public:
   explicit ServerClock(std::chrono::sys_seconds now) : start_(now), started_(std::chrono::steady_clock::now()) {}
@@ -26,13 +27,13 @@ class ServerClock {
 
 struct Candidate {
   Lease::Claim claim;
-  // Runs on a thread of its own for one term. Its token asks it to stop before anyone else can have the Lease.
+  // Runs on its own thread for one term as leader. The stop is requested before another candidate can take the Lease.
   std::function<void(const std::stop_token&, ServerClock)> lead;
-  // After each look at the Lease: who holds it, or why that is unknown.
+  // Called after each attempt to take or renew the Lease, with the last known holder. `status` has any request's error.
   std::function<void(const std::string& holder, const Status& status)> on_look;
 };
 
-// Competes for the Lease, term after term, until a stop is requested. Then it releases the Lease.
+// Runs leader election, term after term, until a stop is requested. Then releases the Lease if this process leads.
 void Campaign(Cluster& cluster, const Candidate& candidate, const std::stop_token& stop);
 
 }  // namespace nodeledger::kube

@@ -131,7 +131,7 @@ class Transfer {
   void SetTls() {
     const TlsSettings& tls = request_.tls;
     if (!tls.authority.empty() || tls.insecure) {
-      // Debian's build would load every public authority beside ours.
+      // Clear the default CA paths. Otherwise Debian's libcurl would load every public CA in addition to ours.
       Set(CURLOPT_CAPATH, nullptr);
       Set(CURLOPT_CAINFO, nullptr);
     }
@@ -198,7 +198,7 @@ class Transfer {
 
 }  // namespace
 
-// The multi interface lets a stop request wake us, and sleeps for as long as nothing happens.
+// We use libcurl's multi interface because a stop request can wake it, and it sleeps for as long as nothing happens.
 struct HttpClient::Handles {
   Handle<CURLM, curl_multi_cleanup> multi{curl_multi_init()};
   Handle<CURL, curl_easy_cleanup> easy{curl_easy_init()};

@@ -14,7 +14,7 @@ namespace nodeledger::kube {
 
 // Certificates and keys are PEM.
 struct TlsSettings {
-  std::string authority;  // the only one trusted; empty means the system's
+  std::string authority;  // the only CA to trust; empty means the system's CAs
   std::string certificate;
   std::string key;
   std::string server_name;
@@ -27,14 +27,15 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::string body;
   TlsSettings tls;
-  std::string proxy;  // empty means the environment's, except for loopback
+  std::string proxy;  // if empty, the proxy environment variables apply, except to loopback
   std::chrono::seconds timeout{30};
-  std::chrono::seconds longest_silence{0};  // if set, the response counts as ended after this long without a byte
+  std::chrono::seconds longest_silence{0};  // if set, this long without a byte ends a stream, or fails a request
   std::size_t largest_body = 1ULL << 30U;
 
-  // If set, a response with status 200 goes here in place of its body: first an empty piece, then each as it comes.
+  // If set, receives the body of a 200 response instead of HttpResponse::body. It is called with an empty piece once
+  // the headers have arrived, and then with each piece of the body.
   std::function<void(std::string_view)> stream;
-  std::stop_token abandon_stream;  // once it has begun, it then counts as ended
+  std::stop_token abandon_stream;  // a stop request ends an open stream without an error
 };
 
 struct HttpResponse {
@@ -65,10 +66,10 @@ class HttpClient {
   std::unique_ptr<Handles> handles_;
 };
 
-// For one segment of a path, or one value of a query.
+// Percent-encodes one path segment or one query value.
 std::string UrlEncode(std::string_view text);
 
-// Puts brackets round an IPv6 address.
+// "host:port", with brackets around an IPv6 address.
 std::string HostAndPort(const std::string& host, const std::string& port);
 
 }  // namespace nodeledger::kube

@@ -7,7 +7,7 @@
 
 namespace nodeledger::kube {
 
-// A secret given in place, or in a file that may be replaced while we run.
+// A token, key or certificate: either inline, or in a file that may be replaced while we run. Not a Kubernetes Secret.
 struct Secret {
   std::string data;
   std::string file;  // used if `data` is empty
@@ -24,9 +24,9 @@ struct ExecPlugin {
 };
 
 struct ClusterConfig {
-  std::vector<std::string> files;  // the kubeconfigs that it comes from; none for a pod's account
+  std::vector<std::string> files;  // the kubeconfigs this was loaded from; empty for a pod's service account
   std::string server;              // without a final slash
-  std::string ns;                  // the context's; may be empty
+  std::string ns;                  // the context's namespace; may be empty
   std::string server_name;
   std::string proxy;
   bool insecure = false;
@@ -37,15 +37,16 @@ struct ClusterConfig {
   std::optional<ExecPlugin> exec;
 };
 
-// The current context of one or more files, of which the first to define a name wins. Throws std::runtime_error,
-// naming the file. A way to authenticate that we lack is refused by name: there is no falling back to anonymous.
+// Loads the current context from one or more kubeconfigs. If several files define a name, the first wins. Throws
+// std::runtime_error, naming the file. An unsupported authentication method is an error that names the field; it never
+// falls back to anonymous access.
 ClusterConfig LoadKubeconfig(const std::vector<std::string>& files);
 
-// The files of KUBECONFIG, else the pod's service account, else ~/.kube/config if `try_home`, else `fallback` if that
-// can be read. Throws if there is none.
+// Uses the first of these that is available: the files in KUBECONFIG, the pod's service account, ~/.kube/config (only
+// if `try_home`), and the kubeconfig `fallback`. Throws if none is.
 ClusterConfig FindClusterConfig(bool try_home, const std::string& fallback = "");
 
-// That of the pod that we run in, else the context's, else default.
+// The namespace of the pod that we run in. Outside a pod, the context's namespace, or else "default".
 std::string OwnNamespace(const ClusterConfig& config);
 
 }  // namespace nodeledger::kube

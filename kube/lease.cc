@@ -13,7 +13,8 @@ namespace nodeledger::kube {
 namespace {
 
 constexpr std::chrono::seconds kLeaseDuration(12);
-// This plus the time that a last attempt can take must stay below the duration.
+// This deadline plus the time that one last renewal attempt can take must stay below kLeaseDuration, so that a leader
+// stops before its Lease expires.
 constexpr std::chrono::seconds kRenewDeadline(7);
 
 }  // namespace
@@ -56,7 +57,7 @@ void Lease::Read() {
     Note(lease.root());
   } catch (const ApiError& error) {
     if (error.status() != kNotFound) throw;
-    version_.clear();  // its holder may not know of the deletion yet, so the Lease still has to expire
+    version_.clear();  // the holder may not have seen the deletion yet, so still wait for the Lease to expire
   }
 }
 

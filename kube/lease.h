@@ -8,23 +8,23 @@
 
 namespace nodeledger::kube {
 
-// The path of the collection.
+// The API path of the Leases in a namespace.
 std::string LeasesIn(const std::string& ns);
 
-// One candidate's view of a Lease. A Lease lasts 12 s from when the candidate last saw it change, on the candidate's
-// own clock. For one thread.
+// One candidate's view of a Lease. The Lease expires leaseDurationSeconds (we write 12) after the candidate last saw it
+// change, measured on the candidate's own clock. For one thread.
 class Lease {
  public:
   struct Claim {
     std::string ns;
     std::string name;
-    std::string identity;  // of this process alone
+    std::string identity;  // the holderIdentity; must be unique to this process
   };
 
-  // `api` and `clock` must outlive it.
+  // `api` and `clock` must outlive the Lease.
   Lease(Api& api, const Clock& clock, Claim claim);
 
-  // Takes or renews the Lease, unless another candidate holds it. Fails only if a request does.
+  // Takes or renews the Lease, unless another candidate holds it. Losing is not a failure; only a failed request is.
   Status TryToHold();
   // Gives the Lease up if it is ours, so that the next leader need not wait for it to expire.
   Status Release();
@@ -32,7 +32,7 @@ class Lease {
   // True if the Lease is ours, and the last successful renewal began less than 7 s ago.
   [[nodiscard]] bool MayLead() const;
   [[nodiscard]] const std::string& holder() const { return holder_; }
-  // By the API server's clock.
+  // When the Lease was last written, by the API server's clock.
   [[nodiscard]] WallTime written() const { return written_; }
 
  private:
@@ -45,7 +45,7 @@ class Lease {
   const Clock& clock_;
   const Claim claim_;
   const std::string path_;
-  bool is_known_ = false;  // our own write is the last that we know of
+  bool is_known_ = false;  // our last write succeeded, so the next renewal can skip the GET
   std::string version_;
   std::string holder_;
   std::int64_t transitions_ = -1;

@@ -8,13 +8,13 @@
 
 namespace nodeledger::kube {
 
-// Puts together the lines of a stream that arrives cut anywhere.
+// Reassembles the lines of a stream whose pieces may be split at any byte.
 class LineBuffer {
  public:
   // Well above the server's limit for one object.
   static constexpr std::size_t kLongestLine = 16ULL << 20U;
 
-  // Calls `on_line` for each line completed by `piece`, but for blank ones. Throws SyntaxError on one that is too long.
+  // Calls `on_line` for each non-blank line that `piece` completes. Throws SyntaxError if a line is too long.
   template <typename OnLine>
   void Feed(std::string_view piece, const OnLine& on_line) {
     while (piece.find('\n') != std::string_view::npos) {

@@ -7,7 +7,8 @@
 
 namespace nodeledger::kube {
 
-// When someone last changed the object, or its `subresource`, by the API server's clock.
+// When the object, or its `subresource`, was last changed, by the API server's clock. Empty if managedFields has no
+// such time.
 std::optional<std::chrono::sys_seconds> LastWritten(JsonView object, std::string_view subresource = "");
 
 }  // namespace nodeledger::kube

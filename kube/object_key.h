@@ -6,7 +6,8 @@
 
 namespace nodeledger::kube {
 
-// A digest of an object's namespace and name, which takes a fifth of their room. It differs from run to run.
+// A hash of an object's namespace and name, which needs about a fifth of the memory of those strings. The seed is
+// random, so keys differ from run to run.
 struct ObjectKey {
   std::uint64_t high = 0;
   std::uint64_t low = 0;

@@ -4,7 +4,8 @@
 
 namespace nodeledger::kube {
 
-// Version 0 is the cheapest for the server, but the server then sends the whole list as one page.
+// resourceVersion=0 is the cheapest list for the API server, but it returns everything in one page. So use it only with
+// a field selector, where the list is small.
 Reflector::Reflector(Api& api, const Clock& clock, Collection collection, Store& store)
     : api_(api),
       clock_(clock),
@@ -23,7 +24,7 @@ void Reflector::Watch() {
   while (true) {
     const Instant start = clock_.Now();
     const std::stop_token reconnection = store_.NextReconnection();
-    // Even a watch without changes ends with a bookmark.
+    // Even a watch without changes ends with a bookmark, so a single event still counts as silence.
     const bool expects_silence = std::exchange(last_watch_events_, 0) < 2;
     api_.Watch(served_, version_, {[this] { store_.Watching(); }, on_event, reconnection, expects_silence});
     if (last_watch_events_ == 0 && !reconnection.stop_requested() && clock_.Now() - start < std::chrono::seconds(1))
@@ -43,9 +44,10 @@ Duration Reflector::ListAndWatch(const std::stop_token& stop) {
     Watch();
   } catch (const ApiError& error) {
     if (stop.stop_requested()) return {};
-    // A server that was restored from a backup finds our version too new, and says so with a 5xx.
+    // An API server restored from a backup rejects our resourceVersion as too new, with a 5xx. So list the newest next
+    // time.
     if (!listed && error.status() >= kFirstServerError && version_ != "0") version_.clear();
-    // It is routine for the version of a long watch to expire, and the next list mends that.
+    // A 410 Gone is routine after a long watch, and the next list fixes it, so do not report it as a failure.
     const bool is_routine = listed && error.status() == kGone && clock_.Now() - start > std::chrono::seconds(10);
     if (!is_routine) store_.Failed(error);
     return backoff_.After(error, clock_.Now());

@@ -30,10 +30,10 @@ class Store {
   virtual void Watching() = 0;
   virtual void Failed(const ApiError& error) = 0;
 
-  // For a reader that has reason to think that the watch has gone silent: it goes on from where it was, on a new
-  // connection. Any thread may call it.
+  // Reopens the watch on a new connection, from the last resourceVersion. Call it if the watch seems to have gone
+  // silent. Any thread may call it.
   void Reconnect() { reconnection_.Get().request_stop(); }
-  // For the next watch.
+  // Returns a new token that Reconnect will stop. The Reflector takes one for each watch.
   std::stop_token NextReconnection() {
     return reconnection_.With([](std::stop_source& source) { return (source = {}).get_token(); });
   }
@@ -45,11 +45,11 @@ class Store {
 // Keeps a store in step with a collection, by list and watch. For one thread.
 class Reflector {
  public:
-  // The arguments must outlive it.
+  // `api`, `clock` and `store` must outlive the Reflector.
   Reflector(Api& api, const Clock& clock, Collection collection, Store& store);
 
-  // Lists, and then watches until that fails. Returns how long to wait before the next call. On a stop request it
-  // tells the store of no failure.
+  // Lists, and then watches until the watch fails. Returns how long to wait before the next call. A failure after a
+  // stop request is not reported to the store.
   Duration ListAndWatch(const std::stop_token& stop);
 
  private:
@@ -58,7 +58,7 @@ class Reflector {
   Api& api_;
   const Clock& clock_;
   const Collection collection_;
-  Collection served_;  // in the API version of the last list
+  Collection served_;  // collection_, with the path of the API version that the last list used
   Store& store_;
   Backoff backoff_;
   std::string version_;

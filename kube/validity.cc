@@ -20,7 +20,7 @@ std::chrono::sys_seconds FromUnixTime(std::int64_t seconds) {
 std::optional<Validity> ValidityOfToken(const std::string& token) {
   const std::vector<std::string_view> parts = Split(token, '.');
   if (parts.size() != 3) return std::nullopt;
-  // From the alphabet for URLs, without padding.
+  // The payload is unpadded base64url, so convert it to standard base64.
   std::string payload(parts[1]);
   std::ranges::replace(payload, '-', '+');
   std::ranges::replace(payload, '_', '/');

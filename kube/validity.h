@@ -6,16 +6,16 @@
 
 namespace nodeledger::kube {
 
-// The life of a credential, as it states it. Nothing is verified.
+// The validity period that a token or certificate states. No signature is verified.
 struct Validity {
   std::optional<std::chrono::sys_seconds> issued;
   std::chrono::sys_seconds expires;
 };
 
-// Empty unless it is a JSON Web Token with an expiry.
+// Empty unless `token` is a JSON Web Token with an expiry.
 std::optional<Validity> ValidityOfToken(const std::string& token);
 
-// Of the first certificate in the PEM text; empty if there is none.
+// The validity of the first certificate in `pem`; empty if there is no certificate.
 std::optional<Validity> ValidityOfCertificate(std::string pem);
 
 }  // namespace nodeledger::kube

@@ -10,7 +10,8 @@ namespace nodeledger::kube {
 using OnWatchEvent =
     std::function<void(const std::string& type, JsonView object)>;  // ADDED, MODIFIED, DELETED or BOOKMARK
 
-// One line of a watch. Throws SyntaxError or FieldError, and ApiError for an ERROR event.
+// Parses one line of a watch response and calls `on_event`. Throws SyntaxError or FieldError if the line is malformed,
+// and ApiError for an ERROR event.
 void DispatchWatchEvent(std::string_view line, const OnWatchEvent& on_event);
 
 }  // namespace nodeledger::kube

@@ -4,7 +4,8 @@
 
 namespace nodeledger {
 
-// The monotonic clock, for loops that tests run in simulated time. Decisions take the time as an argument instead.
+// The monotonic clock, which tests override to run loops in simulated time. Code that only makes a decision takes the
+// time as an argument instead.
 class Clock {
  public:
   Clock() = default;

@@ -11,7 +11,7 @@
 namespace nodeledger {
 namespace {
 
-// Room for 8,192 CPUs, which is the kernel's most.
+// Room for 8,192 CPUs, which is the kernel's maximum.
 using CpuMask = std::array<cpu_set_t, 8>;
 
 }  // namespace
@@ -31,7 +31,7 @@ std::vector<int> AllowedCpus() {
 void ConfineProcessTo(const std::vector<int>& cpus) {
   CpuMask mask{};
   for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
-  // A thread that is not confined yet can start another meanwhile, so look until there is no new one.
+  // A thread that is not confined yet can start another thread meanwhile, so repeat until no new thread appears.
   std::set<std::string> confined;
   for (bool found_new = true; found_new;) {
     found_new = false;

@@ -9,7 +9,7 @@
 
 namespace nodeledger {
 
-// Wakes the one thread that waits on it. Rings are kept until then, and several count as one.
+// Wakes a single waiting thread. A ring while no thread waits is kept for the next Wait. Several rings count as one.
 class Doorbell {
  public:
   void Ring() {

@@ -16,39 +16,40 @@ std::string JoinPath(std::string_view a, std::string_view b);
 // The folder that holds `path`; "." if it names none.
 std::string FolderOf(std::string_view path);
 
-// Throws std::system_error, naming `what`.
+// Throws std::system_error for the current errno, with `what` in the message.
 [[noreturn]] void ThrowErrno(const std::string& what);
 
-// Throw std::system_error, naming the file, if it cannot be read or is larger than 1 GiB.
+// Both throw std::system_error, naming the file, if it cannot be read or is larger than 1 GiB.
 std::string ReadFile(const std::string& path);
 std::string ReadAll(int fd, const std::string& name);
 
 // Empty on any failure.
 std::optional<std::string> TryReadFile(const std::string& path);
 
-// Readers see the old text or the new, even after a crash. Throws std::system_error, naming the file.
+// Replaces the file atomically: readers see the old text or the new, even after a crash. Throws std::system_error,
+// naming the file.
 void ReplaceFile(const std::string& path, std::string_view text);
 
-// None on any failure. `parent` may be AT_FDCWD.
+// Opens `path` relative to the descriptor `parent`, which may be AT_FDCWD. Returns an invalid UniqueFd on any failure.
 UniqueFd OpenFolder(int parent, const std::string& path);
 
 struct FolderEntry {
   std::string name;
-  bool is_folder = false;  // a link to one is not
+  bool is_folder = false;  // false for a symlink to a folder
 };
 
-// By name. Empty if the folder cannot be read.
+// The entries, sorted by name. Empty if the folder cannot be read.
 std::vector<FolderEntry> ListFolder(int parent, const std::string& path);
 std::vector<FolderEntry> ListFolder(const std::string& path);
 std::vector<std::string> ListSubfolders(int parent, const std::string& path);
 
-// The paths of everything below `folder` whose name ends in one of `endings`, depth first and by name.
-// Names that start with a dot are passed over.
+// The paths of all files below `folder` whose names end in one of `endings`, depth first and sorted by name. Files and
+// folders whose names start with a dot are skipped.
 std::vector<std::string> FindFiles(const std::string& folder, const std::vector<std::string_view>& endings);
 
 struct FileStatus {
   std::uint64_t inode = 0;
-  std::chrono::system_clock::time_point changed;  // inodes are reused, so this is part of a file's identity
+  std::chrono::system_clock::time_point changed;  // ctime; part of a file's identity, because inodes are reused
   std::chrono::system_clock::time_point modified;
   bool is_folder = false;
 

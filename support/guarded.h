@@ -5,7 +5,7 @@
 
 namespace nodeledger {
 
-// A value that threads hand to one another by copy.
+// A value behind a mutex. Threads share it by copying it in and out.
 template <typename T>
 class Guarded {
  public:
@@ -22,7 +22,7 @@ class Guarded {
     std::swap(value_, value);
   }
 
-  // Runs `change` on the value, under the lock, and returns what that does.
+  // Runs `change` on the value, under the lock, and returns the result of `change`.
   template <typename Change>
   auto With(const Change& change) {
     const std::lock_guard lock(mutex_);

@@ -5,7 +5,7 @@
 
 namespace nodeledger {
 
-// At zlib's fastest level. Throws std::runtime_error.
+// Compresses at zlib's fastest level. Throws std::runtime_error.
 std::string Gzip(std::string_view text);
 
 }  // namespace nodeledger

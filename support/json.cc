@@ -86,7 +86,7 @@ std::vector<std::pair<std::string, JsonView>> JsonView::Members() const {
   for (const JsonNode* member = node_->First(); member != node_->Next(); member = member->Next())
     members.emplace_back(tree_->View(member->key), JsonView(*tree_, member));
 
-  // Go writes maps in order.
+  // Go writes map keys in sorted order, so there is usually nothing to sort.
   const auto name = &std::pair<std::string, JsonView>::first;
   if (std::ranges::adjacent_find(members, std::greater_equal(), name) == members.end()) return members;
   std::ranges::reverse(members);
@@ -101,7 +101,7 @@ std::vector<std::string> JsonView::Texts() const {
   return texts;
 }
 
-// Finding the path only when something is wrong keeps views free of any bookkeeping.
+// The field's path is found here, by walking down from the root, so that views need not carry their paths.
 void JsonView::Fail(const std::string& problem) const {
   std::string field;
   const JsonNode* at = tree_->root();

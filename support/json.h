@@ -29,11 +29,12 @@ class FieldError : public std::runtime_error {
 class JsonTree;
 struct JsonNode;
 
-// A place in a JsonDocument, which must outlive it. A missing or null value is absent, and so is all below it.
-// Of members with the same name the last counts. Accessors throw FieldError on a value of the wrong type.
+// A view of one value in a JsonDocument. The document must outlive the view. A missing or null value is "absent", and
+// indexing an absent value gives another absent value. If an object repeats a key, the last value wins. Accessors throw
+// FieldError on a value of the wrong type.
 class JsonView {
  public:
-  explicit JsonView(const JsonTree& tree);  // its root
+  explicit JsonView(const JsonTree& tree);  // views the tree's root
   static JsonView Absent();
 
   JsonView operator[](std::string_view key) const;
@@ -44,16 +45,16 @@ class JsonView {
 
   [[nodiscard]] bool IsObject() const;
   [[nodiscard]] bool IsArray() const;
-  // In YAML, every scalar is one.
+  // In a document parsed from YAML, every scalar is a string, even a number or a boolean.
   [[nodiscard]] bool IsString() const;
 
-  // Any scalar as it was spelled, so that a bare 0.1 loses nothing.
+  // The text of any scalar, exactly as written, so that an unquoted 0.1 is not rounded.
   [[nodiscard]] std::string Text(std::string_view if_absent = "") const;
   [[nodiscard]] std::int64_t Integer(std::int64_t if_absent = 0) const;
   [[nodiscard]] std::uint64_t Unsigned() const;
   [[nodiscard]] bool Boolean(bool if_absent = false) const;
 
-  // Empty if absent. Members come by name, null ones included.
+  // These return an empty vector if the value is absent. Members are sorted by name, and include those that are null.
   [[nodiscard]] std::vector<JsonView> Items() const;
   [[nodiscard]] std::vector<std::pair<std::string, JsonView>> Members() const;
   [[nodiscard]] std::vector<std::string> Texts() const;
@@ -84,14 +85,15 @@ class JsonDocument {
   std::unique_ptr<JsonTree> tree_;
 };
 
-// Gets an item, and as much of its list as came before the items.
+// Receives one item of a list. `list` holds only the list's fields that came before "items" in the text.
 using ItemHandler = std::function<void(JsonView item, JsonView list)>;
 
-// Parses a Kubernetes list without ever holding it as one tree: each element of the top-level "items" is handed over
-// and dropped. Returns the rest. Throws SyntaxError.
+// Parses a Kubernetes list without ever holding it as one tree: each element of the top-level "items" is passed to
+// `on_item` and then dropped. Returns the list with "items" empty. Throws SyntaxError.
 JsonDocument ParseJsonList(std::string_view text, const ItemHandler& on_item);
 
-// Cuts text that is one or more JSON values in a row into those values. Empty if it is anything else.
+// Splits text that is a single JSON value, or several JSON objects in a row, into those values. Empty for any other
+// text.
 std::vector<std::string_view> SplitJsonValues(std::string_view text);
 
 }  // namespace nodeledger

@@ -18,7 +18,7 @@ std::string Dump(const Tree& value, int indent) {
   return value.dump(indent, ' ', true, Tree::error_handler_t::replace);
 }
 
-// Left to itself, the library's list of members copies every value, with all below it, each time that it grows.
+// Grows the member vector by moving the values. nlohmann's own growth would deep-copy every value each time.
 void MakeRoom(Tree::object_t& members) {
   if (members.size() < members.capacity()) return;
   Tree::object_t larger;

@@ -18,8 +18,8 @@ concept HasToString = requires(const T& value) {
   value.ToString();
 };
 
-// The one JSON writer: a value being built. Members keep the order in which they were set.
-// A type with ToString(), such as a Quantity, becomes a string. An empty optional becomes null.
+// A JSON value being built. All JSON that nodeledger writes goes through this class. Members keep the order in which
+// they were set. A type with ToString(), such as a Quantity, becomes a string. An empty optional becomes null.
 class JsonOutput {
  public:
   JsonOutput();  // null
@@ -48,7 +48,7 @@ class JsonOutput {
   // Null for empty text.
   static JsonOutput TextOrNull(const std::string& text) { return text.empty() ? JsonOutput() : JsonOutput(text); }
 
-  // For objects. Set replaces a member of the same name. Add does not search for one, so it suits large objects.
+  // For objects. Set replaces a member of the same name. Add skips that search, so it is faster for large objects.
   JsonOutput& Set(std::string_view key, JsonOutput value) &;
   JsonOutput Set(std::string_view key, JsonOutput value) && { return std::move(Set(key, std::move(value))); }
   template <typename T>
@@ -62,7 +62,7 @@ class JsonOutput {
   // For arrays.
   void Append(JsonOutput item);
 
-  // Both are plain ASCII, and so safe on a terminal. Bytes that are not UTF-8 become U+FFFD.
+  // Both return plain ASCII, which is safe on a terminal. Bytes that are not UTF-8 become U+FFFD.
   [[nodiscard]] std::string Compact() const;
   [[nodiscard]] std::string Indented() const;
 
@@ -86,7 +86,7 @@ JsonOutput ArrayOf(const Items& items) {
   return ArrayOf(items, [](const auto& item) { return JsonOutput(item); });
 }
 
-// For pairs of a name (or an integer) and a value. No name may come twice.
+// Builds an object from (key, value) pairs. Keys are strings or integers, and must be unique.
 template <typename Members, typename Convert>
 JsonOutput ObjectOf(const Members& members, const Convert& convert) {
   JsonOutput object = JsonOutput::Object();

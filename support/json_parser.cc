@@ -54,7 +54,7 @@ class Builder {
   bool on_object_begin(error_code& /*error*/) { return Add(Kind::kObject); }
   bool on_object_end(std::size_t /*size*/, error_code& /*error*/) { return Close(); }
 
-  // The list keeps an empty array, and each item gets a tree of its own.
+  // When items are passed to on_item_, "items" stays empty in the list's tree, and each item is built in item_.
   bool on_array_begin(error_code& /*error*/) {
     const bool has_items = items_follow_;
     Add(Kind::kArray);
@@ -103,7 +103,7 @@ class Builder {
 };
 // NOLINTEND(readability-identifier-naming,readability-convert-member-functions-to-static)
 
-// Returns how far it read: past the first value and the blanks after it, or up to the error.
+// Returns the number of bytes read: the first value and the white space after it, or everything up to the error.
 std::size_t ReadValue(std::string_view text, JsonTree& tree, const ItemHandler* on_item, error_code& error) {
   if (text.size() > kLongestText) throw SyntaxError("larger than 4 GiB");
   const std::size_t mark = text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;

@@ -7,8 +7,9 @@
 
 namespace nodeledger {
 
-// How a JsonDocument is stored; for support/ alone. Each change on a node has us read several documents, so one takes
-// two blocks of memory whatever its size: the values in the order of the text, and their characters.
+// How a JsonDocument is stored. Only support/ may use this. Every change on a Kubernetes node makes us parse several
+// documents, so parsing must allocate little. A document of any size is two blocks of memory: its JsonNodes in the
+// order of the text, and their characters.
 struct JsonNode {
   enum class Kind : std::uint8_t { kNull, kLiteral, kString, kArray, kObject };  // a literal is a number, true or false
   struct Span {
@@ -17,14 +18,14 @@ struct JsonNode {
   };
 
   Kind kind = Kind::kNull;
-  int line = 0;              // in YAML
-  std::uint32_t extent = 1;  // itself and all below it
+  int line = 0;              // the line in the YAML source; 0 for JSON
+  std::uint32_t extent = 1;  // the number of nodes in this subtree, including this node
   Span key;
   Span text;
 
   [[nodiscard]] bool IsContainer() const { return kind == Kind::kArray || kind == Kind::kObject; }
   [[nodiscard]] const JsonNode* First() const { return this + 1; }
-  // Its next sibling, which is also where its children end.
+  // This node's next sibling, which is also the end of this node's children.
   [[nodiscard]] const JsonNode* Next() const { return this + extent; }
 };
 
@@ -41,7 +42,7 @@ class JsonTree {
     taken_ = 0;
   }
 
-  // A key or text may come in pieces. EndKey or Add takes all that were spelled since.
+  // Spell appends a piece of a key or of a scalar's text. EndKey and Add each take all the pieces not yet taken.
   void Spell(std::string_view piece) { characters_ += piece; }
   std::string_view EndKey() { return View(key_ = Take()); }
   void Add(JsonNode::Kind kind, int line = 0) {
@@ -53,7 +54,7 @@ class JsonTree {
     nodes_[open_.back()].extent = static_cast<std::uint32_t>(nodes_.size() - open_.back());
     open_.pop_back();
   }
-  // Makes what has come so far readable, though the root is still open.
+  // Makes the nodes added so far readable through the root, although the root is not closed yet.
   void ExtendRoot() { nodes_.front().extent = static_cast<std::uint32_t>(nodes_.size()); }
 
   [[nodiscard]] std::size_t depth() const { return open_.size(); }

@@ -9,7 +9,7 @@ namespace nodeledger {
 
 enum class LogLevel { kError, kWarning, kInfo };
 
-// Writes one line to standard error, made Printable. Any thread may call it.
+// Writes one line to standard error, escaped with Printable(). Any thread may call it.
 void Log(LogLevel level, std::string_view message);
 
 // Logs a problem when it starts or changes, and once more when it is over. Not thread-safe.

@@ -74,7 +74,7 @@ std::string ReadBack(const UniqueFd& file) {
 
 std::string RunProgram(const std::vector<std::string>& command, const std::map<std::string, std::string>& environment,
                        std::chrono::seconds timeout, const std::stop_token& stop) {
-  // Files in memory, not pipes: nothing blocks, even if the program leaves a helper running with them open.
+  // Use memfds, not pipes, so that reading never blocks, even if the program leaves a child that keeps them open.
   const UniqueFd output(memfd_create("stdout", MFD_CLOEXEC));
   const UniqueFd errors(memfd_create("stderr", MFD_CLOEXEC));
   if (!output || !errors) ThrowErrno("cannot run " + command.at(0));

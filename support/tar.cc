@@ -109,7 +109,7 @@ class Unpacker {
     return bytes;
   }
 
-  // The checksum of the whole comes last, after the padding.
+  // Reads past tar's final padding, so that zlib reaches and verifies the gzip checksum.
   void ReadToEnd() {
     std::string padding(1U << 20U, '\0');
     gzfread(padding.data(), 1, padding.size(), file_.get());

@@ -1,6 +1,6 @@
 #pragma once
 
-// Gzipped tar archives of plain files. libarchive would load ICU and libxml2 into every agent for the sake of this.
+// Gzipped tar archives of plain files. We avoid libarchive because it would load ICU and libxml2 into every agent.
 
 #include <functional>
 #include <map>
@@ -13,14 +13,14 @@ namespace nodeledger {
 inline constexpr std::size_t kLargestArchive = 1ULL << 30U;  // unpacked
 inline constexpr std::size_t kMostArchiveEntries = 200'000;
 
-// Contents by relative path. A path that ends in a slash is an empty folder.
+// File contents, keyed by relative path. A path that ends in a slash is an empty folder.
 using ArchiveFiles = std::map<std::string, std::string>;
 
-// Only its owner can read the result. Throws std::runtime_error, naming the file.
+// Creates the archive with mode 0600, so only its owner can read it. Throws std::runtime_error, naming the file.
 void WriteArchive(const std::string& path, const ArchiveFiles& files);
 
-// An archive unpacked into a private temporary folder, which goes when this does. Only files and folders are made, so
-// nothing can lead out of it: links and devices are passed over, and a path with .. is refused.
+// An archive unpacked into a private temporary folder, which the destructor removes. No entry can escape the folder:
+// links and devices are skipped, and a path that is absolute or contains ".." is refused.
 class UnpackedArchive {
  public:
   // Throws std::runtime_error, naming the file.

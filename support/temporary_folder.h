@@ -4,10 +4,11 @@
 
 namespace nodeledger {
 
-// A private folder that goes, with all that is in it, when this does. Links in it are not followed.
+// A private folder. The destructor removes it with all its contents, without following symlinks.
 class TemporaryFolder {
  public:
-  // In TMPDIR, /tmp or /dev/shm: the last is all that a container with a read-only root has. Throws std::system_error.
+  // Tries TMPDIR, /tmp and then /dev/shm, which is the only writable one in a container with a read-only root
+  // filesystem. Throws std::system_error.
   TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;

@@ -28,7 +28,7 @@ bool RemoveSuffix(std::string_view& text, std::string_view suffix);
 std::string ToLower(std::string_view text);
 std::string ToUpper(std::string_view text);
 
-// true, yes, on or 1, and their opposites, in any case.
+// Accepts true, yes, on, 1, false, no, off and 0, ignoring case. Empty for anything else.
 std::optional<bool> ParseBoolean(std::string_view text);
 
 // Empty unless all of `text` is one decimal number that fits.

@@ -6,7 +6,7 @@
 
 namespace nodeledger {
 
-// Owns a file descriptor. A negative one is none.
+// Owns a file descriptor. A negative value means that there is no descriptor.
 class UniqueFd {
  public:
   UniqueFd() = default;

@@ -11,7 +11,7 @@ namespace nodeledger {
 
 UniqueFd ConnectTo(const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
-  // An address has room for 107 bytes. A longer path is reached through a descriptor of its folder.
+  // sun_path has room for 107 bytes. A longer path is reached through /proc/self/fd and a descriptor of its folder.
   const bool is_long = path.size() >= sizeof address.sun_path;
   const UniqueFd folder = is_long ? OpenFolder(AT_FDCWD, FolderOf(path)) : UniqueFd();
   const std::string reachable =

@@ -9,10 +9,12 @@
 
 namespace nodeledger {
 
-// A stream that does not block, to a socket whose path may be of any length. None, with errno set, on a failure.
+// Opens a non-blocking stream connection to a Unix socket, whose path may be of any length. On failure, returns an
+// invalid UniqueFd and sets errno.
 UniqueFd ConnectTo(const std::string& path);
 
-// The process that listens on a socket: 0 if it is outside our PID namespace, and empty if none does.
+// The PID of the process that listens on a Unix socket. 0 if that process is outside our PID namespace, and empty if
+// the connection fails, as when nothing listens.
 std::optional<pid_t> ListenerOf(const std::string& path);
 
 }  // namespace nodeledger

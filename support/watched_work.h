@@ -7,17 +7,19 @@
 
 namespace nodeledger {
 
-// One turn of a loop, from construction to destruction. The whole process has one list of these, which /healthz reads,
-// so a loop needs no wiring to be watched. Thread-safe.
+// Marks work in progress, such as one iteration of a loop, from construction to destruction. /healthz fails while any
+// such work is past its time limit. The list of work is global to the process, so a loop needs no other wiring.
+// Thread-safe.
 class WatchedWork {
  public:
-  // `what` is a literal such as "a scan". Every call that the work makes must have a far shorter deadline of its own.
+  // `what` is a string literal such as "a scan". Every blocking call in the work must have its own timeout, far shorter
+  // than `limit`.
   explicit WatchedWork(const char* what, std::chrono::nanoseconds limit = std::chrono::minutes(1));
   WatchedWork(const WatchedWork&) = delete;
   WatchedWork& operator=(const WatchedWork&) = delete;
   ~WatchedWork();
 
-  // Fails if some work is past its limit, and names the oldest.
+  // Fails if any work is past its limit. The error names the oldest such work.
   static Status Liveness(std::chrono::steady_clock::time_point now = std::chrono::steady_clock::now());
 
  private:

@@ -17,14 +17,14 @@ namespace {
 
 using nlohmann::json;
 
-// A string counts as one value more for each this many bytes.
+// Towards kMaxAliasExpansion, a string counts as one extra value for every kBytesPerValue bytes.
 constexpr std::size_t kBytesPerValue = 64;
 
 [[noreturn]] void Refuse(const YAML::Mark& mark, const std::string& problem) {
   throw SyntaxError("line " + std::to_string(mark.line + 1) + ": " + problem);
 }
 
-// A carriage return by itself ends a line in YAML, but yaml-cpp reads on, so one comment would swallow the file.
+// In YAML a lone carriage return ends a line, but yaml-cpp reads past it, so one comment could swallow the whole file.
 std::string WithoutBareReturns(std::string text) {
   const bool is_utf16 = text.find('\0') != std::string::npos;
   for (std::size_t i = 0; i < text.size() && !is_utf16; ++i) {
@@ -121,7 +121,7 @@ class DocumentBuilder : public YAML::EventHandler {
     Add(std::move(container));
   }
 
-  // A mapping's own keys win over merged ones, and earlier merged ones over later.
+  // Applies the merge key <<. A mapping's own keys win over merged keys, and earlier merged keys win over later ones.
   static void Merge(json& into, const Value& from) {
     for (const json& mapping : from.tree.is_array() ? from.tree : json::array({from.tree})) {
       if (!mapping.is_object()) Refuse(from.mark, "only mappings can be merged with <<");
@@ -152,7 +152,7 @@ class DocumentBuilder : public YAML::EventHandler {
     } else if (const std::string key = *std::exchange(parent.key, std::nullopt); key == "<<") {
       Merge(parent.tree, value);
     } else {
-      // A mapping's members keep their addresses when the mapping moves.
+      // lines_ can be keyed by address, because a mapping's members keep their addresses when the mapping moves.
       lines_[&(parent.tree[key] = std::move(value.tree))] = parent.key_line;
     }
   }
@@ -175,7 +175,7 @@ void ParseYamlDocuments(const std::string& text, const std::function<void(JsonDo
     for (int previous_start = -1;;) {
       DocumentBuilder builder;
       if (!parser.HandleNextDocument(builder)) return;
-      // yaml-cpp yields empty documents for ever at a token that can start none.
+      // At a token that cannot start a document, yaml-cpp yields empty documents forever without advancing.
       if (builder.start().pos == previous_start) Refuse(builder.start(), "unexpected character");
       previous_start = builder.start().pos;
       if (!builder.empty()) on_document(std::move(builder).Take());

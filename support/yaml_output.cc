@@ -17,7 +17,7 @@ using Value = nlohmann::ordered_json;
 // YAML readers look no further than this for the colon after a key, unless the key is marked with "?".
 constexpr std::size_t kLongestSimpleKey = 1000;
 
-// A word that no YAML reader takes for anything but text.
+// True if every YAML parser reads `text` as a string even without quotes.
 bool IsPlainWord(const std::string& text) {
   constexpr std::array<std::string_view, 9> kKeywords = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"};
   const auto is_plain = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '/' || c == '.'; };
@@ -49,15 +49,15 @@ std::string SpellText(const std::string& text) { return IsPlainWord(text) ? text
 std::string SpellScalar(const Value& value) {
   if (value.is_string()) return SpellText(value.get_ref<const std::string&>());
   std::string literal = value.dump();
-  // YAML 1.1 reads 1e-05 as text.
+  // YAML 1.1 reads 1e-05 as a string, so write 1.0e-05.
   if (const std::size_t e = literal.find('e');
       value.is_number_float() && e != std::string::npos && literal.find('.') > e)
     literal.insert(e, ".0");
   return literal;
 }
 
-// yaml-cpp lays the document out, but we spell the scalars: it leaves 1e3 unquoted, and replaces noncharacters.
-// This call writes whatever it is given as it is.
+// yaml-cpp lays the document out, but we format the scalars ourselves, because yaml-cpp leaves the string "1e3"
+// unquoted and replaces Unicode noncharacters. Despite its name, WriteIntegralType writes any text verbatim.
 void EmitSpelled(const std::string& scalar, YAML::Emitter& out) { out.WriteIntegralType(scalar); }
 
 void Emit(const Value& value, const std::map<std::string, std::string>& comments, YAML::Emitter& out) {
