@@ -39,7 +39,7 @@ Json ZoneJson(const Zone& zone) {
            Json::Object().Set("cpus", pool.cpus).Set("requested", pool.requested).Set("used", Millicores(pool.used)));
 }
 
-// Null if it is unknown or unlimited.
+// Null if the limit is unknown or unlimited.
 Json LimitJson(const std::optional<Limit>& limit) { return limit ? limit->amount() : std::nullopt; }
 
 Json CgroupJson(const CgroupSample* cgroup) {

@@ -14,7 +14,7 @@ inline constexpr int kDumpSchemaVersion = 1;
 // The whole Ledger as one JSON document, in a stable order.
 std::string Dump(const Ledger& ledger, const TopologySettings& settings);
 
-// Two of its parts. An empty `ns` takes every pod.
+// The dump's `zones` and `pods`. An empty `ns` selects the pods of all namespaces.
 JsonOutput ZonesJson(const Ledger& ledger);
 JsonOutput PodsJson(const Ledger& ledger, const std::string& ns);
 

@@ -14,7 +14,7 @@
 
 namespace nodeledger {
 
-// What the scan loop tells the outputs of one scan.
+// What the scan loop passes to each output after a scan.
 struct ScanReport {
   const ZoneLedger* ledger = nullptr;  // null if the scan failed
   Status publishable;                  // if this fails, schedulers must not be given the ledger
@@ -22,12 +22,12 @@ struct ScanReport {
   PublishReason reason;
   Duration took{};
   Duration since_previous{};
-  // Adds the pods and their use to `ledger`. That takes time, so call it only when there is need.
+  // Returns `ledger` extended with the pods and their use. This is slow, so call it only when needed.
   std::function<std::shared_ptr<const Ledger>()> with_pods;
 };
 
-// One thing that the node agent keeps up to date: an API object, a file, or some metrics. Each has a row in
-// agent/node/outputs.cc.
+// One thing that the node agent keeps up to date: an API object, a file, or some metrics.
+// Every output is listed in agent/node/outputs.cc.
 class NodeOutput {
  public:
   NodeOutput() = default;
@@ -40,12 +40,12 @@ class NodeOutput {
   // Runs on the usage loop's thread, after each pass over the cgroups.
   virtual void OnUsage(const Ledger& /*ledger*/) {}
 
-  // Any thread may call these two. A failure makes the agent not ready.
+  // Any thread may call these two methods. If Readiness fails, the agent is not ready.
   [[nodiscard]] virtual Status Readiness() const { return {}; }
   virtual void AddMetrics(Exposition& /*out*/) const {}
 };
 
-// Whether the NodeResourceTopology shows our figures, for the one other output that must know.
+// Tells the readiness gates whether the stored NodeResourceTopology shows our current figures.
 struct TopologySignal {
   std::atomic<bool> is_outdated = false;  // never set if the agent does not publish the topology
   Guarded<std::function<void()>> on_change;
@@ -58,7 +58,7 @@ struct TopologySignal {
   }
 };
 
-// What an output is made from. All of it outlives the output.
+// What an output is constructed from. Everything it refers to outlives the output.
 struct OutputContext {
   const OutputSettings& settings;
   kube::Cluster* cluster;  // null without an API server

@@ -7,12 +7,12 @@
 
 namespace nodeledger {
 
-// What we do for the sake of the exporter whose name we were started under.
+// Drop-in mode: how we imitate the exporter (the "peer") whose program name we were started under.
 struct PeerMode {
   enum class Kind { kNone, kNfd, kRte };
 
   Kind kind = Kind::kNone;
-  std::optional<PodName> gated_pod;  // ours, if it waits for that exporter's conditions
+  std::optional<PodName> gated_pod;  // our own pod, if it has that exporter's readiness gates
   bool exposes_timing = false;
 };
 

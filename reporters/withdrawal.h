@@ -8,29 +8,30 @@
 namespace nodeledger {
 
 struct Withdrawal {
-  std::string node_name;  // empty for every node, and for what the aggregator wrote
+  std::string node_name;  // empty means all nodes, and also the aggregator's objects
   bool keep_topologies = false;
   std::string own_namespace;
   std::string lease_name;
-  std::chrono::nanoseconds await_release{};  // for every node only; zero where no release pods run
+  std::chrono::nanoseconds await_release{};  // timeout, used only for all nodes; zero if no release pods run
 
-  std::function<void(const std::string&)> on_done;     // a line for each object
-  std::function<void(const std::string&)> on_failure;  // the rest goes on
+  std::function<void(const std::string&)> on_done;     // gets one line of text for each object
+  std::function<void(const std::string&)> on_failure;  // gets each error; the withdrawal continues
 };
 
-// Carries out a Withdrawal. Each output says what to delete, and this does the deleting.
+// Carries out a Withdrawal. Each output says what to delete, and this class does the deleting.
 class Withdrawer {
  public:
-  // The arguments must outlive it.
+  // The arguments must outlive the Withdrawer.
   Withdrawer(kube::ApiClient& api, const Withdrawal& request) : api_(api), request_(request) {}
 
-  // Reports what `step` throws as a failure, except a 404: what is not there, or has no CRD, needs no deleting.
-  // Once the API server has proved to be away, no further step is run.
+  // Runs `step`, and passes an API error to on_failure. A 404 is ignored, because a missing object or CRD needs no
+  // deleting. Once a request has got no response from the API server, later steps are skipped.
   void Try(const std::function<void()>& step);
 
-  // For a kind without namespaces whose objects are named after nodes: deletes that of the requested node, or all.
+  // For a cluster-scoped kind whose objects are named after nodes.
+  // Deletes the requested node's object, or all objects if no node was requested.
   void DeleteObjectsOfNodes(const std::string& kind, const std::string& collection_path);
-  // The QuotaUsages, the inherited quotas and the Lease.
+  // Deletes the QuotaUsages, the inherited ResourceQuotas and the Lease.
   void DeleteObjectsOfAggregator();
 
   [[nodiscard]] kube::ApiClient& api() const { return api_; }

@@ -8,7 +8,7 @@ helm_version=4.2.0
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
-# Installs those of a list in scripts/packages that are missing. All chatter goes to standard error.
+# Installs the missing packages from the named lists in scripts/packages. All output goes to standard error.
 install_packages() { # list...
   local list package missing=()
   for list in "$@"; do
@@ -36,7 +36,7 @@ compile() { # folder "cmake options" target...
   read -ra options <<<"$2 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
   [[ -e $1/CMakeCache.txt ]] || options+=(-G Ninja)
   cmake -S . -B "$1" "${options[@]}" --log-level=WARNING >&2
-  # With a base folder, checkouts in different places share the cache.
+  # CCACHE_BASEDIR lets checkouts in different places share the cache.
   CCACHE_BASEDIR=$PWD cmake --build "$1" -j "$(nproc)" --target "${@:3}" >&2
 }
 
@@ -55,7 +55,7 @@ build_product() {
   build OFF nodeledger
 }
 
-# Puts a program on PATH, from conda-forge unless it is there. Fails if it cannot.
+# Puts a program on PATH, installing it from conda-forge if it is missing. Fails if that is not possible.
 find_program() { # program folder package...
   local prefix=$cache/$2
   ! command -v "$1" >/dev/null || return 0
@@ -73,7 +73,7 @@ find_kubernetes() {
 
 find_helm() { find_program helm "helm-$helm_version" "kubernetes-helm=$helm_version"; }
 
-# Debian's interpreter, which is the one that sees Debian's packages.
+# Uses Debian's Python, because other interpreters do not see the modules that apt installs.
 run_pytest() { /usr/bin/python3 -m pytest -p no:cacheprovider "$@"; }
 
 find_test_programs() {

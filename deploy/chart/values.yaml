@@ -1,68 +1,75 @@
 image:
   repository: localhost/nodeledger
   tag: dev
-  digest: ""  # wins over the tag
+  digest: ""  # overrides the tag
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# The config file of agent and aggregator: any flag, without its dashes. The values below win over it.
+# The config file for the agent and the aggregator. A key is any flag without its leading dashes.
+# The values below override this file.
 config: {}
 
-# An uninstall deletes the NodeResourceTopologies that we wrote, unless another exporter is to take them over.
+# An uninstall deletes the NodeResourceTopologies that nodeledger wrote.
+# Set this to true to leave them for another exporter to take over.
 handOver: false
 
 # An uninstall never removes a CRD.
 crds:
   own: true
-  topology: auto  # true, false, or auto: unless something else has installed it
+  topology: auto  # the NodeResourceTopology CRD: true, false, or auto to install it unless something else has
 
-# CPU use per zone on cgroup v2. Adds the capabilities BPF and PERFMON.
+# Measures CPU use per NUMA zone on cgroup v2. Adds the capabilities BPF and PERFMON.
 bpf:
   enabled: false
-  sysAdmin: false  # SYS_ADMIN too, which Debian's kernels ask for unless kernel.perf_event_paranoid is 2 or less
+  sysAdmin: false  # also add SYS_ADMIN, which Debian's kernels need if kernel.perf_event_paranoid is above 2
 
-# For quotas that opt in.
+# Enforcement applies only to quotas that opt in with the annotation nodeledger.io/enforce.
 enforcement:
   cpu: false  # lets the agent write to the cgroup tree and to stateDir
   inherited: false  # lets the aggregator create ResourceQuotas
   dryRun: false
-  stateDir: /var/lib/nodeledger  # on the host, for the originals of caps. Change it only while cpu is false
+  stateDir: /var/lib/nodeledger  # host path for capped pods' original limits. Change it only while cpu is false
 
-# /metrics names every namespace's pods, use and bills.
+# /metrics reveals the pod names, use and cumulative consumption of every namespace.
 metrics:
-  auth: true  # HTTPS, and only for accounts that may get /metrics. With false, plain HTTP for anyone
-  # A kubernetes.io/tls Secret for the name nodeledger, with ca.crt, against which the PodMonitor then verifies.
-  # Without one, each pod signs its own certificate, as a kubelet does.
+  auth: true  # HTTPS, and the client needs RBAC permission to get /metrics. false serves plain HTTP to anyone
+  # The name of a kubernetes.io/tls Secret whose certificate is valid for the name "nodeledger". It must include ca.crt,
+  # which the PodMonitor uses to verify the certificate. Without a Secret, each pod uses a self-signed certificate, as a
+  # kubelet does.
   tlsSecret: ""
 
 kubelet:
   rootDir: /var/lib/kubelet
-  # The checkpoints share that folder with every pod's secrets. With false, only the socket's folder is mounted, and
-  # what init containers hold is published as free.
+  # Reading the kubelet's checkpoints means mounting rootDir, which also holds every pod's Secrets. With false, only the
+  # podresources socket's directory is mounted, and resources that init containers hold are published as free.
   checkpoints: true
-  # Folders in it that are covered with an empty one. Each must exist on every node.
+  # Subdirectories of rootDir to hide from the agent, by mounting an empty directory over them.
+  # Each must exist on every node.
   hide: [pods, plugins, pki]
-  # configz, or file for config.yaml in that folder. auto is configz, unless that would need nodes/proxy without leave.
+  # Where to read the kubelet's configuration: configz (its /configz endpoint), file (config.yaml in rootDir) or auto.
+  # auto means configz, unless that needs nodes/proxy and allowNodesProxy is false.
   configFrom: auto
   port: 10250
-  # Needs kubelets whose serving certificates the cluster has signed. The request never leaves the node.
+  # Verify the kubelet's serving certificate, which the cluster's CA must then have signed.
+  # Either way, the request never leaves the node.
   verifyTLS: false
-  # Before Kubernetes 1.33, /configz takes the right nodes/proxy, which also runs commands in any container.
+  # Before Kubernetes 1.33, /configz needs the RBAC permission nodes/proxy, which also allows exec in any container.
   allowNodesProxy: false
 
 host:
-  # Version 1 has a mount for each controller. Runtimes without recursive read-only mounts (containerd before 2.0) leave
-  # them writable unless each is named here: ["cpu,cpuacct", cpuset, memory, hugetlb].
+  # cgroup v1 has a mount for each controller. Runtimes without recursive read-only mounts (containerd before 2.0) leave
+  # those mounts writable unless each is listed here, for example ["cpu,cpuacct", cpuset, memory, hugetlb].
   cgroupV1Controllers: []
 
-# Lets each agent write only its own node's objects, and the aggregator create only its own Lease and ResourceQuotas.
-# It is left out before Kubernetes 1.30, and for agents that run as systemd units before 1.31.
+# Installs ValidatingAdmissionPolicies: each agent may write only its own node's objects, and the aggregator may create
+# only its own Lease and ResourceQuotas. They are left out before Kubernetes 1.30, or before 1.31 for agents that run as
+# systemd units.
 admissionPolicy: true
 
 agent:
-  enabled: true  # false where the agents run as systemd units; their account may then withdraw its node's objects
+  enabled: true  # false if agents run as systemd units; each agent's account may then delete its node's objects
   topology: true  # false leaves the NodeResourceTopology to another exporter
-  shadow: false  # write nothing, and compare with that exporter
+  shadow: false  # write nothing, and compare with the other exporter's NodeResourceTopology
   port: 9846
   extraArgs: []
   extraEnv: []
@@ -79,11 +86,11 @@ agent:
 
 aggregator:
   enabled: true
-  replicas: 2  # one leads, and the other only looks at the Lease
+  replicas: 2  # one replica is the leader; the other only waits for the Lease
   port: 9846
   extraArgs: []
   extraEnv: []
-  resources:  # the requests suit 500 nodes, and the limit 5,000
+  resources:  # the requests are sized for 500 nodes, and the limit for 5,000
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 512Mi}
   priorityClassName: system-cluster-critical
@@ -93,7 +100,7 @@ aggregator:
   podLabels: {}
   podAnnotations: {}
 
-# The first two are for the Prometheus Operator, and the dashboard for Grafana's sidecar.
+# podMonitor and alerts need the Prometheus Operator. dashboard is for Grafana's dashboard sidecar.
 monitoring:
   podMonitor: false
   alerts: false
@@ -102,5 +109,5 @@ monitoring:
   labels: {}
 
 openshift:
-  enabled: false  # a SecurityContextConstraints for the agent, and no fixed user for the others
-  seLinuxType: spc_t  # ordinary containers may not touch the kubelet's files
+  enabled: false  # adds a SecurityContextConstraints for the agent, and sets no fixed UID for the other pods
+  seLinuxType: spc_t  # the default container type may not access the kubelet's files

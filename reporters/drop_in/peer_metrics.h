@@ -4,10 +4,10 @@
 
 namespace nodeledger {
 
-// The metrics of the exporter that we stand in for, under its names and with our figures.
+// In drop-in mode, serves the replaced exporter's metrics, with its metric names and our figures.
 std::unique_ptr<NodeOutput> MakePeerMetrics(const OutputContext& context);
 
-// Those of resource-topology-exporter that are about writing the NodeResourceTopology.
+// Adds resource-topology-exporter's metrics about writes of the NodeResourceTopology.
 void AddRteWrites(const PublishStatus& status, const std::string& node_name, Exposition& out);
 
 }  // namespace nodeledger

@@ -37,7 +37,7 @@ JsonOutput ConditionJson(const Gate& gate) {
   return condition;
 }
 
-// That exporter's role allows a get and an update, but no patch.
+// Uses get and update, because resource-topology-exporter's RBAC role does not allow patch.
 void SetConditions(kube::Api& api, const PodName& name, GateState state) {
   const std::string path =
       fmt::format("/api/v1/namespaces/{}/pods/{}", kube::UrlEncode(name.ns), kube::UrlEncode(name.name));
@@ -66,7 +66,7 @@ class GateReconciler final : public Reconciler {
  public:
   GateReconciler(PodName pod, const TopologySignal& topology) : pod_(std::move(pod)), topology_(topology) {}
 
-  // Any thread may call it. `is_updated` is as far as the scan can tell.
+  // Any thread may call this. Here `is_updated` only means that the scan gave something to publish.
   void NoteScan(GateState state) { scanned_.Set(state); }
 
   Turn Reconcile(kube::Api& api, const WatchNews& /*watch*/, PublishStatus& status) override {

@@ -4,7 +4,7 @@
 
 namespace nodeledger {
 
-// Sets the two conditions that a pod of resource-topology-exporter waits for.
+// Sets the two pod conditions that resource-topology-exporter's pods have as readiness gates.
 std::unique_ptr<NodeOutput> MakeReadinessGates(const OutputContext& context);
 
 }  // namespace nodeledger

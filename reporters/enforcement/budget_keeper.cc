@@ -12,7 +12,7 @@ void BudgetKeeper::Follow(const ClusterSnapshot& cluster) {
   std::map<std::string, Record> earlier = std::exchange(records_, {});
   for (const auto& usage : cluster.node_usages) {
     auto known = earlier.extract(usage->node);
-    // A serial beyond ours is another leader's, or someone's edit.
+    // Keep our record, unless the stored serial is higher: then another leader or a person wrote the budget.
     if (known && known.mapped().object_uid == usage->revision.uid && known.mapped().serial >= usage->issued.serial) {
       records_.insert(std::move(known));
       continue;
@@ -33,7 +33,7 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
   std::map<std::string, Budget> budgets;
   if (mode_ != EnforcementMode::kOff) budgets = planner_.Plan(ledger, nodes);
 
-  std::vector<std::pair<Instant, const std::string*>> due;  // the longest unwritten first
+  std::vector<std::pair<Instant, const std::string*>> due;  // sorted by last write, oldest first
   for (const auto& [node, record] : records_) {
     budgets[node].is_dry_run = mode_ == EnforcementMode::kDryRun;
     if (record.pacer.IsDue(budgets[node], now)) due.emplace_back(record.pacer.written_at(), &node);
@@ -45,13 +45,13 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
     if (!has_time()) return;
     Record& record = records_.at(*node);
     try {
-      // A write that failed may have landed, so its serial is never used again.
+      // A failed write may still have been applied, so never reuse its serial.
       api_.MergePatch(NodeUsagePath(*node) + "/status",
                       BudgetPatch({++record.serial, record.pacer.lifetime(), budgets[*node]}));
       record.pacer.NoteWritten(std::move(budgets[*node]), now);
       status.NoteWrite();
     } catch (const kube::ApiError& error) {
-      // Turning enforcement off takes the right away too. The budget that we could not clear expires by itself.
+      // Turning enforcement off also removes our RBAC permission. A budget that we cannot clear expires anyway.
       if (mode_ == EnforcementMode::kOff && error.status() == kube::kForbidden) {
         record.pacer.NoteWritten({}, now);
         continue;

@@ -9,14 +9,14 @@
 
 namespace nodeledger {
 
-// Keeps each node's budget in the status of its NodeUsage. For one thread and one term.
+// Keeps each node's budget in the status of its NodeUsage. Not thread-safe. Make a new keeper for each term as leader.
 class BudgetKeeper {
  public:
-  // While the mode is off, it only withdraws the budgets that it finds.
+  // If `mode` is kOff, the keeper only clears the budgets that it finds.
   BudgetKeeper(kube::Writer& api, EnforcementMode mode, Duration interval)
       : api_(api), mode_(mode), interval_(interval), planner_(2 * interval) {}
 
-  // The first call learns the outstanding budgets before it issues any.
+  // The first call reads the budgets that are still in force before it issues new ones.
   void Reconcile(const ClusterLedger& ledger, const NodeTracker& nodes, const std::function<bool()>& has_time,
                  WriteStatus& status);
 

@@ -5,7 +5,7 @@
 
 namespace nodeledger {
 
-// Of the Events on a pod.
+// Reasons and messages for the Events on a capped pod.
 inline constexpr const char* kCappedReason = "CpuCapped";
 inline constexpr const char* kCapLiftedReason = "CpuCapLifted";
 inline constexpr const char* kCapLiftedMessage = "no quota holds its CPU back any more";

@@ -43,7 +43,7 @@ void KeepInherited(kube::Writer& api, const QuotaInputs& stored, const std::vect
       write();
       status.NoteWrite();
     } catch (const kube::ApiError& error) {
-      if (error.status() != kube::kConflict) status.NoteFailure(error);  // else the watch lags behind our last write
+      if (error.status() != kube::kConflict) status.NoteFailure(error);  // 409: the watch lags behind our last write
       server_is_well = !error.IsTransient();
     }
   };

@@ -8,8 +8,8 @@
 
 namespace nodeledger {
 
-// Makes our own labelled ResourceQuotas equal to `wanted`, which is by namespace, and deletes any others of ours. It
-// touches nobody else's, even under our name.
+// Creates or updates the ResourceQuota in each namespace of `wanted`, and deletes the other ResourceQuotas that we
+// made. A ResourceQuota without our managed-by label is never touched, even if it has the name that we use.
 void KeepInherited(kube::Writer& api, const QuotaInputs& stored, const std::vector<InheritedQuota>& wanted,
                    const std::function<bool()>& has_time, WriteStatus& status);
 

@@ -20,7 +20,7 @@ bool MayHaveCaps(JsonView node_usage) {
          std::ranges::any_of(spec["pods"].Items(), [](JsonView pod) { return pod["cap"] && !pod["dryRun"].Boolean(); });
 }
 
-// A DaemonSet restarts a container that has ended, so the success may be that of its last run.
+// A DaemonSet's containers restart after they exit, so the successful exit may be in lastState.
 bool HasReleased(JsonView pod) {
   const auto has_succeeded = [](JsonView container) {
     return container["state"]["terminated"]["exitCode"].Integer(-1) == 0 ||
@@ -54,7 +54,7 @@ std::set<std::string> AwaitRelease(kube::ApiClient& client, const std::string& n
 }
 
 void AnnounceLiftedCaps(kube::ApiClient& client) {
-  // Times are in whole seconds, so the version orders the Events of one second.
+  // Event timestamps are in whole seconds, so resourceVersion breaks ties.
   using Order = std::pair<std::string, std::optional<std::uint64_t>>;
   std::map<std::pair<std::string, std::string>, std::pair<Order, Event>> latest;  // by namespace and the pod's UID
   const std::string selector =
@@ -76,7 +76,7 @@ void AnnounceLiftedCaps(kube::ApiClient& client) {
     try {
       queue.Deliver(client);
     } catch (const kube::ApiError& error) {
-      if (!error.IsRefusal()) throw;  // else its namespace is being deleted
+      if (!error.IsRefusal()) throw;  // a refusal means that the namespace is being deleted
     }
   }
 }

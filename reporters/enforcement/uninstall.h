@@ -1,6 +1,6 @@
 #pragma once
 
-// At an uninstall, a DaemonSet runs `nodeledger release` on each node. These are the cluster's side of that.
+// During an uninstall, a DaemonSet runs `nodeledger release` on each node. These functions do the cluster-wide part.
 
 #include <set>
 #include <string>
@@ -14,7 +14,7 @@ namespace nodeledger {
 // Returns the nodes on which that has not happened in time. Throws kube::ApiError.
 std::set<std::string> AwaitRelease(kube::ApiClient& client, const std::string& ns, Duration timeout);
 
-// Sends CpuCapLifted to each pod whose last Event of ours is CpuCapped: the agents have lost the right to.
+// Sends CpuCapLifted to each pod whose last cap Event is CpuCapped, because the agents no longer have permission to.
 // Throws kube::ApiError.
 void AnnounceLiftedCaps(kube::ApiClient& client);
 

@@ -55,7 +55,7 @@ void EventQueue::Deliver(kube::Writer& api) {
     try {
       api.Create("/api/v1/namespaces/" + kube::UrlEncode(waiting_.front().ns) + "/events", EventJson(waiting_.front()));
     } catch (const kube::ApiError& error) {
-      if (error.status() == kube::kConflict) continue;  // an earlier attempt got through after all
+      if (error.status() == kube::kConflict) continue;  // an earlier attempt created the Event after all
       if (!error.IsTransient()) waiting_.pop_front();
       throw;
     }

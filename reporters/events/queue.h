@@ -17,13 +17,14 @@ struct Event {
   WallTime time;
 };
 
-// Delivers Events in order, and each at most once: its name follows from its subject, reason and time. For one thread.
+// Delivers Events in order. A retry cannot create a duplicate, because an Event's name is derived from its subject,
+// reason and time. Not thread-safe.
 class EventQueue {
  public:
-  // The oldest gives way once a thousand are waiting.
+  // If 1,000 Events are already waiting, the oldest is dropped.
   void Push(Event event);
 
-  // Throws kube::ApiError. An Event that is refused is dropped; after any other failure it waits for the next call.
+  // Throws kube::ApiError. After a transient error the Event stays queued for the next call. Otherwise it is dropped.
   void Deliver(kube::Writer& api);
 
   [[nodiscard]] bool empty() const { return waiting_.empty(); }

@@ -4,7 +4,8 @@
 
 namespace nodeledger {
 
-// Sends an Event for each pod that the kubelet refuses, while the state that caused the refusal is still there.
+// Sends an Event that explains why the kubelet rejected a pod at admission.
+// The Event is made at once, while the node is still in the state that caused the rejection.
 std::unique_ptr<NodeOutput> MakeRefusalEvents(const OutputContext& context);
 
 }  // namespace nodeledger

@@ -17,7 +17,7 @@ class EventSender {
 
   void Send(Event event);
 
-  // Waits until all that was sent has been delivered or refused, but no longer than this.
+  // Waits until every Event passed to Send has been delivered or refused, or until `timeout` has passed.
   void Flush(Duration timeout);
 
   [[nodiscard]] std::uint64_t failures() const { return failures_; }
@@ -27,7 +27,7 @@ class EventSender {
 
   Guarded<std::vector<Event>> inbox_;
   std::atomic<std::uint64_t> sent_ = 0;
-  std::atomic<std::uint64_t> settled_ = 0;  // of those
+  std::atomic<std::uint64_t> settled_ = 0;  // how many of `sent_` were delivered or dropped
   std::atomic<std::uint64_t> failures_ = 0;
   Doorbell doorbell_;
   Doorbell progress_;

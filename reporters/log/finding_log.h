@@ -7,10 +7,10 @@
 
 namespace nodeledger {
 
-// Logs each finding when it appears. For one thread.
+// Logs each finding once, when it appears. Not thread-safe.
 class FindingLog {
  public:
-  // `findings` is all that hold now.
+  // `findings` must be the complete current set.
   void Report(const Findings& findings);
 
  private:

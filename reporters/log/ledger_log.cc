@@ -29,7 +29,7 @@ bool IsMeasuring(const SourceStatus& source) {
 }
 
 void Report(const SourceStatus& source, const ZoneLedger& ledger, std::map<std::string, SourceLog>& logs) {
-  // These fail with the kubelet, which is logged as podresources.
+  // These sources fail whenever the kubelet is down. That outage is logged once, for the source podresources.
   const bool needs_kubelet =
       source.name.starts_with("kubelet") || source.name.ends_with("Checkpoint") || source.name == "bpf";
   if (source.status.Is(Failure::Kind::kNotRequested) || (needs_kubelet && !ledger.managers)) return;
@@ -47,7 +47,7 @@ std::vector<const Holding*> HoldingSomething(const ZoneLedger* ledger) {
 }
 
 void ReportHoldings(std::span<const Holding* const> was, std::span<const Holding* const> is) {
-  // Most scans change one holding at most, and leave the others in their order.
+  // Skip the common prefix and suffix: most scans change at most one holding, and keep the order of the rest.
   const auto same = [](const Holding& a, const Holding& b) {
     return a.holder.uid == b.holder.uid && (a.holder.name == nullptr) == (b.holder.name == nullptr) && a.held == b.held;
   };
@@ -76,7 +76,7 @@ void LedgerLog::ReportScanned(std::shared_ptr<const ZoneLedger> ledger, bool cur
     const bool is_loading = !current && (source.name == "pods" || source.name == "node");
     if (!is_loading && !(measures_ && IsMeasuring(source))) Report(source, *ledger, scanned_sources_);
   }
-  // Holdings and findings that cannot be judged now have not gone.
+  // Without the kubelet's answer and current API objects, holdings and findings would wrongly seem to have gone.
   if (!ledger->managers || !current) return;
   ReportHoldings(HoldingSomething(logged_.get()), HoldingSomething(ledger.get()));
   scanned_findings_.Report(ledger->findings);

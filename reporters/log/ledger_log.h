@@ -10,20 +10,22 @@
 
 namespace nodeledger {
 
-// Logs what differs from the Ledger before: sources that fail or recover, pods that take or give up resources, and new
-// findings. An unchanged node logs nothing. Each method is for one thread, which need not be the same.
+// Logs what changed since the previous Ledger: sources that fail or recover, pods that take or give up resources, and
+// new findings. An unchanged node logs nothing. ReportScanned and ReportMeasured may run on different threads, but each
+// must stay on one thread.
 class LedgerLog {
  public:
-  // `measures` says whether ReportMeasured will be called, and so tells of the cgroups.
+  // Set `measures` if ReportMeasured will be called.
+  // That method then logs the sources of measured use, such as cgroups.
   explicit LedgerLog(bool measures) : measures_(measures) {}
 
-  // Unless the API's objects are `current`, nothing is said that depends on them.
+  // `current` means that the pods and the Node are up to date. If false, nothing that depends on them is logged.
   void ReportScanned(std::shared_ptr<const ZoneLedger> ledger, bool current);
 
-  // Call it every few seconds, on the thread of ReportScanned.
+  // Logs the sources that work again. Call it every few seconds, on the same thread as ReportScanned.
   void ReportRecoveries();
 
-  // Logs what the Ledger adds to its scan.
+  // Logs the source failures and findings that come from measuring use, rather than from the scan.
   void ReportMeasured(const Ledger& ledger);
 
  private:
@@ -35,7 +37,7 @@ class LedgerLog {
   FindingLog measured_findings_;
 };
 
-// One line, such as "warning unlisted-cpus Pod/demo/a: ...". It is not Printable yet.
+// One line, such as "warning unlisted-cpus Pod/demo/a: ...". Pass it through Printable before showing it.
 std::string Describe(const Finding& finding);
 
 }  // namespace nodeledger

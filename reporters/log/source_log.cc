@@ -6,7 +6,7 @@ namespace nodeledger {
 namespace {
 
 constexpr Duration kRecoveryTime = std::chrono::seconds(10);
-// For a source that fails again within this time of a recovery.
+// The longer recovery time applies if a source fails again within this time of its last recovery.
 constexpr Duration kRecoveryTimeAfterRelapse = std::chrono::minutes(5);
 constexpr std::size_t kMostCauses = 8;
 
@@ -20,7 +20,7 @@ void SourceLog::Report(const Status& status, Instant now) {
   const std::string& problem = status.error();
   working_since_.reset();
   const bool is_new = causes_.empty();
-  // What follows the colon varies with the moment at which the source was caught.
+  // Compare causes only up to the colon, because the detail after it varies from one attempt to the next.
   if (causes_.size() == kMostCauses || !causes_.insert(problem.substr(0, problem.find(':'))).second) return;
   if (is_new)
     recovery_time_ =

@@ -9,15 +9,15 @@
 
 namespace nodeledger {
 
-// Logs a source's failure as one warning, however often it comes and goes, as with a kubelet in a crash loop.
-// The failure is over once the source has worked for a while. It reads no clock. For one thread.
+// Logs one warning for a failing source, even if the source flaps, as a kubelet in a crash loop does.
+// The failure ends once the source has worked for a while. The caller supplies the time. Not thread-safe.
 class SourceLog {
  public:
   explicit SourceLog(std::string source) : source_(std::move(source)) {}
 
   void Report(const Status& status, Instant now);
 
-  // Call it every few seconds if Report is called more seldom.
+  // Logs the recovery once it is due. Call it every few seconds, unless Report is called that often.
   void ReportRecovery(Instant now);
 
  private:
@@ -25,7 +25,7 @@ class SourceLog {
   std::set<std::string> causes_;  // logged during this failure; empty while there is none
   std::optional<Instant> working_since_;
   std::optional<Instant> last_recovery_;
-  Duration recovery_time_{};  // how long it must work
+  Duration recovery_time_{};  // how long the source must work to count as recovered
 };
 
 }  // namespace nodeledger

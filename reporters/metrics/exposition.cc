@@ -9,11 +9,11 @@
 
 namespace nodeledger {
 
-// The library's samples are four times the size of their text, so they are turned into text in batches.
+// A prometheus-cpp sample takes four times the memory of its text, so samples are serialized in batches.
 struct Exposition::Family {
   static constexpr std::size_t kBatch = 256;
 
-  std::vector<prometheus::MetricFamily> batch;  // of one
+  std::vector<prometheus::MetricFamily> batch;  // always one family; the serializer takes a vector
   std::vector<std::string> texts;
 
   void Add(prometheus::ClientMetric sample, const Labels& labels) {

@@ -39,13 +39,13 @@ class Exposition {
   Exposition& operator=(const Exposition&) = delete;
   ~Exposition();
 
-  // `name` lacks the prefix nodeledger_. One that ends in _total is a counter, and any other a gauge.
+  // Prefixes `name` with nodeledger_. A name that ends in _total makes a counter, and any other name a gauge.
   void Add(const std::string& name, const std::string& help, const Labels& labels, Value value);
 
-  // A pair of families, <prefix>_cpu_cores and <prefix>_memory_bytes.
+  // Adds a sample to each of two families, <prefix>_cpu_cores and <prefix>_memory_bytes.
   void Add(const std::string& prefix, const std::string& what, const Labels& labels, const Use& use);
 
-  // For another program's metrics, by their whole names.
+  // These use `name` as it is, for metrics that imitate another exporter's.
   void AddUnprefixed(const std::string& name, const std::string& help, const Labels& labels, Value value);
   void AddUnprefixed(const std::string& name, const std::string& help, const Labels& labels,
                      const RatioHistogram& histogram);
@@ -60,7 +60,7 @@ class Exposition {
   std::map<std::string, std::unique_ptr<Family>> families_;
 };
 
-// <prefix>_writes_total, <prefix>_failures_total and <prefix>_last_write_timestamp_seconds.
+// Adds <prefix>_writes_total, <prefix>_failures_total and <prefix>_last_write_timestamp_seconds.
 void AddWrites(const std::string& prefix, const std::string& what, const WriteStatus& status, Exposition& out);
 
 using FindingCounts = std::map<std::pair<Severity, std::string>, std::uint64_t>;  // by severity and code

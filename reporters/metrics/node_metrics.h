@@ -5,10 +5,10 @@
 
 namespace nodeledger {
 
-// The smallest thing that has series of its own.
+// The finest level that gets its own time series.
 enum class MetricsDetail { kNode, kPod, kContainer };
 
-// Every series comes from this Ledger alone, so a pod's go when it ends.
+// Every series comes from this Ledger alone, so a pod's series disappear when the pod ends.
 void AddNodeMetrics(const Ledger& ledger, MetricsDetail detail, Exposition& out);
 
 }  // namespace nodeledger

@@ -7,7 +7,7 @@
 
 namespace nodeledger {
 
-// Counts ratios by tenths up to 1, and then all that are larger.
+// A histogram with ten buckets of width 0.1, and one more for ratios above 1.
 struct RatioHistogram {
   static constexpr int kTenths = 10;
 

@@ -12,7 +12,8 @@ constexpr Duration kShortestYield = 30s;
 constexpr Duration kLongestYield = 10min;
 constexpr int kMissedWrites = 3;
 
-// Exporters write as seldom as once a minute. A person's edits are a fight only if a loop makes them.
+// How long a writer's overwrites are remembered. Exporters may write only once a minute, so they get an hour.
+// A person's edits count as contention only if they come as fast as from a script.
 Duration MemoryOf(const std::string& writer) {
   return writer.empty() || writer.starts_with("kubectl") ? Duration(10s) : 1h;
 }
@@ -26,7 +27,8 @@ void Contention::NoteOverwrite(const std::string& writer, Instant now) {
   while (times.size() > kRepairs + 1 || now - times.front() > MemoryOf(writer)) times.pop_front();
   if (times.size() <= kRepairs) return;
 
-  // A rival that writes only when it sees our figures makes its own gaps longer, so each truce outlasts the last.
+  // A rival that only reacts to our writes is silent while we back off.
+  // Its gaps grow, so each backoff is longer than the last.
   Duration longest_gap{};
   for (std::size_t i = 1; i < times.size(); ++i) longest_gap = std::max(longest_gap, times[i] - times[i - 1]);
   yield_until_ = now + std::clamp(kMissedWrites * longest_gap, kShortestYield, kLongestYield);

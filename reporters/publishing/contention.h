@@ -8,14 +8,14 @@
 
 namespace nodeledger {
 
-// Tells a stray edit, which is repaired, from a program that keeps writing our object, which is not fought: every
-// write makes schedulers retry their pending pods.
+// Distinguishes a stray edit, which we repair, from a program that keeps writing our object.
+// We back off from such a program, because every write makes schedulers retry their pending pods.
 class Contention {
  public:
-  // `writer` replaced what we had published. Deletions have no writer.
+  // Records that `writer` replaced what we had published. For a deletion, `writer` is empty.
   void NoteOverwrite(const std::string& writer, Instant now);
 
-  // Until then we leave the object to rival(). It moves on with each of the rival's writes.
+  // Until this time we leave the object to rival(). Each further write by the rival extends the time.
   [[nodiscard]] Instant yield_until() const { return yield_until_; }
   [[nodiscard]] const std::string& rival() const { return rival_; }
 

@@ -20,17 +20,18 @@
 
 namespace nodeledger {
 
-// Keeps a node's own object equal to ours, in as few requests as it can. Each write names the version last seen, so
-// another writer shows as a conflict. It repairs a stray edit, and yields to a program that keeps writing.
+// Keeps a node's API object equal to what we want to publish, in as few requests as possible.
+// Each write carries the last seen resourceVersion, so another writer causes a conflict.
+// The keeper repairs a stray edit, but backs off from a program that keeps writing.
 // It never deletes the object: schedulers ignore one that is created after they start.
 //
-// A Format only encodes and compares. It has:
+// `Format` only encodes and compares. It must provide:
 //   Object                          what we publish; it has operator==
 //   Stored                          the object as the server has it: a StoredState with Shows(const Object&)
 //   kKind, kCollection              such as "NodeUsage", and the path of the collection
 //   Decode(json) -> Stored
 //   Encode(object) -> JsonOutput    the whole object
-//   Patch(stored, object)           a merge patch that names `stored.version`
+//   Patch(stored, object)           a merge patch with `stored.version` as its resourceVersion
 //   Written(object, version)        the Stored after our own write
 //   DescribeChange(stored, object)  for the log
 template <typename Format>
@@ -39,7 +40,7 @@ class ObjectKeeper : public Reconciler {
   using Object = typename Format::Object;
   using Stored = typename Format::Stored;
 
-  // `name` is the object's. `clock` must outlive it.
+  // `name` is the object's name. `clock` must outlive the keeper.
   ObjectKeeper(Format format, const std::string& name, const Clock& clock = Clock::Real())
       : format_(std::move(format)),
         name_(name),
@@ -47,8 +48,8 @@ class ObjectKeeper : public Reconciler {
         clock_(clock),
         next_poll_(clock.Now() + kPollInterval) {}
 
-  // Replaces what should be published. With nothing, the stored object is left alone. Any thread may call it.
-  // True if that is a change, and so the publisher must be woken.
+  // Sets what should be published. With nullopt, the stored object is left alone. Any thread may call this.
+  // Returns true if the offer changed. The caller must then wake the publisher.
   bool Offer(std::optional<Object> object, const PublishReason& reason) {
     return offer_.With([&](Offered& offer) {
       if (offer.object ? object == *offer.object : !object) return false;
@@ -67,7 +68,7 @@ class ObjectKeeper : public Reconciler {
     const Offered offer = offer_.With([](Offered& held) { return std::exchange(held, {held.object, held.reason}); });
     const Instant now = clock_.Now();
     if (IsStrangeVersion(watch.version) || now >= next_poll_ || (watch.is_failing && !offer.is_new)) Invalidate();
-    // A write names the version, so it checks the stored object too.
+    // A new offer postpones the poll, because a write carries the resourceVersion and so detects changes too.
     if (now >= next_poll_ || offer.is_new) next_poll_ = now + kPollInterval;
     if (!offer.object) return {};
     const bool is_done = Publish(api, offer, status);
@@ -75,13 +76,13 @@ class ObjectKeeper : public Reconciler {
   }
 
  protected:
-  // Runs before each write, once the stored object is known. A keeper that only looks returns false.
+  // Runs before each write, once the stored object is known. A read-only keeper returns false.
   virtual bool MayWrite(const std::optional<Stored>& /*stored*/, const Object& /*wanted*/, PublishStatus& /*status*/) {
     return true;
   }
 
  private:
-  // The object is read this often, because a watch can be forbidden, and stays silent after etcd is restored.
+  // Poll as well as watch, because RBAC may forbid the watch, and a watch stays silent after etcd is restored.
   static constexpr std::chrono::seconds kPollInterval{60};
   static constexpr int kMostConflicts = 5;
   static constexpr std::size_t kVersionsRemembered = 32;
@@ -112,7 +113,7 @@ class ObjectKeeper : public Reconciler {
 
   [[nodiscard]] bool IsOurWork(const Stored& stored) const {
     const auto is_shown = [&stored](const auto& object) { return object && stored.Shows(*object); };
-    // A webhook may have altered our write, but then the object still carries our name alone.
+    // A mutating webhook may have altered our write, but then we are still the only field manager of the content.
     return is_shown(published_) || std::ranges::any_of(unconfirmed_, is_shown) ||
            (!unconfirmed_.empty() && stored.is_ours && stored.writer.empty());
   }
@@ -125,7 +126,7 @@ class ObjectKeeper : public Reconciler {
       Log(LogLevel::kWarning, fmt::format("the API server's store went back in time, from version {} to {}; if etcd "
                                           "was restored, restart every API server, or its watches stay silent",
                                           stored_->version, now->version));
-      seen_versions_.clear();  // the server will use them again
+      seen_versions_.clear();  // the API server will reuse these resourceVersions
       repair_cause_ = "the store went back in time";
     } else if (has_moved && published_ && !(now && IsOurWork(*now))) {
       contention_.NoteOverwrite(now ? now->writer : "", clock_.Now());
@@ -134,7 +135,7 @@ class ObjectKeeper : public Reconciler {
     Remember(std::move(now));
   }
 
-  // False if it has yielded to another writer.
+  // Returns false if we have backed off from another writer.
   bool Publish(kube::Api& api, const Offered& offer, PublishStatus& status) {
     for (int conflicts = 0;; ++conflicts) {
       if (!is_known_) Refresh(api);
@@ -158,13 +159,13 @@ class ObjectKeeper : public Reconciler {
     return true;
   }
 
-  // False if another write came first, and `may_retry`.
+  // Returns false if another write came first and `may_retry` is set. Any other failure throws.
   bool TryToWrite(kube::Api& api, const Offered& offer, bool may_retry, PublishStatus& status) {
     try {
       Write(api, *offer.object, offer.reason, status);
       return true;
     } catch (const kube::ApiError& error) {
-      // Even a write that timed out may have landed.
+      // Even a write that timed out may have been applied.
       Invalidate();
       if (error.IsTransient()) NoteUnconfirmed(offer.object);
       const bool was_overtaken = error.status() == kube::kConflict || (error.status() == kube::kNotFound && stored_);
@@ -179,7 +180,7 @@ class ObjectKeeper : public Reconciler {
         stored_ ? writer_.Apply(api, path_, format_.Patch(*stored_, wanted), status)
                 : CreateObject(api, Format::kKind, Format::kCollection, format_.Encode(wanted).Compact());
     status.NoteWrite();
-    unconfirmed_.clear();  // each named a version that is gone now
+    unconfirmed_.clear();  // their resourceVersions are now stale, so they can no longer be applied
     PublishStatus::Writes& writes = status.by_trigger[reason.trigger];
     ++(stored_ ? writes.updates : writes.creates);
     writes.last_took = clock_.Now() - start;
@@ -205,7 +206,7 @@ class ObjectKeeper : public Reconciler {
   std::optional<Stored> stored_;
   std::deque<std::string> seen_versions_;  // a watch can lag behind our own writes
   std::shared_ptr<const Object> published_;
-  std::deque<std::shared_ptr<const Object>> unconfirmed_;  // failed writes, which may have landed or may yet
+  std::deque<std::shared_ptr<const Object>> unconfirmed_;  // failed writes that the server may still apply
   std::string repair_cause_;
   Contention contention_;
 };

@@ -23,7 +23,7 @@ class ObjectPublisher {
     std::function<void(const PublishStatus&)> on_status = [](const PublishStatus& /*status*/) {};
   };
 
-  // `cluster` and `reconciler` must outlive it.
+  // `cluster` and `reconciler` must outlive the publisher.
   ObjectPublisher(kube::Cluster& cluster, Reconciler& reconciler, Settings settings);
 
   // Call when there may be something new to publish.

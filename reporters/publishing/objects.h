@@ -17,7 +17,7 @@ JsonOutput OwnersJson(const Owner& owner);
 JsonDocument CreateObject(kube::Writer& api, const std::string& kind, const std::string& collection,
                           const std::string& object);
 
-// The error that names the missing CRD, for a 404 on a collection. Other errors come back as they are.
+// Turns a 404 on a collection into an error that names the missing CRD. Returns other errors unchanged.
 kube::ApiError NamingMissingCrd(const kube::ApiError& error, const std::string& kind);
 
 }  // namespace nodeledger

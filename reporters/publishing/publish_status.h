@@ -18,7 +18,7 @@ struct PublishReason {
   Trigger trigger = Trigger::kTimer;
 };
 
-// Its `health` is good while the object shows our figures.
+// `health` is ok while the stored object shows our figures.
 struct PublishStatus : WriteStatus {
   struct Writes {
     std::uint64_t creates = 0;

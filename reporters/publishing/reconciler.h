@@ -8,13 +8,14 @@
 
 namespace nodeledger {
 
-// What the watch of one object has shown since the last turn.
+// What the watch of one object has shown since the last call of Reconcile.
 struct WatchNews {
-  std::optional<std::string> version;  // set if the watch has shown a change; "" means that there is no object
+  std::optional<std::string> version;  // the new resourceVersion, if it changed; "" if there is no object
   bool is_failing = false;
 };
 
-// Brings one stored object in line with ours. An ObjectPublisher calls it, always on the same thread.
+// Makes one stored object match the desired state. An ObjectPublisher calls it, always on the same thread.
+// One call of Reconcile is a "turn".
 class Reconciler {
  public:
   struct Turn {
@@ -27,7 +28,7 @@ class Reconciler {
   Reconciler& operator=(const Reconciler&) = delete;
   virtual ~Reconciler() = default;
 
-  // Runs once, before there is anything to publish. A failure is ignored, because the first turn will meet it too.
+  // Runs once, before there is anything to publish. Errors are ignored, because Reconcile will run into them again.
   virtual void Prepare(kube::Api& /*api*/) {}
   // Throws kube::ApiError or FieldError. The publisher then takes another turn after a backoff.
   virtual Turn Reconcile(kube::Api& api, const WatchNews& watch, PublishStatus& status) = 0;

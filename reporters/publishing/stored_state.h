@@ -12,17 +12,17 @@ namespace nodeledger {
 struct StoredState {
   std::string version;
   bool is_ours = false;  // we wrote its content last
-  std::string writer;    // who else last wrote its content; empty if nobody is on record
+  std::string writer;    // the last other field manager to write its content; empty if there is none
 };
 
 // How a writer is named in a message.
 inline std::string WriterName(const std::string& writer) { return writer.empty() ? "something else" : writer; }
 
-// True if `version` is earlier than `other`. The versions of one object are numbers that rise.
+// True if resourceVersion `version` is earlier than `other`. This relies on one object's versions being rising numbers.
 bool IsEarlierVersion(const std::string& version, const std::string& other);
 
-// Applies merge patches with whichever of the verbs patch and update the role grants. Roles that were made for other
-// exporters grant only one. For one thread.
+// Applies a merge patch with the verb patch or update, whichever RBAC allows.
+// The roles of other exporters grant only one of the two. Not thread-safe.
 class PatchWriter {
  public:
   // Throws kube::ApiError.

@@ -5,11 +5,11 @@
 
 namespace nodeledger {
 
-// What is known of one pod. Away from its node, that is only what the published objects have.
+// What is known about one pod. When run off the pod's node, we know only what the published objects say.
 struct PodFacts {
   const Pod& pod;
   const Ledger& ledger;             // for its quotas
-  const PodEntry* entry = nullptr;  // null unless it is on this node
+  const PodEntry* entry = nullptr;  // null unless the pod is on this node
   std::optional<Managers> managers;
   Use use;
   PodEnforcement enforcement;

@@ -5,7 +5,7 @@
 
 namespace nodeledger {
 
-// This node's pods; those of every namespace if `ns` is empty.
+// A table of this node's pods in namespace `ns`, or in all namespaces if `ns` is empty.
 std::string TabulatePods(const Ledger& ledger, const std::string& ns, const TextStyle& style);
 
 }  // namespace nodeledger

@@ -109,8 +109,8 @@ std::string DrawQuotas(const QuotaLines& lines, const TextStyle& style) {
 
   struct Pending {
     const QuotaLine* line;
-    std::string lead;    // before its own name
-    std::string indent;  // before its children's leads
+    std::string lead;    // the tree lines before this quota's name
+    std::string indent;  // the prefix of each child's `lead`
   };
   std::vector<Pending> stack;
   const auto push_children = [&](const std::string& id, const std::string& indent) {

@@ -21,9 +21,9 @@ struct QuotaLine {
   std::string parent;
   Figures cpu;
   Figures memory;
-  std::string measured_on;  // whose pods `used` covers
-  std::string state;        // only a published one has a state
-  std::string resources;    // the dump's, as JSON
+  std::string measured_on;  // the nodes whose pods `used` covers
+  std::string state;        // empty unless read from a QuotaUsage
+  std::string resources;    // the quota's `resources` as in the dump, as JSON
 };
 
 // By id.
@@ -33,7 +33,7 @@ QuotaLines LinesOf(const Ledger& ledger);
 // Throws FieldError.
 QuotaLine LineOfQuotaUsage(JsonView object);
 
-// Drops those outside `ns`, unless that is empty.
+// Drops the quotas outside namespace `ns`. An empty `ns` keeps them all.
 void KeepNamespace(QuotaLines& lines, const std::string& ns);
 
 std::string DrawQuotas(const QuotaLines& lines, const TextStyle& style);

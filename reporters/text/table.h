@@ -1,6 +1,6 @@
 #pragma once
 
-// Text for people. Whatever comes from outside is made Printable here, so no name can send escape codes.
+// Terminal output. All text passes through Printable here, so that an object's name cannot inject escape codes.
 
 #include <optional>
 #include <string>

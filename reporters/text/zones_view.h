@@ -6,10 +6,10 @@
 
 namespace nodeledger {
 
-// Each zone: its CPUs by core, who has which, and a bar for each resource.
+// Draws each zone: its CPUs grouped by core, who holds each CPU, and a bar for each resource.
 std::string DrawZones(const Ledger& ledger, const TextStyle& style);
 
-// The bars alone, which is all that a published object has.
+// Draws only the bars, because a NodeResourceTopology does not say who holds which CPU.
 std::string DrawPublishedZones(const TopologyObject& topology, const TextStyle& style);
 
 }  // namespace nodeledger

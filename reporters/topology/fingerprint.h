@@ -7,8 +7,8 @@
 
 namespace nodeledger {
 
-// The digest of a set of pods by which the NUMA-aware scheduler tells whether our figures include them. Order does not
-// matter; repeats do.
+// Hashes a set of pods. The NUMA-aware scheduler uses the hash to tell whether our figures include those pods.
+// Order does not affect the hash, but duplicates do.
 std::string PodFingerprint(const std::vector<PodName>& pods);
 
 }  // namespace nodeledger

@@ -4,7 +4,7 @@
 
 namespace nodeledger {
 
-// Keeps the pods behind the fingerprint in a file, in the form that the scheduler's debugging tools read.
+// Writes the pods that the fingerprint covers to a file, in the format that the scheduler's debugging tools read.
 // A failure is logged.
 std::unique_ptr<NodeOutput> MakeFingerprintFile(const OutputContext& context);
 

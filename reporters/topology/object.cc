@@ -14,7 +14,7 @@ constexpr const char* kScope = "topologyManagerScope";
 
 std::string ZoneName(int id) { return "node-" + std::to_string(id); }
 
-// The deprecated field, which consumers of v1alpha1 still need.
+// The value of the deprecated field topologyPolicies, which consumers of v1alpha1 still need.
 std::string LegacyPolicy(const KubeletConfig& config) {
   const std::map<std::string, std::string> names = {
       {"single-numa-node", "SingleNUMANode"}, {"restricted", "Restricted"}, {"best-effort", "BestEffort"}};
@@ -66,7 +66,7 @@ struct Fact {
   }
 };
 
-// Leaves out the resources that `other` has just the same.
+// Leaves out the resources that are identical in `other`.
 std::map<std::string, Fact> FactsOf(const TopologyObject& object, const TopologyObject& other) {
   std::map<std::string, Fact> facts;
   for (const auto& [name, value] : object.attributes) facts[name] = {value};

@@ -35,7 +35,7 @@ struct TopologyObject {
   };
 
   std::string name;
-  std::string owner_uid;  // of the Node, if that is its one owner; else empty
+  std::string owner_uid;  // the Node's UID if the Node is the only owner; else empty
   std::vector<std::string> policies;
   Attributes attributes;
   std::vector<Zone> zones;
@@ -47,13 +47,13 @@ struct TopologyObject {
 struct TopologySettings {
   bool fingerprint = true;
   bool exclusive_fingerprint = false;  // must agree with the Ledger's SchedulerView
-  bool list_unmanaged = true;          // resources whose kubelet manager is off
+  bool list_unmanaged = true;          // also list resources whose kubelet manager is off
   bool subtract_shared_requests = false;
   bool owned_by_node = true;
   std::vector<std::string> excluded_resources;
 };
 
-// What the agent publishes for this Ledger. Empty if it is withheld. Measured use never shows in it.
+// What the agent publishes for this ledger, or nullopt if the zones are withheld. Measured use never affects it.
 std::optional<TopologyObject> BuildTopologyObject(const ZoneLedger& ledger, const TopologySettings& settings);
 
 struct Difference {
@@ -62,7 +62,7 @@ struct Difference {
   std::string to;
 };
 
-// In zones' resources and in the node's attributes. Order is no difference.
+// Lists the differences in the zones' resources and in the node's attributes. Order is ignored.
 std::vector<Difference> Compare(const TopologyObject& from, const TopologyObject& to);
 
 // How another exporter's figures and policy differ from ours, in words.

@@ -5,11 +5,11 @@
 
 namespace nodeledger {
 
-// Publishes this node's NodeResourceTopology or, with --shadow, compares with it.
+// Publishes this node's NodeResourceTopology. With --shadow, only compares the stored object with our figures.
 std::unique_ptr<NodeOutput> MakeTopologyOutput(const OutputContext& context);
 
-// An object that another exporter has taken over is left alone. One that we may not delete is emptied, which
-// schedulers treat like a missing one.
+// Deletes our NodeResourceTopologies, except those that another exporter has taken over.
+// If RBAC forbids the delete, the object is emptied instead, which schedulers treat like a missing object.
 void WithdrawTopologies(Withdrawer& withdrawer);
 
 }  // namespace nodeledger

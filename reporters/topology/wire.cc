@@ -13,7 +13,8 @@ TopologyObject::Attributes ReadAttributes(JsonView list) {
   return attributes;
 }
 
-// The CRD's pattern lets through some text that is no quantity. We publish nothing negative, so that gets replaced.
+// The CRD's pattern accepts some text that is not a quantity.
+// Such text reads as -1, which never equals a figure of ours, so the next write replaces it.
 Quantity ReadAmount(JsonView field) {
   const Result<Quantity> amount = Quantity::Parse(field.Text());
   return amount ? *amount : Quantity::Units(-1);
@@ -111,7 +112,8 @@ StoredTopology DecodeTopology(JsonView object) {
                          .policies = object["topologyPolicies"].Texts(),
                          .attributes = ReadAttributes(object["attributes"])}};
   for (const JsonView zone : object["zones"].Items()) stored.object.zones.push_back(ReadZone(zone));
-  // An object is collected only when all its owners are gone, so a second one must go.
+  // An object is garbage-collected only when all its owners are gone.
+  // With a second owner, leave owner_uid empty, so that our next write makes the Node the only owner.
   const std::vector<JsonView> owners = metadata["ownerReferences"].Items();
   if (owners.size() == 1 && owners[0]["kind"].Text() == "Node") stored.object.owner_uid = owners[0]["uid"].Text();
   for (const auto& [name, value] : metadata["annotations"].Members()) {

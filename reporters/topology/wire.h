@@ -20,16 +20,15 @@ inline std::string TopologyPath(const std::string& name) {
 // The object as the API server has it, whoever wrote it.
 struct StoredTopology : StoredState {
   TopologyObject object;
-  std::vector<std::string>
-      stale_annotations;  // another exporter's, among them a fingerprint that schedulers fall back to
+  std::vector<std::string> stale_annotations;  // left by another exporter; schedulers may fall back to its fingerprint
 
-  // A Node that we do not know leaves the owner as it is.
+  // True if no write is needed. If `wanted` has no owner_uid, any stored owner is accepted.
   [[nodiscard]] bool Shows(const TopologyObject& wanted) const;
 };
 
 StoredTopology DecodeTopology(JsonView object);
 
-// Empty if there is none. The right to get it or to patch it will do. Throws kube::ApiError.
+// Returns nullopt if the object does not exist. Needs the RBAC verb get or patch. Throws kube::ApiError.
 std::optional<StoredTopology> FetchTopology(kube::Api& api, const std::string& name);
 
 JsonOutput TopologyJson(const TopologyObject& object);

@@ -13,8 +13,8 @@
 namespace nodeledger {
 namespace {
 
-// The aggregator writes the status of the same object, so a report names no version. Nor is the object watched or
-// repaired: the next report replaces whatever is there.
+// A report carries no resourceVersion, because the aggregator's writes to the status would cause conflicts.
+// The NodeUsage is not watched or repaired either: the next report replaces whatever is there.
 class NodeUsageReconciler final : public Reconciler {
  public:
   explicit NodeUsageReconciler(const OutputSettings& settings)
@@ -106,7 +106,7 @@ std::unique_ptr<NodeOutput> MakeNodeUsageOutput(const OutputContext& context) {
 }
 
 void WithdrawNodeUsages(Withdrawer& withdrawer) {
-  // The NodeUsages say which nodes may have caps, so they stay for another try until those are undone.
+  // The NodeUsages say which nodes may have caps. Keep them until the caps are undone, because a retry needs them.
   if (withdrawer.request().node_name.empty() && !AreCapsUndone(withdrawer)) return;
   withdrawer.DeleteObjectsOfNodes("NodeUsage", kNodeUsagesPath);
 }

@@ -11,7 +11,7 @@ inline std::string NodeUsagePath(const std::string& node) {
   return std::string(kNodeUsagesPath) + '/' + kube::UrlEncode(node);
 }
 
-// A whole NodeUsage, which also serves as a merge patch. Without `node_uid` it names no owner.
+// A whole NodeUsage, which also serves as a merge patch. If `node_uid` is empty, it has no ownerReferences.
 std::string NodeUsageJson(const std::string& node, const std::string& node_uid, const NodeReport& report,
                           std::chrono::system_clock::time_point now);
 

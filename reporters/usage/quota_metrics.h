@@ -6,7 +6,7 @@
 
 namespace nodeledger {
 
-// What the metrics need of one quota. It points into nothing, so that no ClusterLedger has to be kept for a scrape.
+// What the metrics need from one quota. It owns all its data, so no ClusterLedger has to be kept for a scrape.
 struct QuotaSample {
   std::string kind;
   std::string ns;
@@ -17,15 +17,15 @@ struct QuotaSample {
   Use declared_overhead;
   Use measured_overhead;
   std::size_t throttled_pods = 0;
-  std::optional<std::size_t> capped_pods;  // if it has opted in
+  std::optional<std::size_t> capped_pods;  // set if the quota has opted in to CPU enforcement
   std::size_t fresh_nodes = 0;
   std::size_t stale_nodes = 0;
   Conditions conditions;
-  Consumption consumed;        // while this process has led
-  bool is_unreadable = false;  // so only its conditions are known
+  Consumption consumed;        // since this process became the leader
+  bool is_unreadable = false;  // if true, only the quota's conditions are known
 };
 
-// `conditions` has those of each of the ledger's quotas, and `consumed` their totals by id.
+// `conditions` has one entry for each of the ledger's quotas, in order. `consumed` has their totals by quota id.
 std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions,
                                       const std::map<std::string, Consumption>& consumed);
 

@@ -11,9 +11,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// An object that is refused waits this long, so that it keeps no other from being written.
+// After the API server rejects a write, that object waits this long, so that it does not starve the others.
 constexpr Duration kRetryRefused = 5s;
-// Routine writes are at most one per node and interval, but a small cluster gets this many.
+// Each rewrite interval allows one routine write per node, but at least this many, for the sake of small clusters.
 constexpr std::size_t kLeastRoutineWrites = 100;
 std::string PathOf(const PodName& name) { return QuotaUsagesPathIn(name.ns) + '/' + kube::UrlEncode(name.name); }
 
@@ -45,7 +45,8 @@ void QuotaUsageKeeper::Write(Record& record, const std::string& name, const Quot
       record.stored ? api_.JsonPatch(PathOf({quota.ns, name}), QuotaUsagePatch(record.stored->version, content))
                     : api_.Create(QuotaUsagesPathIn(quota.ns), QuotaUsageJson(name, content));
   StoredQuotaUsage stored = DecodeQuotaUsage(reply.root());
-  // Only after the write, which no second leader can also have made from the same version.
+  // Send Events only after the write succeeded.
+  // Two leaders cannot both write from the same resourceVersion, so no Event is sent twice.
   for (const Signal signal : Transitions(before, content.conditions)) {
     const Condition& condition = content.conditions.at(signal);
     const bool began = condition.holds == true;
@@ -127,7 +128,7 @@ void QuotaUsageKeeper::TryToWrite(Record& record, const std::string& name, const
   } catch (const kube::ApiError& error) {
     if (error.IsTransient()) throw;
     if (error.status() == kube::kNotFound) record.stored.reset();
-    // Someone else was first, and the watch is about to show it.
+    // Someone else changed or deleted the object first. The watch will show that soon.
     if (error.status() == kube::kConflict || error.status() == kube::kNotFound) return;
     status.NoteFailure(error);
     record.health = Failure{error.what()};

@@ -8,19 +8,19 @@
 
 namespace nodeledger {
 
-// Keeps one QuotaUsage for each quota, and tells each change of a condition as an Event. For one thread and one term.
-// Conditions live in the objects, so the next leader goes on from them.
+// Keeps one QuotaUsage for each quota, and sends an Event when a condition changes. Conditions are stored in the
+// objects, so the next leader continues from them. Not thread-safe. Make a new keeper for each term as leader.
 class QuotaUsageKeeper {
  public:
   struct Settings {
-    Duration rewrite_interval;  // the least between two writes of an object, unless it gets data or a condition changes
+    Duration rewrite_interval;  // minimum time between writes of an object, unless urgent (see QuotaPacer::DueWrite)
     Duration hold;              // see ConditionTracker
   };
 
   QuotaUsageKeeper(kube::Writer& api, Settings settings) : api_(api), settings_(settings) {}
 
-  // `watched` is what a watch shows now. Objects without a quota are deleted if `may_delete`. Urgent writes go
-  // first, and the rest wait for a later call once `has_time` says no. Returns the conditions of each quota.
+  // `watched` is the QuotaUsages in the watch cache. If `may_delete`, those without a quota are deleted. Urgent writes
+  // go first. Once `has_time` returns false, the rest wait for a later call. Returns each quota's conditions.
   std::vector<Conditions> Reconcile(const ClusterLedger& ledger,
                                     const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,
                                     bool may_delete, const std::function<bool()>& has_time, WriteStatus& status);
@@ -28,7 +28,7 @@ class QuotaUsageKeeper {
  private:
   struct Record {
     std::shared_ptr<const StoredQuotaUsage> watched;
-    std::shared_ptr<const StoredQuotaUsage> stored;  // the later of that and our own last write
+    std::shared_ptr<const StoredQuotaUsage> stored;  // the newer of `watched` and our own last write
     ConditionTracker tracker;
     QuotaPacer pacer;
     Status health;
@@ -44,7 +44,7 @@ class QuotaUsageKeeper {
 
   void Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched, const ClusterSnapshot& cluster);
   void Write(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now);
-  // Throws only if the server is in trouble, so that no further write is tried.
+  // Throws only on a transient API error, so that the caller tries no further writes.
   void TryToWrite(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now,
                   WriteStatus& status);
   void DeleteOrphans(const std::function<bool()>& has_time);

@@ -12,7 +12,7 @@ inline std::string QuotaUsagesPathIn(const std::string& ns) {
   return "/apis/nodeledger.io/v1alpha1/namespaces/" + kube::UrlEncode(ns) + "/quotausages";
 }
 
-// What must outlast a leader, from a QuotaUsage as the API server has it.
+// The parts of a stored QuotaUsage that a new leader needs in order to continue.
 struct StoredQuotaUsage {
   PodName name;
   Revision revision;
@@ -23,15 +23,16 @@ struct StoredQuotaUsage {
   bool operator==(const StoredQuotaUsage& other) const { return version == other.version; }
 };
 
-// Fields that someone has garbled count as missing.
+// Malformed fields count as missing.
 StoredQuotaUsage DecodeQuotaUsage(JsonView object);
 
-// For each quota, the name of its object: its own, or with its kind appended if another in the namespace has that too.
+// Returns the name of each quota's QuotaUsage.
+// That is the quota's own name, with its kind appended if another quota in the namespace has the same name.
 std::vector<std::string> QuotaUsageNames(const std::vector<QuotaEntry>& quotas);
 
 std::string QuotaUsageJson(const std::string& name, const QuotaUsageContent& content);
 
-// A JSON patch. It is refused with a conflict unless the object still has this version.
+// A JSON patch. It fails with a conflict unless the object's resourceVersion is still `version`.
 std::string QuotaUsagePatch(const std::string& version, const QuotaUsageContent& content);
 
 }  // namespace nodeledger
