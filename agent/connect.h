@@ -9,14 +9,16 @@ namespace nodeledger {
 
 using FoundCluster = Result<std::unique_ptr<kube::Cluster>>;
 
-// The API server that the options name or imply, or why there is none. With --objects, only --kubeconfig names one.
-// Throws std::runtime_error if --kubeconfig is a bad file. Makes no request.
+// Returns the API server that the options name or imply, or why there is none. With --objects, an API server is used
+// only if --kubeconfig is given too. Throws std::runtime_error if the --kubeconfig file is missing or invalid. Makes no
+// request.
 FoundCluster FindCluster(const Options& options);
 
 // The options' usage settings, with the cluster's credentials for calling the kubelet.
 UsageSettings UsageSettingsFor(const Options& options, const FoundCluster& cluster);
 
-// The options' rules, with our own namespace where that is known and is not everybody's.
+// The options' rules on which pods are never capped, plus nodeledger's own namespace if that is known and is not
+// "default", which other workloads share.
 SparingRules SparingRulesFor(const Options& options, const FoundCluster& cluster);
 
 }  // namespace nodeledger

@@ -25,7 +25,7 @@ void CpuConfinement::KeepTo(const CpuSet& unpinned) {
     granted_ = AllowedCpus();
     log_.Report({});
   } catch (const std::system_error& error) {
-    // A cpuset without any of them is that of a pod with exclusive CPUs of its own.
+    // EINVAL means that our cpuset has none of the wanted CPUs. Our pod then has its own exclusive CPUs, which is fine.
     if (error.code() != std::errc::invalid_argument) log_.Report(Failure{error.what()});
   }
 }

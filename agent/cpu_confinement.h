@@ -8,31 +8,32 @@
 
 namespace nodeledger {
 
-// Keeps every thread of this process off the CPUs that are pinned to pods. For one thread.
+// Keeps every thread of this process off the CPUs that are pinned to pods. Not thread-safe.
 class CpuConfinement {
  public:
-  // An affinity that the process was started with is respected, as long as it leaves a CPU.
+  // Remembers the CPU affinity that the process started with. KeepTo stays within it, unless that would leave no CPU.
   CpuConfinement();
 
-  // Costs one system call if nothing has changed. A failure is logged. The empty set changes nothing.
+  // Restricts the process to `unpinned`, unless that set is empty. Costs one system call if nothing has changed. A
+  // failure is logged.
   void KeepTo(const CpuSet& unpinned);
 
  private:
   CpuSet initial_;
   CpuSet wanted_;
-  std::vector<int> granted_;  // by the kernel, which resets it when a cpuset changes
+  std::vector<int> granted_;  // the affinity that the kernel gave; a cpuset change resets it
   ProblemLog log_{"keeping off pinned CPUs"};
 };
 
-// An aggregator on a node may not read the kubelet's state, so the agent tells it in a file where it may run.
-// The text is a CPU list. For one thread; the empty path stands for no file.
+// A file in which the agent lists the reserved CPUs, so that an aggregator on the same node knows where to run. The
+// aggregator has no access to the kubelet's state. An empty path means no file. Not thread-safe.
 class ReservedCpusFile {
  public:
   explicit ReservedCpusFile(std::string path) : path_(std::move(path)) {}
 
   // A failure is logged.
   void Write(const CpuSet& cpus);
-  // Empty where no agent has written it.
+  // Returns the empty set if no agent has written the file.
   [[nodiscard]] CpuSet Read() const;
 
  private:

@@ -20,7 +20,7 @@ namespace {
 
 using Roles = std::vector<Role*>;
 
-// Well within the 30 s after which the kubelet kills a pod.
+// Well within a pod's default termination grace period of 30 s.
 constexpr std::chrono::seconds kTimeToStop(10);
 
 Status Readiness(const Roles& roles) {
@@ -56,7 +56,7 @@ AggregatorSettings AggregatorSettingsOf(const Options& options) {
           options.command == Options::Command::kAggregate ? options.reserved_cpus_file : ""};
 }
 
-// Null if the agent does not enforce. It then undoes the caps that an earlier run has left.
+// If the agent does not enforce, undoes the caps that an earlier run left and returns null.
 std::unique_ptr<CapLoop> StartCapLoop(const Options& options, const FoundCluster& cluster, NodeAgent& node) {
   if (!options.enforce_cpu || !cluster) {
     ReleaseLeftCaps(options.state_dir, node.cgroups());
@@ -67,7 +67,7 @@ std::unique_ptr<CapLoop> StartCapLoop(const Options& options, const FoundCluster
   return std::make_unique<CapLoop>(std::move(settings), **cluster, node.cgroups(), node.events(), node.ledgers());
 }
 
-// Blocked here, and so in every thread, until sigwait takes them.
+// Blocks SIGTERM and SIGINT. Threads started later inherit the mask, so the signals stay pending until sigwait.
 sigset_t BlockStopSignals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -88,7 +88,7 @@ Status AwaitReadiness(const Roles& roles, const sigset_t& stop_signals) {
   }
 }
 
-// True once `path` is a kubeconfig; false if a signal comes first.
+// Waits until `path` is a valid kubeconfig. Returns false if a stop signal comes first.
 bool AwaitKubeconfig(const std::string& path, const sigset_t& stop_signals) {
   constexpr timespec kPause{.tv_sec = 2};
   ProblemLog log("kubeconfig");
@@ -137,7 +137,7 @@ ExitCode RunDaemon(const Options& options) {
                            (server ? ", listening on " + server->address() : ""));
 
   const ServiceManager systemd;
-  // The first role's loop feeds the watchdog, for as long as no other is stuck.
+  // The first role's loop feeds the systemd watchdog, but only while no other loop is stuck.
   Heartbeat heartbeat{systemd.feeding_interval()};
   if (heartbeat.interval) {
     heartbeat.beat = [&] {

@@ -17,14 +17,14 @@ constexpr const char* kUsualConfigFile = "/etc/nodeledger/config.yaml";
 
 void Append(Settings& settings, const Settings& more) { settings.insert(settings.end(), more.begin(), more.end()); }
 
-// A file that was named must exist.
+// Reads nodeledger's own flags, environment variables and config file. Only the default config file may be missing.
 Settings ReadOwnSettings(const CommandLine& command_line, Options& options) {
   Settings settings = command_line.Flags();
   Append(settings, ReadEnvironment(command_line.Keys()));
   if (options.config_file.empty()) options.config_file = Variable("NODELEDGER_CONFIG");
   if (options.config_file.empty() && StatusOf(kUsualConfigFile)) options.config_file = kUsualConfigFile;
   if (!options.config_file.empty()) Append(settings, ReadConfigFile(options.config_file, command_line.Keys()));
-  // KUBECONFIG is a list of files, so it is left to the API client.
+  // KUBECONFIG overrides the config file. It is a list of files, so the API client reads it, and it is not a setting.
   if (!Variable("KUBECONFIG").empty())
     std::erase_if(settings, [](const Setting& each) { return each.key == "kubeconfig" && each.rank == Rank::kFile; });
   return settings;

@@ -20,11 +20,11 @@ namespace nodeledger {
 enum ExitCode : int {
   kExitSuccess = 0,
   kExitFindings = 1,  // `check` found errors, or the pod does not fit
-  kExitFailure = 2,   // a bad flag or named file, or no answer could be had
-  kStartAgain = -1,   // no exit: the settings are read again, and the command runs anew
+  kExitFailure = 2,   // a flag or a file is invalid, or the command could not find an answer
+  kStartAgain = -1,   // not an exit code: main reads the settings again and reruns the command
 };
 
-// For an error that another exporter ends with a code of its own.
+// An error with its own exit code, so that drop-in mode exits as the replaced exporter would.
 class ExitError : public std::runtime_error {
  public:
   ExitError(int code, const std::string& message) : std::runtime_error(message), code_(code) {}
@@ -55,10 +55,10 @@ struct Options {
   std::string argument;        // the pod to explain, the file to fit, or the capture to write
   std::string output;          // json, yaml, wide or empty
   std::string ns;              // empty for all
-  std::string published_node;  // of `zones --node`
+  std::string published_node;  // the value of `zones --node`
   bool watch = false;
   bool withdraw_all = false;
-  Duration await_release{};  // of `withdraw --all`
+  Duration await_release{};  // how long `withdraw --all` waits for the release pods
   bool release_outlasts_agent = false;
   bool release_is_best_effort = false;
 
@@ -69,15 +69,15 @@ struct Options {
   std::string node_name;
   bool is_node_named = false;  // by the flag or the environment
   std::string sysfs;
-  std::shared_ptr<TemporaryFolder> linked_root;  // the root that stands for --sysfs
+  std::shared_ptr<TemporaryFolder> linked_root;  // a root of symlinks whose sys points to --sysfs
   KubeletPaths kubelet;
   bool use_checkpoints = true;
   std::string kubelet_address;
   std::uint16_t kubelet_port = 10250;
-  UsageSettings usage;  // without credentials
+  UsageSettings usage;  // UsageSettingsFor adds the credentials
   std::string kubeconfig;
-  std::string fallback_kubeconfig;  // the agent's, for a command that finds no other
-  std::string awaited_kubeconfig;   // where an agent that has none looks for one
+  std::string fallback_kubeconfig;  // the agent's kubeconfig, for a command that finds no other
+  std::string awaited_kubeconfig;   // the path that an agent without a kubeconfig polls for one
   std::vector<std::string> objects;
 
   Duration sample = std::chrono::seconds(1);
@@ -102,7 +102,7 @@ struct Options {
   PodFilter pod_filter;
   std::string fingerprint_file;
 
-  bool aggregate = false;  // inside the agent
+  bool aggregate = false;  // also run the aggregator inside the agent
   Duration report_interval = std::chrono::seconds(30);
   Duration signal_hold = std::chrono::seconds(12);
 
@@ -110,7 +110,7 @@ struct Options {
   bool enforce_inherited = false;
   bool dry_run = false;
   std::string state_dir;
-  SparingRules sparing;  // without our own namespace
+  SparingRules sparing;  // SparingRulesFor adds nodeledger's own namespace
 
   [[nodiscard]] EnforcementMode ModeOf(bool is_enforced) const {
     if (!is_enforced) return EnforcementMode::kOff;
@@ -122,9 +122,9 @@ struct Options {
   }
 };
 
-// From the flags, the environment, the config file and the defaults, in that order. Empty if it printed the help, the
-// version or the settings instead.
-// Throws std::runtime_error, with one line that names the flag.
+// Reads the flags, the environment, the config file and the defaults, in that order of precedence. Returns nullopt if
+// it printed the help, the version or the settings instead. Throws std::runtime_error, with one line that names the
+// flag.
 std::optional<Options> ParseOptions(std::span<char*> arguments);
 
 }  // namespace nodeledger

@@ -8,13 +8,13 @@
 
 namespace nodeledger {
 
-// How a role's main loop shows that it still turns.
+// How a role's main loop tells the systemd watchdog that the loop is not stuck.
 struct Heartbeat {
   std::optional<Duration> interval;  // the longest pause between beats, if there is a limit
   std::function<void()> beat = [] {};
 };
 
-// One job of the daemon: the node agent or the aggregator. All but Run are thread-safe.
+// One job of the daemon: the node agent or the aggregator. Every method but Run is thread-safe.
 class Role {
  public:
   Role() = default;

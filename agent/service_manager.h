@@ -8,13 +8,13 @@
 
 namespace nodeledger {
 
-// Talks to systemd as sd_notify does, and does nothing where there is none. The protocol is one datagram, for which
-// libsystemd would load five more libraries. Thread-safe.
+// Notifies systemd as sd_notify does, and does nothing when not run by systemd. Avoids libsystemd, which would load
+// five more libraries to send one datagram. Thread-safe.
 class ServiceManager {
  public:
   ServiceManager();
 
-  // Such as READY=1.
+  // Sends one state, such as READY=1.
   void Tell(std::string_view state) const;
 
   // How often WATCHDOG=1 is due; empty if never.

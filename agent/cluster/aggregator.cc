@@ -17,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-// After this, fresher figures matter more than the writes that are left.
+// A round stops writing after this long, because fresh figures then matter more than the remaining writes.
 constexpr Duration kLongestWriting = 5s;
 
 Duration ThreadCpuTime() {
@@ -83,7 +83,7 @@ void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
     }
     if (state.samples || !state.health) log.Report(state.health);
     if (!state.samples) state.health.Update(Failure{"loading the cluster"});
-    // Time spent waiting for the API server counts as rest.
+    // Time spent waiting for the API server counts towards the pause.
     pause = std::max(Duration(), PauseAfter(ThreadCpuTime() - cpu_before, settings_) - (steady_clock::now() - start));
     state_.Set(std::move(state));
   }

@@ -12,15 +12,16 @@ inline constexpr const char* kLeaseName = "nodeledger";
 // The cluster role. Any number may run; only the one that holds the Lease watches the cluster and writes.
 class Aggregator final : public Role {
  public:
-  // `cluster` must outlive it.
+  // `cluster` must outlive the aggregator.
   Aggregator(AggregatorSettings settings, kube::Cluster& cluster);
 
   void Run(const Heartbeat& heartbeat, const std::stop_token& stop) override;
-  // One that waits its turn is ready.
+  // A standby, which does not hold the Lease, counts as ready.
   Status Readiness() override;
   void AddMetrics(Exposition& out) override;
 
-  // Rounds come each second, or less often so as to take at most a tenth of a CPU.
+  // The time from the start of a round that used `cpu_time` to the start of the next. Normally one second, but longer
+  // if needed to keep the aggregator to about a tenth of a CPU.
   static Duration PauseAfter(Duration cpu_time, const AggregatorSettings& settings);
 
  private:
@@ -38,7 +39,7 @@ class Aggregator final : public Role {
 
   const AggregatorSettings settings_;
   kube::Cluster& cluster_;
-  AggregatorTotals totals_;  // for the thread of the current term
+  AggregatorTotals totals_;  // used only by the thread that runs Lead
   Guarded<State> state_;
   Guarded<Status> lease_status_;
 };

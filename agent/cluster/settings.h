@@ -8,12 +8,12 @@
 namespace nodeledger {
 
 struct AggregatorSettings {
-  std::string host_name;  // part of its identity in the Lease
+  std::string host_name;  // part of the aggregator's holderIdentity in the Lease
   Duration report_interval = std::chrono::seconds(30);
   Duration signal_hold = std::chrono::seconds(12);
   EnforcementMode cpu = EnforcementMode::kOff;
   EnforcementMode inherited = EnforcementMode::kOff;
-  std::string reserved_cpus_file;  // empty inside an agent, whose scan confines every thread
+  std::string reserved_cpus_file;  // empty inside an agent, which sets the CPU affinity of every thread itself
 };
 
 }  // namespace nodeledger

@@ -52,7 +52,7 @@ void Term::Enforce(const ClusterLedger& ledger, bool is_complete, const std::fun
                         "some agents run with --enforce cpu, but it does not, so they get no budgets"});
   }
 
-  // Without the Tenant objects, bounds would be loosened for lack of knowledge.
+  // If the Tenant objects are unknown, the inherited bounds would come out too loose, so leave them as they are.
   if (!is_complete) return;
   std::vector<InheritedQuota> inherited;
   if (settings_.inherited != EnforcementMode::kOff) inherited = ComputeInherited(ledger);
@@ -74,7 +74,7 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function
   const ClusterLedger ledger = BuildClusterLedger(snapshot, nodes_);
   Findings findings = ledger.findings;
   Enforce(ledger, health.is_complete, has_time, findings);
-  // A QuotaUsage shows its quota's errors, but nothing shows a wrong opt-in.
+  // Report an invalid opt-in here, because nothing else shows it. A quota's errors appear in its QuotaUsage.
   std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings),
                        [](const Finding& finding) { return finding.code == "invalid-opt-in"; });
   log_.Report(findings);

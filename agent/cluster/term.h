@@ -15,14 +15,15 @@ struct AggregatorWrites {
   WriteStatus quota_usages;
 };
 
-// What outlasts a term.
+// The totals that are kept when the Lease is lost and won again.
 struct AggregatorTotals {
   std::map<std::string, Consumption> consumed;  // by quota id
   AggregatorWrites writes;
 };
 
-// The aggregator's work from winning the Lease until losing it: caches to ClusterLedger to objects. It starts no thread
-// and reads no clock. For one thread, while others feed its stores.
+// The aggregator's work from winning the Lease until losing it. Each round builds a ClusterLedger from the watch caches
+// and writes the resulting objects. Starts no thread and reads no clock. Call it from one thread; other threads may
+// fill the stores that Feeds returns.
 class Term {
  public:
   struct Outcome {
@@ -32,13 +33,13 @@ class Term {
     std::vector<std::string> stale_nodes;
   };
 
-  // The arguments must outlive it.
+  // The arguments must outlive the Term.
   Term(const AggregatorSettings& settings, kube::Writer& api, AggregatorTotals& totals);
 
-  // Each collection, with the store that must be kept in step with it.
+  // Each collection that the caller must list and watch, with the store that receives its objects.
   std::vector<std::pair<kube::Collection, kube::Store*>> Feeds();
 
-  // Writes that are due but find no time wait for the next round.
+  // Runs one round. Once `has_time` returns false, the remaining writes wait for the next round.
   Outcome Round(Instant now, WallTime server_time, const std::function<bool()>& has_time);
 
  private:

@@ -33,8 +33,8 @@ Capture TakeCapture(Observer& observer) {
   return {std::move(observation), std::move(files), count};
 }
 
-// The pods, the kubelet's replies and its checkpoints are read one after another, so an admission must not come
-// between.
+// The pods, the kubelet's replies and its checkpoints are read one after another. If the checkpoints changed meanwhile,
+// for example because the kubelet admitted a pod, the parts may disagree, so try again.
 Capture TakeConsistentCapture(Observer& observer) {
   for (int attempt = 1;; ++attempt) {
     const CheckpointVersions before = VersionsOfCheckpoints(observer.options().kubelet);

@@ -30,7 +30,7 @@ ExitCode RunCheck(const Options& options) {
                           Counted(errors, "error"), Counted(ledger.findings.size() - errors, "warning"));
   }
   Print(report);
-  // A gate must not pass on what it could not see.
+  // Fail if some quotas could not be read, so that a CI job does not pass on an incomplete check.
   if (!quotas) throw std::runtime_error("the check is incomplete: " + quotas.error());
   return errors == 0 ? kExitSuccess : kExitFindings;
 }

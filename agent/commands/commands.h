@@ -2,7 +2,8 @@
 
 #include "agent/options.h"
 
-// The commands that run once. They write nothing but their answer, and throw std::runtime_error on a bad named file.
+// The one-shot commands. Unless noted, they only print their answer. They throw std::runtime_error if a file named in
+// the options is missing or invalid.
 
 namespace nodeledger {
 
@@ -17,16 +18,16 @@ ExitCode RunPods(const Options& options);
 ExitCode RunQuotas(const Options& options);
 ExitCode RunExplain(const Options& options);
 
-// Of several workloads, one that is refused decides the exit code; else one that cannot be told.
+// Returns kExitFindings if any workload would be refused. Otherwise returns kExitFailure if any verdict is unknown.
 ExitCode RunFit(const Options& options);
 
-// Writes the named archive.
+// Writes a capture to the file in `options.argument`.
 ExitCode RunCapture(const Options& options);
 
-// The one that changes the node: it undoes the saved caps that are still in force.
+// Changes the node: undoes the saved caps that are still in force.
 ExitCode RunRelease(const Options& options);
 
-// The one that changes the cluster: it deletes what we published.
+// Changes the cluster: deletes the objects that nodeledger has published.
 ExitCode RunWithdraw(const Options& options);
 
 }  // namespace nodeledger

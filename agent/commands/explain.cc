@@ -29,7 +29,8 @@ std::optional<Managers> PublishedManagers(kube::ApiClient& api, const std::strin
   return Managers{attributes.at("cpuManagerPolicy") == "static", attributes.at("memoryManagerPolicy") == "Static"};
 }
 
-// Each object that is missing or forbidden leaves its facts unknown.
+// Adds facts from the NodeResourceTopology and NodeUsage of the pod's node. If either object is missing or forbidden,
+// its facts stay unknown.
 void AddPublished(kube::ApiClient& api, PodFacts& facts) {
   facts.managers = PublishedManagers(api, facts.pod.node);
   const Result<NodeUsage> usage = Attempt([&] {
@@ -42,7 +43,7 @@ void AddPublished(kube::ApiClient& api, PodFacts& facts) {
   if (reading->enforcement) facts.enforcement = *reading->enforcement;
 }
 
-// The agent's account may list pods, but not get one.
+// Falls back to a list if the get is forbidden, because the agent's ServiceAccount may list pods but not get them.
 std::optional<Pod> FetchPod(kube::ApiClient& api, const PodName& name) {
   const std::string pods = "/api/v1/namespaces/" + kube::UrlEncode(name.ns) + "/pods";
   try {

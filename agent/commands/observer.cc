@@ -34,14 +34,14 @@ void Observer::OpenCapture() {
   options_.usage = {.use_bpf = false};
   options_.sample = {};
   options_.state_dir = folder + "/root/var/lib/nodeledger";
-  // More objects can be laid over the capture's, to try a change of quotas.
+  // Files from --objects come after the capture's objects and override them, so that a user can try out a quota change.
   options_.objects.insert(options_.objects.begin(), folder + "/objects.json");
   try {
     if (const std::optional<std::string> text = TryReadFile(JoinPath(folder, kManifestFile))) {
       options_.node_name = NodeOfManifest(manifest_.emplace(JsonDocument::Parse(*text)).root());
       return;
     }
-    // A recording of the lab has no manifest, and one Node.
+    // A recording from the test lab has no manifest, so take the node name from its only Node.
     const auto on_object = [this](const ObjectType& type, JsonView object, const std::string& /*origin*/) {
       if (type.Is(kNodes) && !options_.is_node_named) options_.node_name = ReadName(object).name;
     };
@@ -68,7 +68,7 @@ UsageWindow Observer::MeasureUsage(const Snapshot& snapshot, Duration window) {
   return {std::move(earlier), usage_->Pass(snapshot.pods, {})};
 }
 
-// What the agent of this node has saved, less any cap that is no longer in force.
+// Reads the caps that this node's agent has saved, leaving out any that are no longer in force.
 NodeEnforcement Observer::ReadEnforcement() {
   try {
     cgroups::StoredCaps stored = cgroups::CapStore(options_.state_dir).Load();
@@ -94,7 +94,7 @@ Observation Observer::Observe(const Needs& needs) {
   snapshot.pods_are_fresh = client_ && options_.objects.empty();
   if (needs.quotas) measurements.quotas = std::move(objects.quotas);
   const JsonView manifest = manifest_ ? manifest_->root() : JsonView::Absent();
-  // The collector looks for names elsewhere only if it knows that the pods are unknown.
+  // If the capture could not list pods, replay that failure. Only then does the collector look for pod names elsewhere.
   if (const JsonView error = manifest["errors"]["pods"]) snapshot.pods = Failure{error.Text()};
   if (needs.host) {
     host_->Collect(snapshot, {});

@@ -10,8 +10,8 @@
 
 namespace nodeledger {
 
-// Where one-shot commands get their Observations: this host and the API server, files, or a capture. Construct it
-// before any thread exists. Throws std::runtime_error on a bad named file.
+// Gives one-shot commands their Observations, from this host and the API server, from files, or from a capture.
+// Construct it before any thread exists. Throws std::runtime_error if a file in the options is missing or invalid.
 class Observer {
  public:
   struct Needs {
@@ -29,7 +29,7 @@ class Observer {
 
   // Null unless there is a live cluster.
   kube::ApiClient* api() { return client_ ? &*client_ : nullptr; }
-  // With a capture's paths and node name, if there is one.
+  // The options in effect. When a capture is replayed, they have the capture's paths and node name.
   [[nodiscard]] const Options& options() const { return options_; }
   // As of the last call of Observe.
   [[nodiscard]] const AdmissionDefaults& admission_defaults() const { return defaults_; }

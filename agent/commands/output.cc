@@ -25,7 +25,7 @@ void Print(const std::string& text) {
 }
 
 void Warn(const std::string& text) {
-  static std::set<std::string> said;  // a watch would repeat it
+  static std::set<std::string> said;  // --watch would otherwise repeat each warning
   if (said.insert(text).second) static_cast<void>(std::fprintf(stderr, "nodeledger: %s\n", Printable(text).c_str()));
 }
 

@@ -8,10 +8,10 @@
 
 namespace nodeledger {
 
-// Throws std::system_error if standard output does not take it all.
+// Writes to standard output. Throws std::system_error if the text cannot be written in full.
 void Print(const std::string& text);
 
-// One line on standard error.
+// Writes one line to standard error, unless the same line was written before.
 void Warn(const std::string& text);
 
 // Colour only on a terminal, and never under NO_COLOR.
@@ -19,7 +19,7 @@ TextStyle StyleFor(const Options& options);
 
 inline bool IsStructured(const Options& options) { return options.output == "json" || options.output == "yaml"; }
 
-// For -o json and -o yaml: a document with this one member.
+// For -o json and -o yaml: returns a document whose only field is `name`, set to `value`.
 std::string Structured(const Options& options, const char* name, JsonOutput value);
 
 // Prints the answer once or, with --watch, again whenever it changes.

@@ -34,7 +34,7 @@ std::string PublishedZones(Observer& observer) {
                                : DrawPublishedZones(stored->object, StyleFor(options));
 }
 
-// Empty where there is no aggregator, or no right to see its objects.
+// Reads the QuotaUsages. Returns nothing if no aggregator has written any, or if they cannot be listed.
 QuotaLines PublishedQuotas(kube::ApiClient& api, const std::string& ns) {
   const Result<QuotaLines> published = Attempt([&] {
     QuotaLines lines;

@@ -1,4 +1,4 @@
-// nfd-topology-updater, of Node Feature Discovery.
+// Translates the settings of Node Feature Discovery's nfd-topology-updater.
 
 #include "agent/drop_in/peer.h"
 #include "agent/settings/layers.h"
@@ -8,8 +8,8 @@
 namespace nodeledger {
 namespace {
 
-// Its chart mounts the socket as a file, which goes dead when the kubelet restarts. The kubelet's folder, which it
-// mounts too, always has the live one.
+// NFD's Helm chart mounts the podresources socket as a file, and that mount goes stale when the kubelet restarts. The
+// chart also mounts the kubelet's folder, which always has the live socket, so prefer that path.
 void PassSocket(Translator& nfd) {
   const std::string in_folder = JoinPath(nfd["kubelet-state-dir"].text, "pod-resources/kubelet.sock");
   const std::optional<FileStatus> given = StatusOf(nfd["podresources-socket"].text);
@@ -19,7 +19,7 @@ void PassSocket(Translator& nfd) {
 }
 
 void TranslateNfdSources(Translator& nfd) {
-  // Its image has the host's folders under these names, and a plain build has them where we look anyway.
+  // NFD's image expects the host's sysfs at /host-sys. A plain build of NFD uses /sys, which is our default too.
   if (!nfd.HasOwn("root") && IsFolder("/host-sys")) nfd.SetList("sysfs", "/host-sys", {"/host-sys"});
   PassSocket(nfd);
   nfd.PassPath("kubelet-state-dir", "kubelet-state-dir");

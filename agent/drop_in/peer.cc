@@ -79,7 +79,7 @@ void Translator::PassPath(const std::string& key, const std::string& flag) {
   if ((*this)[flag].is_given) return Pass(key, flag);
   std::string_view path = (*this)[flag].text;
   RemovePrefix(path, "unix://");
-  // A socket is missing while the kubelet starts.
+  // For a socket, check its folder instead, because the socket is missing while the kubelet starts.
   if (StatusOf(UnderRoot(path.ends_with(".sock") ? FolderOf(path) : path))) Set(key, flag, UnderRoot(path));
 }
 
@@ -127,9 +127,9 @@ std::optional<Translation> Translate(const Peer& peer, const GoArguments& argume
   std::vector<std::string> logging(kLoggingFlags.size());
   std::ranges::transform(kLoggingFlags, logging.begin(), &PeerFlag::name);
   translator.NoteNeedless(logging, "the log has one level and goes to standard error");
-  // The peers' roles and mounts allow none of this.
+  // The peers' RBAC roles and volume mounts allow none of these features.
   for (const char* off : {"no-node-usage", "no-events", "no-bpf"}) translator.SetList(off, peer.name, {"true"});
-  // Their ports are open to every pod, and their own metrics name none.
+  // Every pod can reach a peer's metrics port, and the peers' own metrics name no pods, so ours must not either.
   translator.SetList("no-pod-metrics", peer.name, {"true"});
   translator.SetList("usage-interval", peer.name, {"0s"});
   return translator.result();

@@ -1,6 +1,7 @@
 #pragma once
 
-// Started under another exporter's name, we take its settings and turn them into ours.
+// Drop-in mode. When nodeledger is started under the program name of another exporter, called the peer, it translates
+// the peer's settings into its own.
 
 #include <cstdint>
 #include <optional>
@@ -13,7 +14,7 @@ namespace nodeledger {
 
 struct PeerFlag {
   const char* name = "";
-  const char* fallback = "";  // a switch has "true" or "false"
+  const char* fallback = "";  // the peer's default; "true" or "false" for a switch
   const char* file_key = "";
 };
 
@@ -22,8 +23,8 @@ struct Translation {
   PeerMode mode;
 };
 
-// A peer's settings, and ours as they are derived from them. Its calls throw std::runtime_error, naming the origin of a
-// bad value.
+// Holds a peer's settings, and collects the nodeledger settings derived from them. The methods throw
+// std::runtime_error, naming the origin of a bad value.
 class Translator {
  public:
   struct Value {
@@ -33,7 +34,7 @@ class Translator {
     bool is_flag = false;
   };
 
-  // `own` is what our flags, variables and file have set.
+  // `own` holds the settings from nodeledger's own flags, environment variables and config file.
   Translator(const std::vector<PeerFlag>& flags, const GoArguments& arguments, const Settings& own);
 
   [[nodiscard]] const Value& operator[](const std::string& flag) const { return values_.at(flag); }
@@ -43,21 +44,21 @@ class Translator {
   [[noreturn]] void Refuse(const std::string& flag, const std::string& why) const;
   [[nodiscard]] const std::vector<std::string>& positional() const { return positional_; }
 
-  // For a value from the peer's files or variables. Its flags win.
+  // Sets `flag` from one of the peer's files or environment variables, unless the command line has set it.
   void Override(const std::string& flag, const std::string& text, const std::string& origin);
 
-  // Sets our `key` on account of the peer's `flag`.
+  // Sets our `key` to `text`. The setting takes its origin and rank from the peer's `flag`.
   void Set(const std::string& key, const std::string& flag, const std::string& text);
   void SetList(const std::string& key, const std::string& origin, std::vector<std::string> values);
-  // The same value, unless it is empty.
+  // Copies the value of the peer's `flag` to our `key`, unless the value is empty.
   void Pass(const std::string& key, const std::string& flag);
   void PassOpposite(const std::string& key, const std::string& flag) { Set(key, flag, IsOn(flag) ? "false" : "true"); }
-  // The same, but a default counts only where it exists, under any root.
+  // Like Pass, for a path. The peer's default is used only if that path exists, under --root if that is set.
   void PassPath(const std::string& key, const std::string& flag);
-  // A map from a node's name, or "*", to resources.
+  // Excludes the resources that `by_node` lists under this node's name or under "*".
   void ExcludeResources(JsonView by_node, const std::string& origin);
 
-  // Logs those of these that were given: none changes a result.
+  // Logs that each of `flags` that was given has no effect, and `why`.
   void NoteNeedless(const std::vector<std::string>& flags, const char* why) const;
 
   [[nodiscard]] bool HasOwn(std::string_view key) const { return Find(own_, key) != nullptr; }
@@ -81,16 +82,17 @@ struct Peer {
 const Peer& NfdTopologyUpdater();
 const Peer& ResourceTopologyExporter();
 
-// Null for any other program name.
+// Returns the peer with this program name, or null if there is none.
 const Peer* PeerNamed(std::string_view program);
 
-// With those of the logging library.
+// The peer's flags, including klog's.
 std::vector<Key> FlagsOf(const Peer& peer);
 
-// Empty if it printed something instead. Throws std::runtime_error on a setting that is bad or cannot be honoured.
+// Returns nullopt if the peer's flags asked only for output, as -dump-config=.andexit does. Throws std::runtime_error
+// on a setting that is bad or cannot be honoured.
 std::optional<Translation> Translate(const Peer& peer, const GoArguments& arguments, const Settings& own);
 
-// Logs the members of `section` that are not among `known`, which the peer passes over in silence.
+// Warns of the keys in `section` that are not in `known`. The peer ignores such keys silently.
 void NoteUnknownKeys(JsonView section, const std::vector<std::string>& known, const std::string& file);
 
 }  // namespace nodeledger

@@ -1,4 +1,4 @@
-// resource-topology-exporter.
+// Translates the settings of resource-topology-exporter (RTE).
 
 #include "agent/commands/output.h"
 #include "agent/drop_in/rte_files.h"
@@ -10,7 +10,7 @@
 namespace nodeledger {
 namespace {
 
-// Its variables fill only what is still empty.
+// RTE's environment variables apply only to settings that are still empty or 0.
 void ReadVariables(Translator& rte) {
   for (const auto& [flag, name] : {std::pair{"topology-manager-policy", "TOPOLOGY_MANAGER_POLICY"},
                                    {"topology-manager-scope", "TOPOLOGY_MANAGER_SCOPE"},
@@ -22,7 +22,8 @@ void ReadVariables(Translator& rte) {
   }
 }
 
-// It has no flag for the checkpoints, but its manifests mount their folder for the socket or the configuration.
+// RTE has no flag for the kubelet's checkpoints. Its manifests may still mount their folder, to reach the podresources
+// socket or the kubelet's configuration, so look there.
 void FindCheckpoints(Translator& rte) {
   std::string_view socket = rte["podresources-socket"].text;
   RemovePrefix(socket, "unix://");
@@ -51,7 +52,7 @@ void TranslateRteSources(Translator& rte) {
     rte.PassPath("kubelet-config-uri", "kubelet-config-file");
 }
 
-// Its default of one scan a second is left out: it only makes the figures late.
+// RTE's default limit of one scan a second is not applied, because it would only delay the figures.
 void TranslateRateLimit(Translator& rte) {
   if (!rte["max-events-per-second"].is_given) return;
   const int scans = rte.Number("max-events-per-second", INT32_MAX);
@@ -79,7 +80,7 @@ void TranslatePublishing(Translator& rte) {
   rte.NoteNeedless({"debug"}, "the log has one level");
 }
 
-// It trusts the system's authorities, which Go finds like this.
+// RTE verifies client certificates against the system's CAs. This finds them as Go does.
 std::string SystemAuthorities() {
   for (const std::string& path : {Variable("SSL_CERT_FILE"), Variable("SSL_CERT_DIR")}) {
     if (!path.empty()) return path;
@@ -104,7 +105,7 @@ void TranslateMetrics(Translator& rte) {
   if (mode == "disabled") return rte.Set("listen", "metrics-mode", "");
   if (mode != "http" && mode != "httptls") rte.Refuse("metrics-mode", "expected disabled, http or httptls");
   const std::string port = std::to_string(rte.Port("metrics-port"));
-  // Go takes this address for every interface, IPv6 included.
+  // In Go, 0.0.0.0 means every interface, IPv6 included.
   const std::string& address = rte["metrics-ip"].text;
   rte.Set("listen", "metrics-mode", kube::HostAndPort(address == "0.0.0.0" ? "" : address, port));
   if (mode == "httptls") TranslateTls(rte);

@@ -35,7 +35,7 @@ void ReadSection(Translator& rte, JsonView section, const std::string& prefix, c
   const std::vector<PeerFlag>& flags = ResourceTopologyExporter().flags;
   for (const auto& [name, value] : section.Members()) {
     const std::string key = prefix + name;
-    // Older releases spell one key with a capital.
+    // Ignore case, because older RTE releases spell one key with a capital.
     const auto flag =
         std::ranges::find(flags, ToLower(key), [](const PeerFlag& each) { return ToLower(each.file_key); });
     if (value.IsObject()) {

@@ -6,10 +6,11 @@
 
 namespace nodeledger {
 
-// Reads the daemon's files and the extra one. Throws std::runtime_error, naming the file.
+// Reads RTE's daemon/config.yaml, its drop-in files, and RTE's extra config file. Throws std::runtime_error, naming the
+// file.
 void ReadRteFiles(Translator& rte);
 
-// The values that count, as a daemon's file.
+// Returns the effective settings in the format of RTE's daemon/config.yaml.
 std::string EncodeRteFile(const Translator& rte);
 
 }  // namespace nodeledger

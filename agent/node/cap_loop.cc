@@ -20,7 +20,7 @@ using std::chrono::steady_clock;
 constexpr Duration kTimeToFinish = 2s;
 constexpr Duration kTimeForLastEvents = 3s;
 
-// 2 s as shipped. A window must span a few of the kernel's quota periods.
+// 2 s by default. The lower bound makes each measurement span a few CFS periods.
 Duration TickOf(Duration report_interval) { return std::clamp<Duration>(report_interval / 15, 300ms, 2s); }
 
 void Release(const cgroups::CapStore& store, const cgroups::Mount& mount) {
@@ -46,7 +46,7 @@ Result<bool> CapLoop::Receive() {
   const auto watch = budget_.Read();
   if (watch.health.has_listed)
     receiver_.Receive(watch.objects.empty() ? IssuedBudget() : *watch.objects.front(), steady_clock::now());
-  // An outage after the first list is no problem of ours: the budget then expires.
+  // An API server outage after the first list is not an enforcement failure, because the budget simply expires.
   const std::optional<kube::ApiError>& error = watch.health.error;
   if (error && (error->IsRefusal() || !watch.health.has_listed)) return Failure{error->what()};
   return watch.health.has_listed;
@@ -93,7 +93,7 @@ void CapLoop::Tick(const cgroups::Mount& mount, const Budget& budget, const std:
   cgroups::StoredCaps stored{enforcer_.Saved(), enforcer_.States()};
   std::erase_if(stored.states, [](const auto& pod) { return !pod.second.cap && !pod.second.is_left_alone; });
   for (auto& [uid, state] : stored.states) state.demand.reset();
-  // Before every write too, in case somebody has removed the file.
+  // Save when the state has changed, and also before any write to cpu.max, in case somebody has removed the file.
   const Status saved = Attempt([&] {
     if (stored != stored_ || !step.writes.empty()) store_.Save(stored);
     stored_ = stored;
@@ -151,7 +151,7 @@ void CapLoop::Stop() {
   finished_.Wait({}, steady_clock::now() + kTimeToFinish);
   const std::optional<cgroups::Mount> mount = enforced_mount_.Get();
   if (!has_finished_ && mount) {
-    // The saved originals are all that this takes.
+    // The loop is stuck, so undo the caps from this thread. That needs only the saved original values of cpu.max.
     const Status released = Attempt([&] { Release(cgroups::CapStore(settings_.state_dir), *mount); });
     if (!released) Log(LogLevel::kError, "caps are left: " + released.error() + "; run nodeledger release");
   }

@@ -20,21 +20,23 @@ struct CapSettings {
   SparingRules sparing;
 };
 
-// Applies this node's budget, on a thread that waits for neither the API server nor the kubelet. It fails open: caps
-// are undone when the budget expires, when this object goes, and at the next start after a crash. Thread-safe.
+// Applies this node's budget, on a thread that waits for neither the API server nor the kubelet. The loop fails open:
+// caps are undone when the budget expires, when the CapLoop is destroyed, and at the next start after a crash.
+// Thread-safe.
 class CapLoop {
  public:
-  // It leaves its state in `ledgers`. The other arguments must outlive it.
+  // Stores the state of enforcement in `ledgers`. The arguments passed by reference must outlive the loop.
   CapLoop(CapSettings settings, kube::Cluster& cluster, cgroups::PodCgroups& cgroups, EventSender& events,
           Ledgers& ledgers);
 
-  // Undoes every cap before it returns, even if the loop is stuck, and waits briefly for the last Events. For one
-  // thread.
+  // Undoes every cap before returning, even if the loop is stuck, and waits briefly for the last Events to be sent.
+  // Call it from one thread only.
   void Stop();
 
  private:
   void Run(const std::stop_token& stop);
-  // Returns whether budgets can reach us, or why they cannot.
+  // Takes the latest budget from the watch of this node's NodeUsage. Returns whether the watch has listed yet, or the
+  // error that keeps budgets from arriving.
   Result<bool> Receive();
   cgroups::Mount Prepare();
   void RefreshLedger(const Budget& budget);
@@ -64,7 +66,7 @@ class CapLoop {
   std::jthread thread_;
 };
 
-// For an agent that does not enforce: undoes what an earlier one left behind, unless that one still runs.
+// For an agent that does not enforce. Undoes the caps that an earlier agent left, unless that agent is still running.
 void ReleaseLeftCaps(const std::string& state_dir, cgroups::PodCgroups& cgroups);
 
 }  // namespace nodeledger

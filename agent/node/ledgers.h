@@ -8,18 +8,18 @@
 
 namespace nodeledger {
 
-// Where the agent's loops leave their latest results. Whoever needs a full Ledger builds it from these on its own
-// thread, and so never waits for the kubelet. Thread-safe.
+// Holds the latest results of the agent's loops. A caller that needs a full Ledger builds it from these results on the
+// caller's own thread, and so never waits for the kubelet. Thread-safe.
 class Ledgers {
  public:
-  // `cgroups` must outlive it.
+  // `cgroups` must outlive this object.
   Ledgers(cgroups::PodCgroups& cgroups, LedgerSettings settings) : cgroups_(cgroups), settings_(std::move(settings)) {}
 
   void SetScan(std::shared_ptr<const ZoneLedger> scan);
   void SetUsage(Result<UsageWindow> window);
   void SetEnforcement(NodeEnforcement enforcement) { enforcement_.Set(std::move(enforcement)); }
 
-  // Both are null before the first scan, and after one that failed.
+  // Both return null before the first scan, and after a scan that failed.
   [[nodiscard]] std::shared_ptr<const ZoneLedger> LastScan() const { return scan_.Get(); }
   std::shared_ptr<const Ledger> Build();
 

@@ -10,7 +10,7 @@ using std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kAbsenceGrace(10);
 constexpr std::chrono::seconds kFindingPersistence(30);  // three of the kubelet's cpuset reconcile periods
-// Anyone may ask /readyz, and must not be able to flood the kubelet through us.
+// Anyone may request /readyz, so this pause keeps such requests from flooding the kubelet's socket.
 constexpr std::chrono::milliseconds kPauseBetweenSocketChecks(100);
 
 OutputSettings OutputSettingsOf(const Options& options) {
@@ -78,7 +78,7 @@ void NodeAgent::OnScan(const ScanResult& result) {
                           steady_clock::now() - result.started,
                           result.started - std::exchange(last_scan_, result.started),
                           [this] { return ledgers_.Build(); }};
-  // The last ledger is freed only after the outputs have this one.
+  // Keep the previous ledger until the outputs have the new one, so that freeing it does not delay them.
   const std::shared_ptr<const ZoneLedger> previous = ledgers_.LastScan();
   ledgers_.SetScan(result.ledger);
   for (const auto& output : outputs_) output->OnScan(report);
@@ -96,14 +96,14 @@ void NodeAgent::OnScan(const ScanResult& result) {
 
 void NodeAgent::KeepOffPinnedCpus(const ZoneLedger& ledger) {
   const Snapshot& snapshot = *ledger.snapshot;
-  // Without podresources and the CPU checkpoint, it only looks as if no CPU were held.
+  // With neither podresources nor the CPU checkpoint, every CPU would wrongly look unpinned.
   if (!snapshot.topology || (!ledger.managers && !snapshot.kubelet.cpu_checkpoint)) return;
   const CpuSet ordinary = snapshot.topology->online - snapshot.topology->isolated;
   confinement_.KeepTo(ordinary - ledger.holdings.cpus);
   if (ledger.managers) reserved_cpus_file_.Write(ordinary - snapshot.kubelet.pod_resources->allocatable.cpus);
 }
 
-// The first pass waits for the first scan, which tells the sampler where it may run.
+// The usage loop starts after the first scan, because the scan tells the BPF sampler which CPUs it may run on.
 void NodeAgent::FollowUsage(const ZoneLedger& ledger) {
   if (settings_.usage_interval == Duration()) return;
   usage_collector_.Follow(ledger);
@@ -123,7 +123,8 @@ void NodeAgent::OnUsagePass(Duration took) {
   ledger_log_.ReportMeasured(*ledger);
 }
 
-// A kubelet that dies leaves its socket behind and causes no event. Checking here costs nothing while nobody asks.
+// A kubelet that dies leaves its socket behind and causes no inotify event. The socket is checked only when readiness
+// is asked for, so the check costs nothing otherwise.
 Status NodeAgent::CheckKubeletSocket() {
   const Instant now = steady_clock::now();
   if (now - last_socket_check_.load() <= kPauseBetweenSocketChecks) return {};

@@ -16,10 +16,12 @@
 
 namespace nodeledger {
 
-// The node role. It connects the sources, the scan loop and the usage loop to the outputs. All but Run are thread-safe.
+// The node role. Connects the sources, the scan loop and the usage loop to the outputs. Every method but Run is
+// thread-safe.
 class NodeAgent final : public Role {
  public:
-  // Construct it before any thread exists. Throws std::runtime_error on a bad named file. `cluster` must outlive it.
+  // Construct the agent before any thread exists. Throws std::runtime_error if a file named in `options` is missing or
+  // invalid. `cluster` must outlive the agent.
   NodeAgent(const Options& options, const FoundCluster& cluster);
 
   void Run(const Heartbeat& heartbeat, const std::stop_token& stop) override { scan_loop_.Run(heartbeat, stop); }
@@ -61,7 +63,7 @@ class NodeAgent final : public Role {
   Ledgers ledgers_;
   LedgerLog ledger_log_;
   Guarded<State> state_;
-  std::atomic<Instant> last_socket_check_{};  // that found the kubelet listening
+  std::atomic<Instant> last_socket_check_{};  // the last check that found the kubelet listening
   TopologySignal topology_signal_;
 
   // The scan loop's thread alone uses these.

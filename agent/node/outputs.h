@@ -16,9 +16,9 @@ struct OutputSpec {
   std::string_view name;
   // Returns null if the settings leave the output nothing to do.
   std::unique_ptr<NodeOutput> (*make)(const OutputContext& context) = nullptr;
-  // Deletes what the output has published. It may throw kube::ApiError. Null if there is nothing to delete.
+  // Deletes what the output has published, and may throw kube::ApiError. Null if there is nothing to delete.
   void (*withdraw)(Withdrawer& withdrawer) = nullptr;
-  // The help of the flag that switches it. Null if other settings alone decide whether it runs.
+  // The help text of the flag that turns the output on or off. Null if the output has no flag of its own.
   const char* help = nullptr;
   bool is_on_by_default = true;
 

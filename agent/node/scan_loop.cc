@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 using Cause = Triggers::Cause;
 using std::chrono::steady_clock;
 
-// For CPUs that go offline and huge pages that are resized.
+// The hardware is polled to notice CPUs that go offline and huge page pools that are resized.
 constexpr Duration kHardwarePoll = 5s;
 
 PublishReason ReasonFor(Cause cause) {
@@ -40,7 +40,7 @@ Cause ScanLoop::Await(std::optional<Instant> deadline, const Heartbeat& heartbea
     }
     const Cause cause =
         triggers_.Wait(std::min({deadline.value_or(Instant::max()), next_beat, last_poll_ + kHardwarePoll}), stop);
-    // The kubelet writes several files for one pod, and the scan that the first caused has often read them all.
+    // The kubelet writes several checkpoints for one pod. The scan after the first write has often read them all.
     const bool is_old_news = cause == Cause::kCheckpoint && is_settled_ && host_.HasReadLatestCheckpoints();
     if (cause != Cause::kTimer && !is_old_news) return cause;
     if (deadline && steady_clock::now() >= *deadline) break;
@@ -56,7 +56,7 @@ void ScanLoop::Report(const ScanResult& result) {
 ScanSchedule::Outcome ScanLoop::Scan(Cause cause, Instant start, const std::stop_token& stop) {
   const auto snapshot = std::make_shared<Snapshot>(Snapshot{.node_name = settings_.node_name});
   const CacheStatus objects = hooks_.fill_objects(*snapshot);
-  // Events that never stop would keep the timer from firing.
+  // Scan thoroughly after a minute in any case, because a steady stream of events keeps the timer from firing.
   const bool thorough = cause == Cause::kTimer || cause == Cause::kKubelet || start - last_thorough_scan_ > 1min;
   if (thorough) last_thorough_scan_ = start;
   host_.Collect(*snapshot, stop, thorough);

@@ -29,16 +29,16 @@ struct ScanResult {
   Instant started;
 };
 
-// Decides when to scan, and turns each scan into a ZoneLedger. For one thread.
+// Decides when to scan, and turns each scan into a ZoneLedger. Not thread-safe.
 class ScanLoop {
  public:
   struct Hooks {
     std::function<CacheStatus(Snapshot&)> fill_objects;  // sets the pods and the Node
-    std::function<void(const ScanResult&)> on_scan;      // not for a scan that caught the kubelet between two writes
+    std::function<void(const ScanResult&)> on_scan;      // skipped if the kubelet was between two writes
     std::function<void()> on_poll;                       // every few seconds
   };
 
-  // `host` and `triggers` must outlive it.
+  // `host` and `triggers` must outlive the loop.
   ScanLoop(ScanSettings settings, HostCollector& host, Triggers& triggers, Hooks hooks)
       : settings_(std::move(settings)), host_(host), triggers_(triggers), hooks_(std::move(hooks)) {}
 
@@ -59,7 +59,7 @@ class ScanLoop {
   Instant last_scan_ = std::chrono::steady_clock::now();
   Instant last_thorough_scan_;
   Instant last_poll_ = last_scan_;
-  bool is_settled_ = false;  // the last scan left nothing to look at again
+  bool is_settled_ = false;  // the last scan needs no follow-up scan and no polling
   ProblemLog log_{"scan"};
 };
 

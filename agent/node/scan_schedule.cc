@@ -7,7 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Follow-ups start quick and thin out. They outlast every grace period of the ledger.
+// An unsettled or blocked scan is followed by more scans, at growing intervals. These follow-ups go on for longer than
+// any grace period of the ledger.
 constexpr Duration kSoonestFollowUp = 100ms;
 constexpr Duration kLatestFollowUp = 1s;
 constexpr Duration kFollowUpsEnd = 25s;

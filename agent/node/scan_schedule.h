@@ -13,7 +13,7 @@ class ScanSchedule {
     bool had_event = false;      // the scan was caused by the kubelet or by a pod
     bool unsettled = false;      // see Holdings::unsettled
     bool blocked = false;        // nothing can be published
-    bool needs_polling = false;  // some changes would cause no event
+    bool needs_polling = false;  // some changes would go unnoticed without polling
   };
 
   // An `interval` of zero means no regular scan.
@@ -23,7 +23,7 @@ class ScanSchedule {
 
  private:
   Duration interval_;
-  std::optional<Instant> last_activity_;  // the last event, or the last change between blocked and not
+  std::optional<Instant> last_activity_;  // when the last event came, or `blocked` last changed
   bool was_blocked_ = false;
 };
 

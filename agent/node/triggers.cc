@@ -57,14 +57,14 @@ bool Triggers::WatchFolders(Cause cause) {
     return inotify_add_watch(inotify_.get(), folder.c_str(), kEvents) >= 0;
   };
   const bool has_state = watch(state_dir_);
-  if (has_state) watch(JoinPath(state_dir_, kDeviceFolder));  // if it is missing, the state folder tells when it comes
+  if (has_state) watch(JoinPath(state_dir_, kDeviceFolder));  // if missing, its creation shows in state_dir_
   is_watching_ = watch(socket_dir_) && has_state;
   return is_watching_;
 }
 
 std::optional<Triggers::Cause> Triggers::DrainFileEvents() {
   const std::string socket_folder = BaseName(socket_dir_);
-  // An event without a name is an overflow, the end of a watched folder, or about the notify file.
+  // An event has no name if the inotify queue overflowed, a watched folder was removed, or the notify file changed.
   const std::array<std::string_view, 5> others = {"", kDeviceFolder, kDeviceCheckpointFile, socket_name_,
                                                   socket_folder};
   std::optional<Cause> cause;
@@ -91,7 +91,7 @@ Triggers::Cause Triggers::Wait(std::optional<Instant> deadline, const std::stop_
     std::array<pollfd, 2> sources = {{{wake_.get(), POLLIN, 0}, {inotify_.get(), POLLIN, 0}}};
     const int ready = poll(sources.data(), sources.size(),
                            deadline ? static_cast<int>(std::clamp<long>(left.count(), 0, INT_MAX)) : -1);
-    // It fails at once if the limit on descriptors is lowered far enough.
+    // Do not spin: poll fails at once if RLIMIT_NOFILE is lowered far enough.
     if (ready < 0) Sleep(std::chrono::milliseconds(200), stop);
     eventfd_t ignored = 0;
     if (sources[0].revents != 0) eventfd_read(wake_.get(), &ignored);

@@ -12,20 +12,21 @@
 
 namespace nodeledger {
 
-// What wakes the scan loop: the kubelet replacing a checkpoint or its socket, and pokes from other threads.
+// Wakes the scan loop when the kubelet replaces a checkpoint or its socket, or when another thread calls Poke.
 class Triggers {
  public:
-  // Later causes say more, and win when several come together. A checkpoint is that of CPUs or memory, and the kubelet
-  // is any other change of its.
+  // kCheckpoint: the CPU or memory checkpoint changed. kObjects: a pod or the Node changed. kKubelet: another kubelet
+  // file changed. If several causes come together, the one listed last wins.
   enum class Cause { kTimer, kCheckpoint, kObjects, kKubelet };
 
-  // Touching `notify_file`, if one is named, counts as a change of the kubelet's. It is created if it is missing.
+  // If `notify_file` is not empty, touching that file counts as kKubelet. The file is created if it is missing.
   Triggers(const KubeletPaths& paths, std::string notify_file);
 
-  // Any thread may call it.
+  // Wakes Wait with `cause`. Thread-safe.
   void Poke(Cause cause);
 
-  // Call before each scan: folders can appear late, or be replaced. False if some change could go unnoticed.
+  // Call before each scan, because the kubelet's folders can appear late or be replaced. Returns false if a folder
+  // cannot be watched, so that a change could go unnoticed.
   bool WatchFolders(Cause cause);
 
   // Returns at the first event, at `deadline`, or on a stop request. Events during a scan are kept for the next call.

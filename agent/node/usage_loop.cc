@@ -8,10 +8,10 @@
 namespace nodeledger {
 namespace {
 
-// So that there are rates soon after the start.
+// The first window is short, so that CPU rates are available soon after the start.
 constexpr Duration kFirstWindow = std::chrono::seconds(2);
 
-// Reading all of a cgroup takes the kernel four times as long as seeing that it is at rest.
+// Most passes only check that an idle cgroup is still idle. Reading all its files takes the kernel four times as long.
 constexpr int kPassesPerFullOne = 6;
 
 }  // namespace
@@ -34,7 +34,8 @@ void UsageLoop::Run(const std::stop_token& stop) {
     const WatchedWork work("a pass over the cgroups");
     const Instant start = std::chrono::steady_clock::now();
     const std::shared_ptr<const ZoneLedger> scanned = ledgers_.LastScan();
-    // The kubelet changes limits and cpusets when pods change, and a finding must never rest on an old reading.
+    // Read everything after a new scan, because the kubelet changes limits and cpusets when pods change. Do the same
+    // after a new pod finding, which must never rest on an old reading.
     const bool is_full = --passes_to_full == 0 || scanned != last_scanned.lock() || ledgers_.HasNewPodFinding();
     if (is_full) passes_to_full = kPassesPerFullOne;
     last_scanned = scanned;

@@ -8,10 +8,11 @@
 
 namespace nodeledger {
 
-// Passes over the cgroups on a thread of its own, so that they and the scans never wait for one another.
+// Reads the pods' cgroups at each interval. Has its own thread, so that passes and scans never wait for each other.
 class UsageLoop {
  public:
-  // `on_pass` runs on that thread, once `ledgers` has the new window. The arguments must outlive it.
+  // `on_pass` runs on the loop's thread, once `ledgers` has the new window. `collector` and `ledgers` must outlive the
+  // loop.
   UsageLoop(UsageCollector& collector, Ledgers& ledgers, Duration interval, std::function<void(Duration took)> on_pass);
 
  private:

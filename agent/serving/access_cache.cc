@@ -3,7 +3,7 @@
 namespace nodeledger {
 namespace {
 
-// The first two are the kubelet's.
+// The first two match the kubelet's defaults for caching webhook authorization.
 constexpr Duration kAllowedFor = std::chrono::minutes(5);
 constexpr Duration kRefusedFor = std::chrono::seconds(30);
 constexpr Duration kAllowedThroughOutage = std::chrono::hours(1);

@@ -9,17 +9,18 @@
 
 namespace nodeledger {
 
-// The API server's verdicts on scrapers' tokens, by a digest of the token. It reads no clock. For one thread at a time.
+// Caches the API server's verdicts on scrapers' tokens, keyed by a digest of the token. Reads no clock. Not
+// thread-safe.
 class AccessCache {
  public:
-  // Empty if the token needs a review.
+  // Returns the cached verdict, or nullopt if the token needs a new TokenReview and SubjectAccessReview.
   [[nodiscard]] std::optional<kube::Access> Find(const std::string& digest, Instant now) const;
 
-  // True if a review has allowed it within the last hour.
+  // True if the token's last verdict allowed it, and is less than an hour old.
   [[nodiscard]] bool WasAllowed(const std::string& digest, Instant now) const;
 
-  // Takes the outcome of a review, which is empty if the server gave no verdict, and returns what to tell the client.
-  // Metrics matter most during an outage, so then a token that WasAllowed stays allowed.
+  // Records the outcome of a review, and returns the verdict to give the client. `verdict` is empty if the API server
+  // gave none. In that case a token that WasAllowed stays allowed, because metrics matter most during an outage.
   std::optional<kube::Access> Note(const std::string& digest, std::optional<kube::Access> verdict, Instant now);
 
  private:

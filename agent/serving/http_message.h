@@ -21,13 +21,13 @@ struct ServedReply {
   bool is_gzipped = false;
 };
 
-// Call it once, now or later, from any thread. It does nothing if the client has gone.
+// Sends the reply to a request. Call it once, now or later, from any thread. Does nothing if the client has gone.
 using Respond = std::function<void(ServedReply)>;
 
-// One line, made Printable.
+// A plain-text reply of one line, which is passed through Printable.
 ServedReply TextReply(unsigned status, std::string_view line);
 
-// From the headers Authorization and Accept-Encoding.
+// These parse the values of the Authorization and Accept-Encoding headers.
 std::string BearerTokenIn(std::string_view authorization);
 bool AllowsGzip(std::string_view accept_encoding);
 

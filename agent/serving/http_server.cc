@@ -31,10 +31,10 @@ constexpr Duration kTimeBetweenRequests = 5min;  // a scraper keeps its connecti
 constexpr Duration kRestAfterFailure = 200ms;
 
 constexpr std::size_t kMostConnections = 256;
-// Connections that are open already get their turn after this many new ones.
+// Accept at most this many new connections before serving the open ones again.
 constexpr std::size_t kAcceptsPerTurn = 8;
 
-// Three quarters of the descriptors stay free for the real work.
+// Connections may use a quarter of the file descriptors. The rest stay free for the daemon's other work.
 std::size_t ConnectionLimit() {
   rlimit descriptors{};
   getrlimit(RLIMIT_NOFILE, &descriptors);
@@ -44,11 +44,11 @@ std::size_t ConnectionLimit() {
 using Mailbox = Guarded<std::optional<ServedReply>>;
 
 struct Connection {
-  int socket = -1;  // the library owns it
+  int socket = -1;  // libmicrohttpd owns it
   std::string client;
   Instant last_active;
   Instant deadline;
-  ServerTls::Credentials credentials;  // those that it started with
+  ServerTls::Credentials credentials;  // keeps the TLS session's credentials alive across a reload
   std::shared_ptr<Mailbox> reply;      // set from a request's last byte until its reply is queued
   bool is_suspended = false;
   bool is_closing = false;
@@ -59,7 +59,7 @@ struct Connection {
   }
 };
 
-// The library insists on a certificate of its own, though OnConnection always replaces it.
+// libmicrohttpd will not start TLS without a certificate or this callback. OnConnection sets the real credentials.
 int NoCertificate(gnutls_session_t /*session*/, const gnutls_datum_t* /*issuers*/, int /*issuer_count*/,
                   const gnutls_pk_algorithm_t* /*algorithms*/, int /*algorithm_count*/, gnutls_pcert_st** /*chain*/,
                   unsigned* /*length*/, gnutls_privkey_t* /*key*/) {
@@ -78,7 +78,7 @@ MHD_Result Queue(MHD_Connection* connection, const ServedReply& reply) {
       reply.body->size(), const_cast<char*>(reply.body->data()),  // NOLINT(*-const-cast): it is only read
       [](void* released) { delete static_cast<Body*>(released); }, share.get()));
   if (!response) return MHD_NO;
-  static_cast<void>(share.release());  // the response has it now
+  static_cast<void>(share.release());  // the response now owns the body
   const auto add = [&response](const char* name, const char* value) {
     MHD_add_response_header(response.get(), name, value);
   };
@@ -91,8 +91,8 @@ MHD_Result Queue(MHD_Connection* connection, const ServedReply& reply) {
 
 }  // namespace
 
-// libmicrohttpd speaks HTTP and TLS. Accepting and closing connections is ours, because it has no deadline for a whole
-// request, refuses newcomers when it is full, and spins when descriptors run out. For one thread.
+// libmicrohttpd speaks HTTP and TLS, but this class accepts and closes the connections. The library has no deadline for
+// a whole request, refuses new clients when it is full, and spins when file descriptors run out. Not thread-safe.
 class HttpServer::Loop {
  public:
   Loop(const std::string& address, const ServerTlsSettings& tls, Handler handler)
@@ -126,14 +126,15 @@ class HttpServer::Loop {
  private:
   template <typename... More>
   MHD_Daemon* Start(unsigned flags, More... options) {
-    // Its own limit is never reached: ours leaves it only the connections that are being closed.
+    // The library's connection limit is never reached. MakeRoom enforces a lower limit, and the margin is for
+    // connections that are still closing.
     return MHD_start_daemon(flags | MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr,
                             nullptr, OnRequest, this, MHD_OPTION_CONNECTION_LIMIT,
                             static_cast<unsigned>(2 * kMostConnections), MHD_OPTION_NOTIFY_CONNECTION, &OnConnection,
                             this, MHD_OPTION_NOTIFY_COMPLETED, &OnReplySent, this, options..., MHD_OPTION_END);
   }
 
-  // True if a client waits to be accepted.
+  // Blocks until there is work to do. Returns true if a client is waiting to be accepted.
   bool Wait(const std::stop_token& stop) {
     const Instant now = steady_clock::now();
     const bool is_resting = now < accepts_from_;
@@ -167,7 +168,7 @@ class HttpServer::Loop {
     log_.Report(accepted);
   }
 
-  // Over the limit, the address with the most connections loses the one that has been quiet the longest.
+  // If there are too many connections, finds the IP address that has the most, and closes its longest-idle connection.
   void MakeRoom() {
     std::map<std::string_view, std::ptrdiff_t> counts;
     std::vector<Connections::value_type*> open;
@@ -187,7 +188,7 @@ class HttpServer::Loop {
     if (std::exchange(connection.is_suspended, false)) MHD_resume_connection(handle);
   }
 
-  // The library then finds the socket dead, and frees the connection.
+  // Only shuts the socket down. libmicrohttpd then finds the socket dead, and frees the connection.
   static void Close(MHD_Connection* handle, Connection& connection) {
     connection.deadline = Instant::max();
     if (std::exchange(connection.is_closing, true)) return;
@@ -210,7 +211,8 @@ class HttpServer::Loop {
       respond(TextReply(MHD_HTTP_INTERNAL_SERVER_ERROR, handled.error()));
   }
 
-  // It is called after the headers, for each piece of a body, at the request's end, and again after a suspension.
+  // libmicrohttpd calls this after the headers, for each piece of a body, at the request's end, and on resuming a
+  // suspended connection.
   static MHD_Result OnRequest(void* self, MHD_Connection* handle, const char* path, const char* method,
                               const char* /*version*/, const char* /*body*/, std::size_t* body_size, void** has_begun) {
     auto& loop = *static_cast<Loop*>(self);
@@ -218,7 +220,7 @@ class HttpServer::Loop {
     if (connection.is_closing) return MHD_NO;
     if (std::string_view(method) != "GET" && std::string_view(method) != "HEAD")
       return Queue(handle, TextReply(MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served"));
-    // A reply before the request's end would close the connection.
+    // Wait for the end of the request, because libmicrohttpd closes the connection after an earlier reply.
     if (std::exchange(*has_begun, self) == nullptr || std::exchange(*body_size, 0) != 0) return MHD_YES;
     if (!connection.reply) loop.Dispatch(handle, connection, path);
     if (const std::optional<ServedReply> reply = connection.reply->Get()) {

@@ -9,20 +9,20 @@
 
 namespace nodeledger {
 
-// Answers GET and HEAD on a thread of its own. No client can keep another out: each request has a deadline, and when
-// the server is full it closes a connection of the address that has the most.
+// Answers GET and HEAD on its own thread. No client can lock another out: each request has a deadline, and a full
+// server closes a connection from the IP address that has the most connections.
 class HttpServer {
  public:
-  // Runs on the server's thread, so it must hand anything slow to another.
+  // Runs on the server's thread, so a handler must pass slow work to another thread.
   using Handler = std::function<void(const ServedRequest&, const Respond&)>;
 
-  // `address` is HOST:PORT; no host means all interfaces, and port 0 any free one. Throws std::runtime_error.
+  // `address` is HOST:PORT. An empty host means all interfaces, and port 0 any free port. Throws std::runtime_error.
   HttpServer(const std::string& address, const ServerTlsSettings& tls, Handler handler);
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
   ~HttpServer();
 
-  // With the port that it really has.
+  // HOST:PORT, with the port that was actually bound.
   [[nodiscard]] const std::string& address() const;
 
  private:

@@ -14,7 +14,7 @@
 namespace nodeledger {
 namespace {
 
-// Otherwise the kernel holds megabytes for each client that does not read, and charges them to our memory limit.
+// Without this limit, the kernel buffers megabytes for each client that does not read, and charges them to our cgroup.
 constexpr int kMostUnsentBytes = 32768;
 
 UniqueFd Listen(std::string_view host, const std::string& port) {
@@ -35,7 +35,7 @@ UniqueFd Listen(std::string_view host, const std::string& port) {
   return listener;
 }
 
-// "::" serves IPv4 as well, where the kernel has IPv6 at all.
+// "::" serves both IPv6 and IPv4. "0.0.0.0" is the fallback for a kernel without IPv6.
 UniqueFd ListenEverywhere(const std::string& port) {
   try {
     return Listen("::", port);

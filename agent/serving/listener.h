@@ -12,17 +12,18 @@ class Listener {
  public:
   struct Client {
     UniqueFd socket;
-    std::string host;  // numeric
+    std::string host;  // the IP address
   };
 
-  // `address` is HOST:PORT; no host means all interfaces, and port 0 any free one. Throws std::runtime_error.
+  // `address` is HOST:PORT. An empty host means all interfaces, and port 0 any free port. Throws std::runtime_error.
   explicit Listener(const std::string& address);
 
-  // Empty if nobody waits. Throws std::system_error if the process lacks a descriptor or memory for one who does.
+  // Returns nullopt if no client is waiting. Throws std::system_error if the process is out of file descriptors or
+  // memory.
   [[nodiscard]] std::optional<Client> Accept() const;
 
   [[nodiscard]] int fd() const { return socket_.get(); }
-  // With the port that it really has.
+  // HOST:PORT, with the port that was actually bound.
   [[nodiscard]] const std::string& address() const { return address_; }
 
  private:

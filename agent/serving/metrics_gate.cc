@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
 constexpr Duration kPauseBetweenReviews = 100ms;
-constexpr std::chrono::seconds kReviewTimeout = 4s;  // two of them fit into Prometheus' usual 10 s
+constexpr std::chrono::seconds kReviewTimeout = 4s;  // both reviews fit into Prometheus' default 10 s timeout
 constexpr std::size_t kMostReviewsWaiting = 64;
 constexpr std::ptrdiff_t kMostReviewsPerClient = 4;
 constexpr std::size_t kMostRequestsPerReview = 256;
@@ -55,7 +55,7 @@ bool MetricsGate::Enqueue(const std::string& digest, const ServedRequest& reques
   auto review = std::ranges::find(reviews_, digest, &Review::digest);
   if (review == reviews_.end()) {
     const Review added{digest, request.bearer_token, request.client};
-    // A scraper that we know goes next, so that no flood of other tokens can lock it out.
+    // A recently allowed token is reviewed next, so that a flood of other tokens cannot lock its scraper out.
     if (cache_.WasAllowed(digest, steady_clock::now())) {
       review = reviews_.insert(reviews_.begin() + (reviews_.empty() ? 0 : 1), added);
     } else if (reviews_.size() < kMostReviewsWaiting &&

@@ -11,14 +11,15 @@
 
 namespace nodeledger {
 
-// Lets in the clients whose bearer token may get /metrics, as the API server judges. Reviews run on a thread of their
-// own and at a limited rate, so that made-up tokens burden neither the probes nor the API server. Thread-safe.
+// Admits the clients whose bearer token may get /metrics, according to a TokenReview and a SubjectAccessReview. Reviews
+// run on their own thread and at a limited rate, so that made-up tokens burden neither the probes nor the API server.
+// Thread-safe.
 class MetricsGate {
  public:
-  // Gets nothing for a client that is let in, and else the reply that turns it away.
+  // `refusal` is the reply to send to a rejected client, or nullopt if the client is admitted.
   using OnVerdict = std::function<void(std::optional<ServedReply> refusal)>;
 
-  // `cluster` must outlive it.
+  // `cluster` must outlive the gate.
   explicit MetricsGate(kube::Cluster& cluster);
 
   // `on_verdict` runs at once if the answer is known, and else on the gate's thread.
@@ -32,7 +33,7 @@ class MetricsGate {
     std::vector<OnVerdict> waiting;
   };
 
-  // False if there is no room. Needs the lock.
+  // Returns false if too many reviews or requests are waiting. The caller must hold mutex_.
   bool Enqueue(const std::string& digest, const ServedRequest& request, const OnVerdict& on_verdict);
   void Run(kube::Cluster& cluster, const std::stop_token& stop);
 

@@ -15,8 +15,8 @@ class Routes {
     std::function<std::string()> metrics;
   };
 
-  // With a `reviewer`, which must outlive it, only the tokens that this API server allows get the metrics, or the
-  // reason for not being ready. Both can name any namespace.
+  // If `reviewer` is not null, only tokens that its API server allows get the metrics or the reason for not being
+  // ready, because both can name any namespace. `reviewer` must outlive this object.
   Routes(Sources sources, kube::Cluster* reviewer);
 
   void Serve(const ServedRequest& request, const Respond& respond);

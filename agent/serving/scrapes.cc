@@ -12,7 +12,7 @@ namespace {
 
 using std::chrono::steady_clock;
 
-// A body stays fresh for this many times as long as it took to make.
+// A body is reused for this many times as long as it took to render.
 constexpr int kRestPerWork = 9;
 constexpr Duration kLongestFreshness = std::chrono::seconds(10);
 constexpr std::size_t kMostBodies = 2;
@@ -35,7 +35,7 @@ void Scrapes::Serve(bool with_gzip, Respond respond) {
 std::shared_ptr<Scrapes::Body> Scrapes::CurrentBody() {
   if (fresh_) return fresh_;
   std::erase_if(being_sent_, [](const std::weak_ptr<Body>& body) { return body.expired(); });
-  // The server's deadline for a reply soon frees the older of them.
+  // If two bodies are still being sent, reuse the newer. The server's reply deadline soon frees the older.
   if (std::shared_ptr<Body> newest = being_sent_.size() < kMostBodies ? nullptr : being_sent_.back().lock())
     return newest;
 

@@ -10,8 +10,9 @@
 
 namespace nodeledger {
 
-// Renders /metrics on a thread of its own, so that a probe never waits for it. Scrapes share a body: however many
-// there are, and however slowly they read, they cost two bodies of memory and a tenth of a CPU. Thread-safe.
+// Renders /metrics on its own thread, so that a probe never waits for rendering. Scrapes share a rendered body. However
+// many scrapers there are, and however slowly they read, they cost at most two bodies of memory and a tenth of a CPU.
+// Thread-safe.
 class Scrapes {
  public:
   // `render` may throw.

@@ -27,7 +27,7 @@ void AddSelfSignedCertificate(gnutls_certificate_credentials_t credentials) {
 
   std::array<unsigned char, 16> serial{};
   Require(gnutls_rnd(GNUTLS_RND_NONCE, serial.data(), serial.size()));
-  serial[0] = 1;  // Go refuses a negative one
+  serial[0] = 1;  // Go clients reject a negative serial number
 
   gnutls_x509_crt_t certificate = nullptr;
   Require(gnutls_x509_crt_init(&certificate));

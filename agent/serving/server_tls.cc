@@ -9,14 +9,15 @@
 namespace nodeledger {
 namespace {
 
-// GnuTLS names a suite by its three parts, and allows each mix of the parts that it is given.
+// Turns Go's name of a cipher suite into GnuTLS priorities for its key exchange, cipher and MAC. GnuTLS then allows
+// every combination of the parts that it is given.
 std::string PartsOf(std::string_view suite) {
   std::string_view name = suite;
   const bool is_chacha = RemoveSuffix(name, "CHACHA20_POLY1305_SHA256") || RemoveSuffix(name, "CHACHA20_POLY1305");
   std::string spelled = std::string(name) + (is_chacha ? "CHACHA20_POLY1305" : "");
   if (spelled.ends_with("_SHA")) spelled += '1';
   const std::size_t with = spelled.find("_WITH_");
-  // The suites of TLS 1.3 are not a matter of choice in Go, whose names these are.
+  // Ignore TLS 1.3 suites. The flag follows Go, where they cannot be configured.
   if (with == std::string::npos && (suite.starts_with("TLS_AES_") || suite.starts_with("TLS_CHACHA20_"))) return "";
   if (with != std::string::npos) spelled.replace(with, 6, "_");
 

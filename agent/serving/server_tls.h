@@ -10,7 +10,7 @@
 
 namespace nodeledger {
 
-// The server's side of TLS, kept current as its files are replaced. For one thread at a time.
+// The server's TLS credentials, which are reloaded when their files change. Not thread-safe.
 class ServerTls {
  public:
   using Credentials = std::shared_ptr<gnutls_certificate_credentials_st>;
@@ -18,11 +18,11 @@ class ServerTls {
   // Throws std::runtime_error, naming the file or the cipher suite.
   explicit ServerTls(ServerTlsSettings settings);
 
-  // In GnuTLS's syntax.
+  // The allowed TLS versions and cipher suites, as a GnuTLS priority string.
   [[nodiscard]] const std::string& priorities() const { return priorities_; }
 
-  // Call before the handshake, and keep the result until the session ends. If the files have gone bad, the last good
-  // ones serve.
+  // Call before the handshake, and keep the result until the session ends. If the files have become invalid, the last
+  // good credentials are used.
   Credentials Prepare(gnutls_session_t session);
 
  private:

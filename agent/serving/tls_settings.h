@@ -12,7 +12,7 @@ struct ServerTlsSettings {
   std::string client_authority;  // a file or a folder; if set, clients must show a certificate
   std::string min_version = "1.2";
   std::vector<std::string> cipher_suites;
-  bool is_required = false;  // without a certificate file, the server then signs one itself
+  bool is_required = false;  // use TLS even without a certificate file, by self-signing
 
   [[nodiscard]] bool IsOn() const { return is_required || !certificate_file.empty(); }
 };

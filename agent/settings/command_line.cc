@@ -33,7 +33,8 @@ std::vector<Key> KeysOf(const CLI::App& app, bool with_general) {
   return keys;
 }
 
-// Last first, as CLI11 takes them. It would read "--listen= --shadow" as the address "--shadow".
+// Reverses the arguments, as CLI11 expects. Also splits "--flag=" into the flag and an empty value, because CLI11 would
+// read "--listen= --shadow" as the address "--shadow".
 std::vector<std::string> Prepare(const std::vector<std::string>& arguments) {
   std::vector<std::string> prepared;
   for (const std::string& argument : arguments) {

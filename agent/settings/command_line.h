@@ -11,11 +11,11 @@ class App;
 
 namespace nodeledger {
 
-// Reads arguments and settings into an Options. Its calls throw std::runtime_error, naming the flag or the setting's
+// Reads arguments and settings into an Options. The methods throw std::runtime_error, naming the flag or the setting's
 // origin.
 class CommandLine {
  public:
-  // `options` must outlive it.
+  // `options` must outlive this object.
   explicit CommandLine(Options& options);
   CommandLine(const CommandLine&) = delete;
   CommandLine& operator=(const CommandLine&) = delete;
@@ -23,16 +23,17 @@ class CommandLine {
 
   // The flags that the environment and the config file can set too.
   [[nodiscard]] std::vector<Key> Keys() const;
-  // And those that they cannot, but for the commands' own.
+  // Keys(), plus the flags that only the command line can set. Leaves out the flags of subcommands.
   [[nodiscard]] std::vector<Key> AllFlags() const;
 
-  // False if it printed the help or the like instead. Without `may_run_agent`, no command means the help.
+  // Returns false if it printed the help, the version, a completion script or the man page instead. If no command is
+  // given and `may_run_agent` is false, prints the help.
   bool Parse(const std::vector<std::string>& arguments, bool may_run_agent);
 
-  // What Parse found.
+  // The settings that Parse found on the command line.
   [[nodiscard]] Settings Flags() const;
 
-  // For a key that Parse did not find.
+  // Applies a setting from another source to the options. Use it only for a key that Parse did not find.
   void Apply(const Setting& setting);
 
  private:

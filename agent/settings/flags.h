@@ -2,7 +2,7 @@
 
 #include "agent/options.h"
 
-// What each flag and command does to an Options, which must outlive `app`.
+// Defines each flag and command, and what it sets in an Options. The Options must outlive `app`.
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -10,7 +10,7 @@ class App;
 
 namespace nodeledger {
 
-// The group of the flags that are no keys.
+// The help group of the flags that the environment and the config file cannot set.
 inline constexpr const char* kGeneral = "Options";
 
 // The flags that the environment and the config file can set too.

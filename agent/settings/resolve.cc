@@ -102,7 +102,8 @@ void CheckPairs(const Options& options) {
   }
 }
 
-// hwloc takes a root and no less, so one is made of links: our own, but for sys.
+// hwloc accepts another root folder, but not another sysfs. So build a root of symlinks: sys points to --sysfs, and
+// every other entry points into /.
 void UseSysfs(Options& options, const Setting& setting) {
   const std::string sysfs = std::filesystem::absolute(options.sysfs);
   if (!IsFolder(JoinPath(sysfs, "devices/system/cpu")))
@@ -126,7 +127,7 @@ std::string HostName() {
 }
 
 void Resolve(Options& options, const Settings& settings) {
-  // One config file serves both roles, so there it is no mistake.
+  // The agent and the aggregator can share a config file, so an agent accepts `enforce: inherited` from that file.
   const Setting* enforce = Find(settings, "enforce");
   CheckEnforcement(options, enforce != nullptr && enforce->rank == Setting::Rank::kFile);
   CheckCombination(options);

@@ -5,11 +5,11 @@
 
 namespace nodeledger {
 
-// Refuses options that contradict one another, and fills in the defaults that depend on others or on the host.
-// `settings` is what was given. Throws std::runtime_error, naming the flag.
+// Rejects options that contradict one another, and fills in the defaults that depend on other options or on the host.
+// `settings` holds the values that were set explicitly. Throws std::runtime_error, naming the flag.
 void Resolve(Options& options, const Settings& settings);
 
-// In lower case, as the kubelet registers it.
+// The host name in lower case, which is the name that the kubelet gives its Node by default.
 std::string HostName();
 
 }  // namespace nodeledger

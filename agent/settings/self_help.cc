@@ -10,7 +10,7 @@
 namespace nodeledger {
 namespace {
 
-// From fpath, the script is the body of the first completion, which it must then also give.
+// When zsh autoloads the script from fpath, the script runs as the first completion, so it must also complete.
 constexpr const char* kZshFirstUse = "[[ -z $compstate ]] || _bash_complete -o default -F _nodeledger\n";
 
 constexpr const char* kAboutConfig =

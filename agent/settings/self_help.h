@@ -1,6 +1,6 @@
 #pragma once
 
-// Texts that are made from the command line's own description, so that they cannot drift from it.
+// The completion script and the man page. Both are generated from the flag definitions, so they cannot drift.
 
 #include <string>
 

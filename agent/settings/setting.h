@@ -15,7 +15,8 @@ struct Key {
 
 // A value for one key, and where it came from.
 struct Setting {
-  // Of several for one key, the earliest rank counts. Peer is the exporter whose name we were started under.
+  // If several settings have the same key, the rank listed first wins. The peer is the exporter that nodeledger
+  // replaces in drop-in mode. kPeerFlag is for the peer's flags, and kPeer for its files, variables and defaults.
   enum class Rank { kFlag, kPeerFlag, kEnvironment, kFile, kPeer };
 
   std::string key;
@@ -26,13 +27,13 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
-// The one that counts; null if there is none.
+// Returns the winning setting for `key`, or null if there is none.
 const Setting* Find(const Settings& settings, std::string_view key);
 
-// Those that count, by key.
+// Returns the winning setting of each key, sorted by key.
 Settings Effective(Settings settings);
 
-// "unknown <what> "<name>"; the nearest is <one of known>".
+// Returns the message: unknown <what> "<name>"; the nearest is "<one of known>".
 std::string Unknown(std::string_view what, std::string_view name, const std::vector<std::string>& known);
 
 std::vector<std::string> NamesOf(const std::vector<Key>& keys);
