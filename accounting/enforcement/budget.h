@@ -17,11 +17,11 @@ inline constexpr Quantity kLeastCap = Quantity::Millis(10);
 
 struct QuotaBudget {
   std::string id;
-  std::optional<std::size_t> parent;  // an earlier one of the same budget
+  std::optional<std::size_t> parent;  // the index of an earlier quota in the same Budget
   std::optional<Quantity> ceiling;    // for the whole cluster, less the use of pods that cannot be capped
-  Quantity spare;                     // this node's part of what nobody uses of it
+  Quantity spare;                     // this node's part of the unused ceiling
   Quantity weight;
-  bool is_limiting = false;  // its demand has been above its ceiling, and not yet well below it for long
+  bool is_limiting = false;  // demand exceeded the ceiling, and has not yet stayed well below it
 
   bool operator==(const QuotaBudget&) const = default;
 };
@@ -30,21 +30,21 @@ struct QuotaBudget {
 struct PodBudget {
   std::string uid;
   std::size_t quota = 0;
-  Quantity share;  // for its demand as last reported
-  Quantity reach;  // what it may grow to without asking
-  Quantity fair;   // its share if every pod wanted all that it could get
+  Quantity share;  // the pod's part of the ceiling, for its last reported demand
+  Quantity reach;  // what the pod may grow to without a new budget
+  Quantity fair;   // the pod's share if all pods were fully busy
 
   bool operator==(const PodBudget&) const = default;
 };
 
 struct Budget {
   std::vector<QuotaBudget> quotas;
-  std::vector<PodBudget> pods;  // by UID; a pod comes once for each tree that it is in
+  std::vector<PodBudget> pods;  // sorted by UID; a pod appears once for each quota tree that it is in
   bool is_dry_run = false;
 };
 
 struct IssuedBudget {
-  std::int64_t serial = 0;  // a new one starts the lifetime afresh
+  std::int64_t serial = 0;  // a new serial restarts the lifetime
   Duration lifetime{};
   Budget budget;
 

@@ -7,7 +7,8 @@
 namespace nodeledger {
 namespace {
 
-// Nodes report a shift one after another, and following each would use up the burst before the last has spoken.
+// Writes are at least a fifth of an interval apart. Nodes report a shift in load one after another, and a write for
+// each report would use up the burst before the last node has reported.
 constexpr int kGapsPerInterval = 5;
 
 Change ChangeOf(const Budget& before, const Budget& after) {

@@ -5,12 +5,13 @@
 
 namespace nodeledger {
 
-// When one node's budget is written. All times follow from the report interval, 30 s as shipped.
+// Decides when one node's budget is written. All times derive from the report interval, which is 30 s by default.
 class BudgetPacer {
  public:
   explicit BudgetPacer(Duration interval);
 
-  // At once to issue or withdraw it; every 40 s to renew it; and on real change, once per interval on average.
+  // A new or withdrawn budget is due at once, and a renewal every 40 s. A real change is due at most once per interval
+  // on average.
   [[nodiscard]] bool IsDue(const Budget& wanted, Instant now) const;
   void NoteWritten(Budget budget, Instant when);
 

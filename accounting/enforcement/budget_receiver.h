@@ -7,7 +7,8 @@ namespace nodeledger {
 // The budget that is in force on a node. Its lifetime runs on the node's own clock, from when it arrives.
 class BudgetReceiver {
  public:
-  // Call with whatever the NodeUsage shows now. The first budget seen may be of any age, so only its renewal counts.
+  // Call with the NodeUsage's current budget. The first budget seen could be arbitrarily old, so it is ignored until
+  // the aggregator renews it.
   void Receive(const IssuedBudget& issued, Instant now);
   // Drops the budget if its lifetime is over. True if that budget had pods.
   bool Expire(Instant now);

@@ -13,7 +13,7 @@ using std::chrono::microseconds;
 
 constexpr std::size_t kRepairs = 3;
 constexpr Duration kOverwritesRemembered = 5min;
-// Each write refills the period's quota, so one that would move it by under a fiftieth is not made.
+// Every write to cpu.max refills the current period's CFS quota, so skip writes that change it by less than 2%.
 constexpr int kDeadBandDivisor = 50;
 
 microseconds QuotaFor(Quantity cpus, const CpuState& now) {
@@ -42,7 +42,7 @@ void CapGuard::Observe(const CpuState& now, const std::optional<Quantity>& decla
   if (!saved_) return;
   const std::optional<Quantity> in_force = now.max.Cpus();
   const bool is_own_limit = declared && in_force >= declared && in_force <= declared->RoundedUpTo(kSystemdQuotaStep);
-  // A resize to the very value of our cap leaves no other trace.
+  // After a resize to exactly our cap, cpu.max looks unchanged, but the value is now the pod's own limit.
   if (saved_->IsInForce(now) && !(was_resized && is_own_limit)) {
     saved_->ours = {now.max};
     return;
@@ -50,7 +50,7 @@ void CapGuard::Observe(const CpuState& now, const std::optional<Quantity>& decla
   const bool is_explained =
       was_resized || had_failed || now.sample.inode != saved_->inode || (is_undoing_ && now.max == saved_->original);
   if (!is_explained) overwrites_.push_back(time);
-  saved_.reset();  // what is there now is the original
+  saved_.reset();  // the current value becomes the original
 }
 
 std::optional<CpuMax> CapGuard::Aim(const std::optional<Quantity>& cap, Quantity request, const CpuState& now) {

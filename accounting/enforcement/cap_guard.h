@@ -17,41 +17,43 @@ struct CpuMax {
   bool operator==(const CpuMax&) const = default;
 };
 
-// A pod's cgroup, as far as capping reads it. The sample has its identity and its CPU counters.
+// What capping reads from a pod's cgroup. `sample` has only the cgroup's identity and its CPU counters.
 struct CpuState {
   CgroupSample sample;
   CpuMax max;
   std::chrono::microseconds burst{};
 };
 
-// All that it takes to undo a cap, even in another process.
+// Everything needed to undo a cap, even from another process.
 struct SavedCap {
   std::string path;
   std::uint64_t inode = 0;
   CpuMax original;
-  std::vector<CpuMax> ours;  // the file may hold any of these by our doing
+  std::vector<CpuMax> ours;  // the values that we may have left in cpu.max
 
-  // Only a value that is still ours is undone.
+  // True if this is the same cgroup and cpu.max still has a value that we wrote. Only then may the cap be undone.
   [[nodiscard]] bool IsInForce(const CpuState& now) const;
   bool operator==(const SavedCap&) const = default;
 };
 
-// Decides what is written to one pod's cpu.max, and keeps track of whose value is there.
+// Decides what to write to one pod's cpu.max, and tracks whether the current value is ours or another writer's.
 class CapGuard {
  public:
-  // Call first with each reading. `declared` is the pod's own CPU limit, whose change explains a new value.
+  // Call with each new reading, before Aim. `declared` is the pod's own CPU limit. If that limit has changed, a new
+  // value in cpu.max is a resize, and does not count as an overwrite.
   void Observe(const CpuState& now, const std::optional<Quantity>& declared, Instant time);
 
-  // What to write so that the pod has this cap, or none; empty if nothing. saved() must be on disk before that.
+  // Returns the cpu.max value that applies `cap`, or that removes our cap if `cap` is empty. Returns nothing if no
+  // write is needed. The caller must store saved() on disk before it writes the value.
   std::optional<CpuMax> Aim(const std::optional<Quantity>& cap, Quantity request, const CpuState& now);
 
-  // What was to be written may not be there, through nobody else's doing.
+  // Call when our read or write failed, so that an unexpected value in cpu.max is not blamed on another writer.
   void NoteFailure() { has_failed_ = true; }
 
   [[nodiscard]] const std::optional<SavedCap>& saved() const { return saved_; }
   [[nodiscard]] CpuMax Original(const CpuState& now) const { return saved_ ? saved_->original : now.max; }
 
-  // Someone has replaced our value four times within five minutes.
+  // True if another writer has replaced our value four times within five minutes.
   [[nodiscard]] bool IsContended() const;
   void ForgetOverwrites() { overwrites_.clear(); }
 

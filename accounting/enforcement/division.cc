@@ -8,7 +8,7 @@
 namespace nodeledger {
 namespace {
 
-// Beyond any cluster. Amounts come from users, and this keeps their sums in range.
+// More CPUs than any cluster has. Amounts come from users, so clamp them to keep their sums from overflowing.
 constexpr Quantity kMost = Quantity::Units(1'000'000'000);
 constexpr Quantity kLeastWeight = Quantity::Millis(10);
 
@@ -79,7 +79,8 @@ class Divider {
  private:
   [[nodiscard]] std::size_t PoolOf(std::size_t branch) const { return branches_.size() + branch; }
 
-  // Beside its children, a quota's own pods are one more child. They have what is left of its guarantee.
+  // A quota's own pods form a pool that competes with its child quotas as one more child. The pool gets the part of the
+  // quota's guarantee that the children do not have.
   void AddPool(std::size_t index) {
     Member& branch = members_[index];
     Member& pool = members_[PoolOf(index)];
@@ -115,7 +116,7 @@ class Divider {
     ScaleMins(total, claims);
     const std::vector<Int128> shares = ShareOut(total, claims);
 
-    Int128 by_weight = 0;  // what the hungry got beyond their guarantees
+    Int128 by_weight = 0;  // what the children that want more got beyond their guarantees
     Int128 hungry_weight = 0;
     for (std::size_t i = 0; i < claims.size(); ++i) {
       if (shares[i] == claims[i].demand) continue;

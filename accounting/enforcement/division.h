@@ -9,25 +9,25 @@
 namespace nodeledger {
 
 struct Branch {
-  std::optional<std::size_t> parent;  // an earlier branch; a root must have a limit
+  std::optional<std::size_t> parent;  // the index of an earlier branch; a root must have a limit
   std::optional<Quantity> limit;
   Quantity guarantee;
   Quantity weight;
 };
 
-// One pod under one branch. It gets no more than its demand of any of these.
+// One pod's claim on one branch. The pod never gets more than `demand`, even if its floor or guarantee is higher.
 struct Want {
   std::size_t branch = 0;
-  Quantity floor;      // given even beyond a limit
-  Quantity guarantee;  // given before anything goes by weight, as far as the limits allow
+  Quantity floor;      // granted even if that exceeds a limit
+  Quantity guarantee;  // granted before the division by weight, as far as the limits allow
   Quantity demand;
   Quantity weight;
 };
 
 struct Grant {
-  Quantity demand;  // for a branch, before its own limit
+  Quantity demand;  // for a branch, the demand before its own limit is applied
   Quantity share;
-  Quantity reach;  // about what it would get if it alone wanted more
+  Quantity reach;  // roughly the share if only this pod or branch wanted more
 };
 
 struct Division {
@@ -35,7 +35,8 @@ struct Division {
   std::vector<Grant> wants;
 };
 
-// Work-conserving: a limit is used up unless all below it have what they want. Linear, and not recursive.
+// Work-conserving: a limit is fully handed out unless every pod below it gets its whole demand. Runs in linear time,
+// without recursion.
 Division Divide(const std::vector<Branch>& branches, const std::vector<Want>& wants);
 
 }  // namespace nodeledger

@@ -8,7 +8,7 @@
 
 namespace nodeledger {
 
-// One node's control loop: from its budget and its pods' counters to the values of their cpu.max. It does no I/O.
+// One node's control loop. It computes each pod's cpu.max from the budget and the pods' CPU counters, and does no I/O.
 class Enforcer {
  public:
   // Empty if the cgroup is gone. Throws std::runtime_error if it cannot be read.
@@ -21,7 +21,7 @@ class Enforcer {
     bool is_undo = false;
   };
 
-  // A pod's first cap under a budget, or the end of that budget.
+  // Announces a pod's first cap under a budget. An empty `cap` announces that the pod has left the budget.
   struct CapChange {
     PodName pod;
     std::string uid;
@@ -39,27 +39,27 @@ class Enforcer {
   // An empty budget undoes every cap, and so does a null Ledger.
   Step Tick(const Budget& budget, const Ledger* ledger, const Read& read, Instant now);
 
-  // The pod is left alone for 5 s.
+  // Records a failed read or write of the pod's cgroup. The pod is then not capped for 5 s.
   void NoteFailure(const std::string& uid, const std::string& problem, Instant now);
 
-  // Both by UID.
+  // Both maps are keyed by pod UID.
   [[nodiscard]] std::map<std::string, SavedCap> Saved() const;
   [[nodiscard]] std::map<std::string, PodEnforcement> States() const;
 
-  // It needs no tick until there is a budget.
+  // True if no pod is tracked, so that Tick need not be called until a budget arrives.
   [[nodiscard]] bool IsIdle() const { return pods_.empty(); }
 
  private:
   struct Tracked {
     PodName name;
     std::string path;
-    const PodEntry* member = nullptr;  // during a tick, if it is in the budget and can be capped
+    const PodEntry* member = nullptr;  // set during a tick if the pod is in the budget and can be capped
     std::optional<CpuState> reading;
     CapGuard guard;
     DemandEstimator estimator;
     PodEnforcement state;
     Instant left_until;
-    std::optional<bool> announced_dry_run;  // set while its cap is public
+    std::optional<bool> announced_dry_run;  // set while a CapChange has announced the pod's cap
   };
 
   void FindMembers(const Budget& budget, const Ledger& ledger);

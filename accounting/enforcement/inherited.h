@@ -12,7 +12,8 @@ struct InheritedQuota {
 // The inherited bounds of each quota that has opted in to them, by namespace. See QuotaSystem::InheritedBounds.
 std::vector<InheritedQuota> ComputeInherited(const ClusterLedger& ledger);
 
-// What these quotas would bound, and the workloads whose pods they would refuse for not setting a request or limit.
+// Findings for a dry run: the bounds that `quotas` would set, and the workloads whose pods would be rejected for
+// omitting a request or limit.
 Findings PreviewInherited(const ClusterLedger& ledger, const std::vector<InheritedQuota>& quotas);
 
 }  // namespace nodeledger

@@ -13,7 +13,8 @@ namespace {
 constexpr int kHeldAbovePercent = 85;
 constexpr double kHeldThrottling = 0.25;
 
-// The nearest that has nothing to spare, else the nearest that is limiting at all.
+// The quota to name as the cause of a cap. Walking up from `quota`, that is the first limiting quota with no spare CPU,
+// or else the first limiting quota.
 const std::string& CauseOf(const Budget& budget, std::size_t quota) {
   const QuotaBudget* cause = nullptr;
   for (std::optional at = quota; at; at = budget.quotas[*at].parent) {
@@ -24,7 +25,8 @@ const std::string& CauseOf(const Budget& budget, std::size_t quota) {
   return (cause == nullptr ? budget.quotas[quota] : *cause).id;
 }
 
-// A slice grows by what its pods have come to want within their reach; other nodes yield that at the next report.
+// A slice grows when its pods' demand rises above their shares, up to their reach. Other nodes give up that CPU after
+// the next report.
 std::vector<Branch> SlicesOf(const Budget& budget, const std::vector<Want>& wants) {
   std::vector<Quantity> slices(budget.quotas.size());
   for (std::size_t i = 0; i < wants.size(); ++i)
@@ -61,7 +63,7 @@ std::map<std::string, Cap> DivideBudget(const Budget& budget, const std::map<std
   return caps;
 }
 
-// Two windows in a row must agree before the estimate falls, so that one quiet moment gives nothing away.
+// The estimate covers the last two windows, so that a pod does not lose its share over one quiet moment.
 Quantity DemandEstimator::Next(Quantity use, double throttled, const std::optional<Quantity>& cap, Quantity most) {
   const bool is_held = cap && throttled > kHeldThrottling && use * 100 >= *cap * kHeldAbovePercent;
   const Quantity now = cap ? use + Quantity::Nanos(use.nanos() * std::lround(throttled * 100) / 100) : use;

@@ -7,7 +7,7 @@
 namespace nodeledger {
 namespace {
 
-// A pod that sits at its own limit measures a little above it.
+// Above 100, because a pod that runs at its own limit measures slightly above that limit.
 constexpr int kLimitsAbovePercent = 102;
 constexpr int kLowBelowPercent = 90;
 constexpr Quantity kBoundless = Quantity::Units(100'000);
@@ -18,8 +18,8 @@ Quantity WholeMillis(Quantity amount) { return Quantity::Millis(1) * (amount.nan
 struct BudgetTrees {
   std::vector<Branch> branches;
   std::vector<const Quota*> quotas;         // one for each branch
-  std::vector<Want> wants;                  // a pod's follow one another
-  std::vector<const ClusterPod*> cappable;  // one for each want; null if its use has to be taken as it is
+  std::vector<Want> wants;                  // the wants of one pod are adjacent
+  std::vector<const ClusterPod*> cappable;  // one for each want; null if the pod cannot be capped
 };
 
 class BudgetTreeBuilder {
@@ -87,7 +87,8 @@ class BudgetTreeBuilder {
   BudgetTrees trees_;
 };
 
-// A pod in several trees cannot use more in one than the others let it reach. False if there is no such pod.
+// Lowers a pod's demand in each quota tree to its reach in its other trees, because it cannot use more than that.
+// Returns false if no pod is in several trees.
 bool CutToOtherTrees(BudgetTrees& trees, const Division& division) {
   bool any = false;
   for (std::size_t first = 0, end = 0; first < trees.wants.size(); first = end) {
@@ -162,7 +163,7 @@ class Slicer {
   }
 
  private:
-  using Places = std::map<std::size_t, std::size_t>;  // where each branch is in one node's budget
+  using Places = std::map<std::size_t, std::size_t>;  // each branch's index in one node's budget
 
   Places PlacesOf(const std::vector<std::size_t>& wants) {
     Places places;
@@ -191,7 +192,7 @@ class Slicer {
   const BudgetTrees& trees_;
   const Division& division_;
   std::vector<bool> is_limiting_;
-  std::vector<bool> is_held_;  // it or an ancestor is limiting
+  std::vector<bool> is_held_;  // the branch or one of its ancestors is limiting
   std::vector<Quantity> fixed_;
   std::vector<int> nodes_;
 };

@@ -5,7 +5,7 @@
 
 namespace nodeledger {
 
-// Why a pod is never capped; empty if it can be. Nothing that a tenant can write by itself spares a pod.
+// Why a pod is never capped, or empty if it can be capped. A tenant cannot exempt a pod just by setting a field.
 std::string_view WhySpared(const PodEntry& entry, const SparingRules& rules);
 
 }  // namespace nodeledger

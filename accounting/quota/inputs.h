@@ -34,7 +34,7 @@ class QuotaObjects {
     by_type_[typeid(Object)].push_back(std::move(object));
   }
 
-  // By their members `ns` and `name`, so that the order in which they were read changes nothing.
+  // Sorted by namespace and name, so that results do not depend on the order in which the objects were read.
   template <typename Object>
   [[nodiscard]] std::vector<const Object*> Sorted() const {
     std::vector<const Object*> sorted = Unsorted<Object>();
@@ -64,9 +64,9 @@ struct QuotaInputs {
   std::vector<QuotaSystemFactory> systems;
   QuotaObjects objects;
   std::map<std::string, Namespace> namespaces;
-  std::optional<ResourceList> cluster_allocatable;  // of all Nodes together
+  std::optional<ResourceList> cluster_allocatable;  // the sum over all Nodes
   std::optional<PodCharges> pods;                   // of the whole cluster
-  Status completeness;                              // fails if some list failed; the other objects are still here
+  Status completeness;                              // an error if a List call failed; the other lists are still here
 
   // True if the namespace exists, and is not being deleted.
   [[nodiscard]] bool CanHoldObjects(const std::string& ns) const {

@@ -8,19 +8,19 @@ namespace nodeledger {
 
 inline constexpr const char* kOptInKey = "nodeledger.io/enforce";
 
-// What the annotation of that name lists.
+// The parsed value of the kOptInKey annotation.
 struct OptIn {
   bool cpu = false;
   bool inherited = false;
   bool has_unknown_word = false;
-  bool is_label = false;  // the key is among the labels, where it means nothing
+  bool is_label = false;  // the key was set as a label, which has no effect
 
   [[nodiscard]] bool IsAskedFor() const { return cpu || inherited; }
   bool operator==(const OptIn&) const = default;
 };
 
-// Appends an invalid-opt-in finding for each way in which the object asks for enforcement to no effect.
-// `misplaced` says why a well-formed annotation has no effect on this object. It is null if the annotation has one.
+// Appends an invalid-opt-in finding for each mistake that makes the object's opt-in ineffective.
+// `misplaced` says why even a well-formed annotation has no effect on this object. Pass null if it does take effect.
 void CheckOptIn(const std::string& subject, const OptIn& opt_in, const char* misplaced, Findings& findings);
 
 }  // namespace nodeledger

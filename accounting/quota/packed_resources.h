@@ -6,7 +6,7 @@
 
 namespace nodeledger {
 
-// A ResourceList that takes a third of the room if it has only CPU and memory, as nearly every pod's has.
+// A compact ResourceList. It needs a third of the memory if it lists only CPU and memory, as most pods do.
 class PackedResources {
  public:
   PackedResources() = default;

@@ -8,7 +8,7 @@
 namespace nodeledger {
 namespace {
 
-// No overhead and no pod-level resources, and a sidecar is just another init container.
+// Ignores overhead and pod-level resources, and counts a sidecar as an ordinary init container.
 ResourceList PlainRequests(const Pod& pod) {
   ResourceList apps;
   ResourceList largest_init;

@@ -10,15 +10,18 @@
 
 namespace nodeledger {
 
-// What quotas need of a pod. There is one for each pod of the cluster, so it is kept small.
+// The fields of a pod that quota accounting needs. Every pod in the cluster has a PodCharge, so keep it small.
 struct PodCharge {
-  // What most pods have none of.
+  // Fields that are empty for most pods, and so are allocated only when needed.
   struct Rare {
     std::string priority_class;
     QuotaLabels labels;
     ResourceList overhead;
-    std::optional<ResourceList> spec_requests;   // without a resize; only if that differs from `requests`
-    std::optional<ResourceList> plain_requests;  // without overhead, and with sidecars as init containers; likewise
+    // The requests in the spec, ignoring any in-place resize. Set only if they differ from `requests`.
+    std::optional<ResourceList> spec_requests;
+    // The requests without overhead or pod-level resources, counting sidecars as ordinary init containers. Set only if
+    // they differ from `requests`.
+    std::optional<ResourceList> plain_requests;
 
     bool operator==(const Rare&) const = default;
   };
@@ -41,7 +44,7 @@ struct PodCharge {
   }
 };
 
-// Shared, so that a snapshot of a cache copies none.
+// Shared pointers, so that taking a snapshot of the pod cache copies no PodCharge.
 using PodCharges = std::vector<std::shared_ptr<const PodCharge>>;
 
 PodCharge ChargeOf(const Pod& pod);

@@ -8,7 +8,7 @@ namespace {
 
 const std::string& IdOf(const QuotaEntry& entry) { return entry.source->id; }
 
-// What the pod adds is the difference that it makes to a quota without pods.
+// The pod's charge for a key is the quota's use with only this pod, minus its use with no pods.
 std::map<std::string, Quantity> ChargesIn(const QuotaSystem& system, std::size_t quota, const QuotaEntry& entry,
                                           const Tally& pod) {
   std::map<std::string, Quantity> by_key;
@@ -106,7 +106,7 @@ class QuotaCalculator {
   std::set<std::size_t> overflowed_;
 };
 
-// The ledger's entries are sorted before and after.
+// Expects the ledger's entries to be sorted by id, and leaves them sorted.
 void AddMalformed(const std::vector<MalformedQuota>& malformed, QuotaLedger& ledger) {
   for (const MalformedQuota& quota : malformed) {
     const Owner& owner = quota.identity.owner;

@@ -13,15 +13,15 @@
 
 namespace nodeledger {
 
-// Empty is unlimited or unknown.
+// The figures for one key of a quota. An empty figure is unlimited or unknown.
 struct QuotaResource {
   std::optional<Quantity> capacity;
   std::optional<Quantity> allocatable;
   std::optional<Quantity> used;
   std::optional<Quantity> available;
-  std::optional<Quantity> ceiling;      // the least capacity of it and its ancestors
+  std::optional<Quantity> ceiling;      // the smallest capacity of this quota and its ancestors
   std::optional<FairShare> fair_share;  // only in a system that has fair shares
-  const Quota* bound_by = nullptr;      // sets `available`, or `allocatable` where that is unknown
+  const Quota* bound_by = nullptr;      // the quota that limits `available` (`allocatable` if unknown)
   const Quota* ceiling_source = nullptr;
 };
 
@@ -31,18 +31,18 @@ struct QuotaEntry {
   std::map<std::string, QuotaResource, std::less<>> resources;
 };
 
-// What one pod counts for in one quota, for each key that is enforced and that pods determine.
+// What one pod is charged in one quota. Lists only the keys that are enforced and whose use comes from pods.
 struct QuotaCharges {
   const QuotaSystem* system;
   const QuotaEntry* quota;
-  bool is_direct;  // not through a descendant
+  bool is_direct;  // false if the pod is charged through a descendant of the quota
   std::map<std::string, Quantity> by_key;
 };
 
-// A quota whose object could not be read, or not all of it.
+// A quota whose API object is partly or wholly unreadable.
 struct MalformedQuota {
   Quota identity;
-  std::string qualified_id;  // with the API group, in case a quota of another group has the plain id
+  std::string qualified_id;  // includes the API group; used if a quota of another group has the same id
   std::string problem;
 
   bool operator==(const MalformedQuota& other) const {
@@ -50,33 +50,34 @@ struct MalformedQuota {
   }
 };
 
-// It points into the QuotaInputs that it was computed from.
+// The computed figures of all quotas. It points into its QuotaInputs, which must outlive it.
 struct QuotaLedger {
   struct System {
     std::unique_ptr<QuotaSystem> model;
-    std::vector<std::size_t> entries;  // where each of its quotas is
+    std::vector<std::size_t> entries;  // the index in QuotaLedger::entries of each of the model's quotas
     std::vector<Tally> tallies;
   };
 
-  std::vector<QuotaEntry> entries;  // by id
+  std::vector<QuotaEntry> entries;  // sorted by id
   Findings findings;
   std::vector<System> systems;
-  std::vector<std::unique_ptr<const Quota>> unreadable;  // in no system, but among the entries
+  std::vector<std::unique_ptr<const Quota>> unreadable;  // malformed quotas that have an entry but no system
 
   [[nodiscard]] std::optional<std::size_t> IndexOf(const std::string& id) const;
 
-  // Sets `found` to the entries of the quotas that count the pod, each followed by its ancestors.
+  // Sets `found` to the entry indexes of the quotas that count the pod, each followed by its ancestors.
   void QuotasOf(const PodCharge& pod, std::vector<std::size_t>& found) const;
 
-  // The same quotas.
+  // What the pod is charged in each quota that QuotasOf finds.
   [[nodiscard]] std::vector<QuotaCharges> ChargesOf(const PodCharge& pod) const;
 
   // For each entry, the CPU and memory that its subtree's pods request.
   [[nodiscard]] std::vector<Use> Requested() const;
 };
 
-// The order of the inputs changes nothing. A sum out of range is a finding, and leaves its figures unknown.
-// Each of the `malformed` quotas gets an invalid-object finding, and an entry even if no system knows it.
+// The result does not depend on the order of the inputs. A sum that overflows becomes a finding, and the figures that
+// depend on it are unknown.
+// Each of the `malformed` quotas gets an invalid-object finding, and an entry even if no system knows that quota.
 QuotaLedger ComputeQuotas(const QuotaInputs& inputs, WallTime now, const std::vector<MalformedQuota>& malformed = {});
 
 }  // namespace nodeledger

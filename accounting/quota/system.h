@@ -15,14 +15,14 @@ namespace nodeledger {
 
 struct QuotaEntry;
 
-// A quota's fair share by its system's algorithm, and the one that the system published.
+// A quota's fair share, as we compute it with its system's algorithm and as the system itself published it.
 struct FairShare {
   std::optional<Quantity> computed;
   std::optional<Quantity> published;
 };
 
-// Puts one quota system's objects into the common model. It points into the QuotaInputs that it was made from.
-// The order of calls is: Observe for every bound pod, then Review and FairShares.
+// Translates one quota system's objects into the common model. It points into its QuotaInputs, which must outlive it.
+// Call Observe for every pod that is bound to a quota, and only then Review and FairShares.
 class QuotaSystem {
  public:
   QuotaSystem() = default;
@@ -30,22 +30,22 @@ class QuotaSystem {
   QuotaSystem& operator=(const QuotaSystem&) = delete;
   virtual ~QuotaSystem() = default;
 
-  // In an order that does not depend on that of the objects, and free of cycles.
+  // The order does not depend on the order in which the objects were read. The parent links form no cycle.
   [[nodiscard]] const std::vector<Quota>& quotas() const { return quotas_; }
 
-  // Appends the quotas that the pod is bound to directly.
+  // Appends the indexes of the quotas that the pod belongs to directly, without their ancestors.
   virtual void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const = 0;
 
-  // The same, but by nothing that a pod's author can choose freely. Enforcement goes by this.
+  // Like Bind, but ignores anything that a pod's author can choose freely. Enforcement uses this binding.
   virtual void BindStrictly(const PodCharge& pod, std::vector<std::size_t>& bound) const { Bind(pod, bound); }
 
-  // Call it first.
+  // Copies each quota's opt-ins to its descendants. Call this before any other method.
   void PassOptInsDown();
 
-  // For systems that keep sums of their own. May throw QuantityOverflow.
+  // Lets a system keep its own sums over a quota's pods. May throw QuantityOverflow.
   virtual void Observe(const PodCharge& /*pod*/, std::size_t /*quota*/) {}
 
-  // What `key` comes to for the pods bound directly to `quota`. Empty if unknown.
+  // How much of `key` is charged to the pods bound directly to `quota`. Empty if unknown.
   [[nodiscard]] virtual std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally,
                                                        std::string_view key) const = 0;
 
@@ -55,21 +55,21 @@ class QuotaSystem {
   [[nodiscard]] virtual bool RequiresContainersToSetKeys() const { return false; }
   // The broader key that `key` also counts against. Empty if there is none.
   [[nodiscard]] virtual std::string_view UmbrellaOf(std::string_view /*key*/) const { return {}; }
-  // The bounds under which the API server admits into the quota's namespace just what is `available` to the quota.
-  // Empty in a system that cannot have them.
+  // The hard limits that make the API server admit exactly the quota's `available` amounts into its namespace. Empty if
+  // the system does not support inherited bounds.
   [[nodiscard]] virtual ResourceList InheritedBounds(std::size_t /*quota*/, const QuotaEntry& /*entry*/,
                                                      const Tally& /*tally*/) const {
     return {};
   }
 
-  // What is wrong by this system's own rules. It is called even if the system has no quotas.
+  // Returns the findings under this system's own rules. Called even if the system has no quotas.
   [[nodiscard]] virtual Findings Review(const std::vector<Tally>& tallies) const = 0;
 
-  // By quota, then by key. Empty in a system without them.
+  // Indexed by quota, then by key. Empty if the system has no fair shares.
   [[nodiscard]] virtual std::vector<std::map<std::string, FairShare>> FairShares() const { return {}; }
 
  protected:
-  // `ns` is empty for a quota without a namespace. Returns the new quota, whose reference lasts until the next call.
+  // `ns` is empty for a quota without a namespace. The returned reference is valid until the next AddQuota.
   Quota& AddQuota(const std::string& kind, const std::string& ns, const std::string& name);
   void SetParent(std::size_t quota, std::optional<std::size_t> parent) { quotas_[quota].parent = parent; }
 

@@ -7,7 +7,7 @@
 
 namespace nodeledger {
 
-// What the pods bound directly to one quota add up to.
+// The totals of the pods that are bound directly to one quota.
 struct Tally {
   Resources cost;
   std::size_t charged_pods = 0;

@@ -7,9 +7,9 @@ namespace {
 
 using Amount = std::optional<Quantity>;  // empty is unknown
 
-// One key of one quota, reckoned either with its pods or as if there were none.
+// The balance of one key of one quota. With pods it gives `available`, and without pods `allocatable`.
 struct Book {
-  Amount inside = Quantity();  // its own pods, plus what its children hold
+  Amount inside = Quantity();  // the charge of the quota's own pods, plus what its children hold
   std::optional<Bound> room;   // can be negative; empty if unlimited
   bool room_known = true;
 };
@@ -55,7 +55,7 @@ class Evaluation {
   }
 
  private:
-  // The lower of two bounds; on a tie, the nearer quota's.
+  // The lower of two bounds. On a tie, the bound of the deeper quota wins.
   [[nodiscard]] std::optional<Bound> Tighter(const std::optional<Bound>& a, const std::optional<Bound>& b) const {
     if (!a || !b) return a ? a : b;
     if (a->amount != b->amount) return a->amount < b->amount ? a : b;
@@ -121,7 +121,7 @@ class Evaluation {
     }
   }
 
-  // A quota's unused guarantee is already counted in all its ancestors, so it comes on top of their room.
+  // Every ancestor already counts a quota's unused guarantee as held, so add that amount to the ancestors' room.
   void FindRoom(std::size_t quota, Slot& slot, Book Slot::*which) const {
     Book& book = slot.*which;
     if (slot.parent != nullptr) {

@@ -9,7 +9,8 @@
 
 #include "accounting/values/resource_list.h"
 
-// The one rule that every quota system is measured by. docs/quotas.md states it in words.
+// Computes allocatable and available over a tree of quotas, by the same rule for every quota system. docs/quotas.md
+// explains the rule.
 
 namespace nodeledger {
 
@@ -18,7 +19,7 @@ struct Owner {
   std::string api_version;
   std::string kind;
   std::string name;
-  std::string uid;  // empty if it is not stored
+  std::string uid;  // empty if the object is not stored in the API server
 };
 
 struct Quota {
@@ -29,15 +30,15 @@ struct Quota {
   std::optional<std::size_t> parent;  // an index among its system's quotas
   Owner owner;                        // the object that owns its QuotaUsage
   ResourceList capacity;
-  ResourceList guarantee;  // what no other quota may take, used or not
+  ResourceList guarantee;  // set aside for this quota, even while it is unused
 
-  bool is_unreadable = false;  // its object is malformed, so nothing above but its identity is known
+  bool is_unreadable = false;  // its object is malformed, so only its identity is known
 
-  // At run time.
-  bool enforces_cpu = false;  // both also hold for all below a quota that opts in
+  // Settings for enforcement.
+  bool enforces_cpu = false;  // this flag and the next are also set on all descendants of a quota that opts in
   bool enforces_inherited = false;
-  Quantity cpu_guarantee;              // given back on demand, even if it is lent
-  std::optional<Quantity> cpu_weight;  // empty means its ceiling
+  Quantity cpu_guarantee;              // may be lent, but the quota gets it back on demand
+  std::optional<Quantity> cpu_weight;  // if empty, the CPU ceiling is the weight
 };
 
 // The indexes of `quotas`, each parent before its children. Quotas on or below a cycle are left out.
@@ -54,7 +55,7 @@ struct KeyFigures {
   std::optional<Quantity> used;  // by its whole subtree
   std::optional<Bound> allocatable;
   std::optional<Bound> available;
-  std::optional<Bound> smallest_ancestor;  // the least capacity above it
+  std::optional<Bound> smallest_ancestor;  // the smallest capacity among the ancestors
 };
 
 using FiguresByKey = std::map<std::string, KeyFigures, std::less<>>;

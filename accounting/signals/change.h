@@ -7,8 +7,8 @@ namespace nodeledger {
 // How far a measurement has moved since it was last written.
 enum class Change { kNoise, kSmall, kLarge };
 
-// Noise is under 5%, or under 10m or 8Mi. Large is over a quarter, and five times those amounts; so is a figure that
-// has become known or unknown.
+// A change is noise up to 5%, or up to 10m of CPU or 8Mi of memory if that is more. It is large above five times that
+// threshold. A figure that becomes known or unknown is also a large change.
 Change CpuChange(const std::optional<Quantity>& before, const std::optional<Quantity>& after);
 Change ChangeOf(const Use& before, const Use& after);
 

@@ -10,11 +10,11 @@
 
 namespace nodeledger {
 
-// All that is kept of each pod of the cluster.
+// What the aggregator keeps of each pod in the cluster.
 struct ClusterPod {
-  // The quota keys for which it would be refused, since some container leaves that request or limit out.
+  // The quota keys that would make admission reject the pod, because a container omits that request or limit.
   struct Omissions {
-    std::string workload;  // its controller as a subject, else itself
+    std::string workload;  // the finding's subject: the pod's controller, or else the pod
     std::vector<std::string> keys;
 
     bool operator==(const Omissions&) const = default;
@@ -53,7 +53,7 @@ struct NodeUsage {
 struct ClusterSnapshot {
   Instant taken;
   WallTime wall_time;  // by the API server's clock
-  QuotaInputs quotas;  // its pods point into `pods`
+  QuotaInputs quotas;  // quotas.pods points into `pods` below
   std::vector<std::shared_ptr<const ClusterPod>> pods;
   std::vector<std::shared_ptr<const NodeUsage>> node_usages;
   std::vector<MalformedQuota> malformed_quotas;

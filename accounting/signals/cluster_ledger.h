@@ -4,15 +4,15 @@
 
 namespace nodeledger {
 
-// Every figure about the cluster's quotas. All that the aggregator writes is made from this alone.
+// Every figure about the cluster's quotas. The aggregator derives everything that it writes from this ledger.
 struct ClusterLedger {
   std::shared_ptr<const ClusterSnapshot> snapshot;  // keeps alive what the entries point to
   QuotaLedger quotas;
-  std::vector<QuotaUse> uses;  // one for each of the quotas' entries
+  std::vector<QuotaUse> uses;  // parallel to quotas.entries
   Findings findings;           // about objects that could not be read
 };
 
-// Updates `nodes` too.
+// Also updates `nodes` with the snapshot's reports.
 ClusterLedger BuildClusterLedger(std::shared_ptr<const ClusterSnapshot> snapshot, NodeTracker& nodes);
 
 }  // namespace nodeledger

@@ -5,7 +5,7 @@
 namespace nodeledger {
 namespace {
 
-// A signal begins beyond the first share, and ends back beyond the second.
+// A signal begins when use crosses the first percentage, and ends when use crosses back over the second.
 struct Band {
   int begins_percent;
   int ends_percent;
@@ -16,10 +16,12 @@ constexpr Band kOver{105, 102};
 constexpr Band kNear{90, 80};
 constexpr Band kIdle{20, 40};
 
-// In multiples of the hold. Agents need a moment to report after an outage, and an idle minute is no waste.
+// Each signal's hold time, in multiples of `hold`. Stale waits longer because agents need a moment to report after an
+// outage. Underused waits much longer because a short idle spell is not waste.
 constexpr std::array<int, kSignalCount> kHoldMultiples = {1, 2, 1, 1, 25};
 
-// An idle pod uses this much, and a reservation of ten times as much is not worth a signal.
+// About what an idle pod uses. Use up to this amount is never near or over a ceiling, and a reservation under ten times
+// this amount is never Underused.
 constexpr Quantity kIdleCpu = Quantity::Millis(10);
 constexpr Quantity kIdleMemory = Quantity::Bytes(8ULL << 20U);
 
@@ -35,7 +37,7 @@ bool IsIdle(const Load& load, int percent, Quantity idle) {
   return load.used && load.reserved >= idle * 10 && load.used->nanos() * 100 / percent < load.reserved.nanos();
 }
 
-// Empty where the data cannot tell.
+// Whether each signal should hold now, before any hold time. Empty where the data is not enough to decide.
 std::array<std::optional<bool>, kSignalCount> Wanted(const Conditions& now, const QuotaUse& use) {
   std::array<std::optional<bool>, kSignalCount> wanted;
   wanted[kStale] = use.stale_nodes > 0;

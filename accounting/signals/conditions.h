@@ -6,28 +6,29 @@
 
 namespace nodeledger {
 
-// In the order in which they name a quota's state.
+// In order of priority: the first signal that holds gives the quota's state.
 enum Signal : std::uint8_t { kOverCeiling, kStale, kUnsound, kNearCeiling, kUnderused, kSignalCount };
 
 struct SignalNames {
-  const char* type;   // of the condition, and the reason while it holds
-  const char* ended;  // the reason while it does not
+  const char* type;   // the condition's type, and its reason while it is True
+  const char* ended;  // the reason while it is False
   const char* state;
 };
 const SignalNames& NamesOf(Signal signal);
 
 struct Condition {
-  std::optional<bool> holds;  // empty until there is data to tell
+  std::optional<bool> holds;  // empty until there is enough data to decide
   WallTime since;
 
   bool operator==(const Condition&) const = default;
 };
 using Conditions = std::array<Condition, kSignalCount>;
 
-// Moves one quota's conditions, with hysteresis both in level and in time.
+// Updates one quota's conditions. Separate on and off thresholds and a hold time keep them from flapping.
 class ConditionTracker {
  public:
-  // What `published` should become. A change must have been wanted in every call for `hold`, or a multiple of it.
+  // Returns the conditions that should replace `published`. A condition changes only after every call has asked for
+  // that change for `hold`, or for a multiple of `hold` that depends on the signal.
   Conditions Next(const Conditions& published, const QuotaUse& use, Duration hold, Instant now, WallTime wall_time);
 
  private:
@@ -39,16 +40,17 @@ class ConditionTracker {
   std::array<Pending, kSignalCount> pending_;
 };
 
-// The signals that began or ended, but for a NearCeiling that only gave way to OverCeiling.
+// The signals that began or ended. Omits NearCeiling if it ended only because OverCeiling holds.
 std::vector<Signal> Transitions(const Conditions& before, const Conditions& after);
 
-// The first signal that holds; else OK, or Unknown while it cannot tell whether the ceiling holds.
+// The state of the first signal that holds. If none holds, "OK", or "Unknown" while OverCeiling is undecided.
 const char* StateOf(const Conditions& conditions);
 
 // The figures behind a signal, in words.
 std::string Explain(Signal signal, const QuotaUse& use);
 
-// The resource that a one-line summary shows: CPU, unless memory alone has a ceiling or is in more trouble.
+// The resource that a one-line summary shows. That is CPU, unless only memory has a ceiling, or memory is near or over
+// its ceiling and CPU is in a better state.
 const char* SummaryResource(const QuotaUse& use);
 
 }  // namespace nodeledger

@@ -27,7 +27,7 @@ void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window) {
   Duration spent{};
   if (entry.cpu_time && pod.cpu_time) spent = std::max(Duration(), *entry.cpu_time - *pod.cpu_time);
   if (entry.cpu_time && is_first && entry.is_new) {
-    // All the time of a cgroup that is new was spent within the window.
+    // The cgroup was created during the window, so all its CPU time belongs to the window.
     spent = *entry.cpu_time;
     reading.use.cpu = Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / window.count());
   }

@@ -7,13 +7,13 @@
 
 namespace nodeledger {
 
-// Turns one Ledger after another into readings, and adds up what each pod consumes.
+// Turns successive Ledgers into per-pod readings, and adds up what each pod consumes over time.
 class NodeMeter {
  public:
-  // False, and does nothing, unless the Ledger knows its pods and has a window with rates that is new to the meter.
+  // Returns false and does nothing unless the Ledger has the pod list, and rates from a pass not yet observed.
   bool Observe(const Ledger& ledger);
 
-  // By UID. A pod that has ended stays, with its final counters, until a call of ForgetEnded names it.
+  // Sorted by UID. An ended pod stays, with its final counters, until ForgetEnded sees it in a delivered report.
   [[nodiscard]] std::vector<PodReading> Readings() const;
   void ForgetEnded(const NodeReport& delivered);
 

@@ -28,16 +28,16 @@ struct Consumption {
 
 struct PodReading {
   Uid uid;
-  Use use;  // empty once its cgroup has gone
+  Use use;  // empty once the pod's cgroup is gone
   Use overhead;
   std::optional<std::uint8_t> throttled_percent;
-  Consumption consumed;                               // since this run of the agent first saw it
-  std::shared_ptr<const PodEnforcement> enforcement;  // null if there is nothing to say
+  Consumption consumed;                               // since this agent process first saw the pod
+  std::shared_ptr<const PodEnforcement> enforcement;  // null if enforcement has no state for the pod
 };
 
 struct NodeReport {
   Duration heartbeat{};          // the next report comes within this time
-  std::vector<PodReading> pods;  // by UID
+  std::vector<PodReading> pods;  // sorted by UID
   EnforcementMode enforcement = EnforcementMode::kOff;
 
   [[nodiscard]] const PodReading* Find(const Uid& uid) const {

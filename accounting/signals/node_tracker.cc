@@ -3,12 +3,13 @@
 namespace nodeledger {
 namespace {
 
-// Two heartbeats can be missed.
+// A node can miss two heartbeats before it is stale.
 Duration StaleAfter(const NodeReport& report) { return report.heartbeat * 5 / 2; }
 
-// A report that was there before we were is as old as the API server says, or a new leader would revive a dead node.
+// A report seen for the first time gets its age from the API server's timestamp. Otherwise a new leader would take a
+// dead node's old report for a fresh one.
 Duration AgeAtFirstSight(const NodeUsage& usage, WallTime now) {
-  // Both times are cut to whole seconds.
+  // Subtract a second, because both times are truncated to whole seconds.
   return std::clamp<std::chrono::seconds>(now - usage.written.value_or(now) - std::chrono::seconds(1), {},
                                           std::chrono::days(1));
 }

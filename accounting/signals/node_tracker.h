@@ -6,20 +6,21 @@
 
 namespace nodeledger {
 
-// Follows each node's reports. Their age is counted on our own clock from when they arrive, never on the node's.
+// Tracks each node's reports. A report's age runs from its arrival on the aggregator's clock, never on the node's.
 class NodeTracker {
  public:
   struct ReportState {
-    const NodeReport* report = nullptr;    // null if there is none, or it is malformed
-    const NodeReport* previous = nullptr;  // the last good one before it; set only in the update that brought it
+    const NodeReport* report = nullptr;  // null if there is none, or it is malformed
+    // The previous valid report; set only in the Update in which `report` arrived.
+    const NodeReport* previous = nullptr;
     bool is_fresh = false;
   };
 
-  // What Of() gave before is no longer valid. Malformed reports are appended to `findings`.
+  // Invalidates earlier results of Of(). Appends a finding for each malformed report.
   void Update(const ClusterSnapshot& cluster, Findings& findings);
   [[nodiscard]] ReportState Of(const std::string& node) const;
 
-  // The nodes whose NodeUsage is stale or malformed, in order.
+  // The sorted names of the nodes whose NodeUsage is stale or malformed.
   [[nodiscard]] std::vector<std::string> StaleNodes() const;
 
  private:

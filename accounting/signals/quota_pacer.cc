@@ -8,7 +8,7 @@ namespace {
 // Figures that have moved too little to be worth a write are refreshed after this many intervals.
 constexpr int kRefreshIntervals = 20;
 
-// Of all in the status that is exact, as opposed to measured.
+// A hash of the status fields that are exact rather than measured, so that any change in them causes a write.
 std::size_t DigestOf(const QuotaUsageContent& content) {
   std::string facts = content.use.unsound;
   const auto add = [&facts](const std::optional<Quantity>& amount) {

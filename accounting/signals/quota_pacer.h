@@ -4,14 +4,14 @@
 
 namespace nodeledger {
 
-// What a QuotaUsage is to say.
+// The desired content of a QuotaUsage.
 struct QuotaUsageContent {
   const QuotaEntry& quota;
   const QuotaUse& use;
   const Conditions& conditions;
 };
 
-// What a stored QuotaUsage says, as far as it makes a write urgent.
+// The fields of a stored QuotaUsage that decide whether a write is urgent.
 struct PublishedQuota {
   std::string owner_uid;
   bool has_data = false;
@@ -29,9 +29,9 @@ class QuotaPacer {
                              Instant now) const;
 
   void NoteWritten(const QuotaUsageContent& content, Instant now);
-  // Someone else has changed the object, so it may no longer say what we wrote.
+  // Another client has changed the object, so it may no longer contain what we wrote.
   void NoteOverwritten() { written_digest_.reset(); }
-  // The object was there before we were.
+  // The object already existed when this aggregator first saw it, and was last written at `written`.
   void NoteFound(Instant written) { written_at_ = written; }
   void PauseUntil(Instant time) { paused_until_ = time; }
 

@@ -21,10 +21,10 @@ Consumption ConsumedSince(const NodeReport* previous, const PodReading* reading)
   return {Rise(before->consumed.cpu, reading->consumed.cpu), Rise(before->consumed.memory, reading->consumed.memory)};
 }
 
-// Requests come from anyone who can create a pod, so their sum can be out of range. It then stops rising.
+// Anyone who can create a pod chooses its requests, so the sum can overflow. Skip an amount that would overflow it.
 void AddTo(Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(sum); }
 
-// The largest few by one figure, largest first.
+// Keeps the kTopConsumers pods that use the most of one resource, largest first.
 class TopConsumers {
  public:
   void Offer(Consumer candidate, std::optional<Quantity> Use::*figure) {
@@ -44,24 +44,24 @@ class TopConsumers {
 
 struct PodOnNode {
   const ClusterPod* pod = nullptr;
-  const PodReading* reading = nullptr;  // may stay null
-  const void* node = nullptr;           // only tells nodes apart
+  const PodReading* reading = nullptr;  // null if the node has not reported the pod
+  const void* node = nullptr;           // an opaque identity, only for comparison
   bool is_fresh = false;
   bool is_charged = false;
   Consumption consumed;
 };
 
-// One quota while its pods are being added, node by node.
+// Adds up the use of one quota's pods, node by node.
 class Summation {
  public:
   explicit Summation(QuotaUse& use) : use_(&use) {}
 
-  // All the pods of one node come in a row.
+  // The pods of one node must be added consecutively, so that each node is counted once.
   void AddPod(const PodOnNode& from, bool may_name) {
     const PodCharge& charge = from.pod->charge;
     use_->consumed += from.consumed;
     if (from.is_charged) AddRequests(charge);
-    // Init containers run while their pod is Pending.
+    // A Pending pod can be measured too, because its init containers run in that phase.
     const PodReading* reading = from.reading;
     const bool is_measured = reading != nullptr && (reading->use.cpu || reading->use.memory) && !HasEnded(charge.phase);
     if (is_measured || charge.phase == Phase::kRunning) AddNode(from.node, from.is_fresh);
@@ -118,7 +118,8 @@ class Summation {
   }
 
   void FinishLoad(Load& load, const QuotaEntry& quota, const char* resource) const {
-    if (last_node_ == nullptr && !quota.source->is_unreadable) load.used = Quantity();  // nothing runs in it
+    // No pod of the quota is running.
+    if (last_node_ == nullptr && !quota.source->is_unreadable) load.used = Quantity();
     const ResourceList& guarantee = quota.source->guarantee;
     load.reserved =
         std::max({load.reserved, guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource)});
@@ -134,7 +135,8 @@ class Summation {
   TopConsumers by_memory_;
 };
 
-// The quota's tenant reads this. Other messages can name another namespace's quota, so a code must earn its place here.
+// The quota's tenant can read this message. Only the listed codes are shown in full, because other messages can name
+// another namespace's quota.
 std::string_view MessageForTenant(const Finding& finding) {
   constexpr std::array<std::string_view, 7> kAboutItselfAndAncestors = {"children-exceed-parent",
                                                                         "children-min-exceeds-parent",

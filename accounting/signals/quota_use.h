@@ -10,17 +10,17 @@ struct Load {
   std::optional<Quantity> ceiling;  // empty if nothing limits it
   std::string bound_by;             // the id of the quota that sets the ceiling
   Quantity requested;
-  Quantity reserved;             // the requests of the pods that are measured, or its guarantee if that is more
-  std::optional<Quantity> used;  // empty if it has running pods and none is measured
+  Quantity reserved;             // the requests of the measured pods, or the quota's guarantee if that is more
+  std::optional<Quantity> used;  // empty if the quota has running pods and none is measured
   Quantity used_on_stale_nodes;  // the part of `used` that is only the last known figure
   std::optional<Quantity> measured_overhead;
-  Quantity declared_overhead;  // of the same pods
+  Quantity declared_overhead;  // of the pods whose overhead is measured
 
-  // `used` over `ceiling`. Empty if either is, or if the ceiling is 0.
+  // `used` as a percentage of `ceiling`. Empty if either is empty, or if the ceiling is 0.
   [[nodiscard]] std::optional<std::int64_t> Percent() const;
 };
 
-// It points into the ClusterSnapshot.
+// A pod and its reading. Both point into the ClusterSnapshot.
 struct Consumer {
   const ClusterPod* pod;
   const PodReading* reading;
@@ -32,19 +32,21 @@ struct QuotaUse {
   std::size_t measured_pods = 0;
   std::size_t throttled_pods = 0;
   std::optional<std::uint8_t> worst_throttled_percent;
-  std::size_t fresh_nodes = 0;  // of those that run its pods
+  std::size_t fresh_nodes = 0;  // both counts cover only nodes that run the quota's pods
   std::size_t stale_nodes = 0;
-  std::vector<Consumer> top;  // in the quota's own namespace: the five largest by CPU and by memory, most CPU first
+  // The five pods with the most CPU use, then any others among the five with the most memory use. Lists only pods in
+  // the quota's own namespace.
+  std::vector<Consumer> top;
   std::size_t capped_pods = 0;
-  std::vector<Consumer> capped;  // those of them in its own namespace, by name
-  Consumption consumed;          // what the reports that are new in this update added
-  std::string unsound;           // the errors found in it, in words for its tenant; empty if there are none
+  std::vector<Consumer> capped;  // the capped pods in the quota's own namespace, sorted by name
+  Consumption consumed;          // the increase shown by the reports that arrived in this update
+  std::string unsound;           // the quota's error findings, worded for its tenant; empty if there are none
 };
 
-// The key that bounds CPU or memory at run time: docs/signals.md says which. Null if there is none.
+// The key that sets the quota's run-time ceiling for CPU or memory (see docs/signals.md). Null if there is none.
 const QuotaResource* CeilingOf(const QuotaEntry& quota, const char* resource);
 
-// One for each of the ledger's entries. A node's report counts only for the pods that are bound to that node.
+// The result is parallel to the ledger's entries. A node's report counts only for the pods bound to that node.
 std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapshot& cluster, const NodeTracker& nodes);
 
 }  // namespace nodeledger

@@ -18,7 +18,7 @@ Change EnforcementChange(const PodReading& before, const PodReading& after) {
 }
 
 Change ChangeOf(const PodReading* before, const PodReading& after) {
-  // The aggregator learns from the API that a pod has ended.
+  // An ended pod needs no early report, because the aggregator learns of it from the API server.
   if (!after.use.cpu && !after.use.memory) return Change::kNoise;
   if (before == nullptr) return Change::kLarge;
   const int throttling = std::abs(before->throttled_percent.value_or(0) - after.throttled_percent.value_or(0));

@@ -7,7 +7,8 @@
 
 namespace nodeledger {
 
-// When a node reports: on real change, at most once per `interval` on average, and on a heartbeat of about twice that.
+// Decides when a node reports. A real change is reported at most once per `interval` on average. Without a change, a
+// heartbeat is sent after about two intervals.
 class ReportPacer {
  public:
   // `seed` spreads the heartbeats of different nodes.

@@ -7,13 +7,13 @@
 
 namespace nodeledger {
 
-// The UID of an API object, held in place: a std::string of that length takes twice the room.
+// The UID of an API object, stored inline because a std::string of that length takes twice the memory.
 class Uid {
  public:
   static constexpr std::size_t kLongest = 36;
 
   Uid() = default;
-  // The API server makes none that is longer; any more is cut off.
+  // Truncates text beyond kLongest. The API server never generates a longer UID.
   Uid(std::string_view text) { text.copy(text_.data(), text_.size()); }
   Uid(const std::string& text) : Uid(std::string_view(text)) {}
   Uid(const char* text) : Uid(std::string_view(text)) {}

@@ -7,7 +7,7 @@
 
 namespace nodeledger {
 
-// One write for each `interval` on average, of which a few can be saved up. It starts full.
+// A token bucket that allows one write per `interval` on average, in bursts of up to kBurst. It starts full.
 class WriteAllowance {
  public:
   explicit WriteAllowance(Duration interval) : interval_(interval) {}
@@ -20,7 +20,7 @@ class WriteAllowance {
 
  private:
   static constexpr int kBurst = 5;
-  // Small changes leave this many writes, so that a noisy node can still report a large one at once.
+  // Small changes cannot use the last kReserve writes, so that a noisy node can still report a large change at once.
   static constexpr int kReserve = 3;
 
   Duration interval_;

@@ -16,11 +16,11 @@
 
 namespace nodeledger {
 
-// The kernel takes no smaller CPU quota, and systemd rounds a limit up to its step.
+// The smallest CFS quota that the kernel accepts, and the step to which systemd rounds a CPU limit up.
 inline constexpr std::chrono::microseconds kSmallestQuota{1000};
 inline constexpr Quantity kSystemdQuotaStep = Quantity::Millis(10);
 
-// Time in which at least one task waited for the resource.
+// Pressure stall information (PSI): the time in which at least one task waited for the resource.
 struct Stall {
   std::uint32_t basis_points = 0;  // hundredths of a percent of the last ten seconds
   Duration total{};
@@ -28,11 +28,11 @@ struct Stall {
 
 // Each figure is empty where its file is missing or does not parse.
 struct CgroupSample {
-  std::string path;  // below the mount
+  std::string path;  // relative to the cgroup mount
   std::uint64_t inode = 0;
   Instant taken;
-  bool outside_pod = false;      // a container that its runtime put beside the kubelet's tree
-  bool is_carried_over = false;  // it has neither run nor grown or shrunk, so the rest is from an earlier reading
+  bool outside_pod = false;      // the runtime put this container's cgroup outside the kubelet's tree
+  bool is_carried_over = false;  // CPU time and memory use are unchanged, so the rest is from an earlier reading
 
   std::optional<Duration> cpu_time;
   std::vector<Duration> cpu_time_by_cpu;  // cgroup v1 only
@@ -57,7 +57,7 @@ struct PodCgroup {
   Qos qos = Qos::kBestEffort;
   CgroupSample total;                            // includes the children that are not `outside_pod`
   std::map<std::string, CgroupSample> children;  // containers and the sandbox, by runtime id
-  std::optional<CgroupSample> overhead;          // Kata's, which lies outside the pod's
+  std::optional<CgroupSample> overhead;          // Kata's overhead cgroup, which is outside the pod's cgroup
 };
 
 // Ticks of the CPU sampler so far, by zone.
@@ -78,7 +78,7 @@ struct CgroupPass {
   std::map<std::string, PodCgroup> pods;
   bool sampler_wanted = false;  // cgroup v2, several zones, and not switched off
   Result<std::map<std::string, ZoneTicks>> ticks;
-  Result<ReportedPods> reported = ReportedPods();  // asked for only where some container has no host cgroup
+  Result<ReportedPods> reported = ReportedPods();  // fetched only if some container has no host cgroup
 };
 
 }  // namespace nodeledger

@@ -11,7 +11,7 @@ namespace {
 constexpr Quantity kNoise = Quantity::Millis(1);
 constexpr int kNoiseDivisor = 50;
 
-// Chance alone almost never leaves a pod that earned this many ticks with under half of them.
+// If a pod's CPU use predicts at least this many ticks, getting under half of them is almost never chance.
 constexpr Int128 kEnoughTicks = 30;
 
 template <typename Weight>
@@ -45,7 +45,7 @@ std::optional<CpuSplit> SplitByCounters(const PodWindow& pod, const CpuSet& excl
   return split;
 }
 
-// Where a cgroup could run at either end of the window.
+// The CPUs that the cgroup's cpuset allowed at the start or the end of the window.
 CpuSet AllowedCpus(const CgroupWindow& cgroup, const Topology& topology) {
   const CpuSet now = cgroup.later().cpus.value_or(topology.online);
   return cgroup.earlier() == nullptr ? now : now | cgroup.earlier()->cpus.value_or(topology.online);

@@ -7,20 +7,20 @@
 
 namespace nodeledger {
 
-// Odd, so that the sampler does not keep step with timers and quota periods.
+// An odd rate, so that the sampler does not fire in lockstep with timers and CFS periods.
 inline constexpr int kSamplerHertz = 49;
 
 using CpuByZone = std::map<int, Quantity>;
 
-// Where a pod's CPU use falls. Zones that are missing have none of it.
+// A pod's CPU use by zone. The pod used no CPU in a zone that is not listed.
 struct CpuSplit {
-  CpuByZone exclusive;  // on its own CPUs
+  CpuByZone exclusive;  // on the pod's exclusive CPUs
   CpuByZone shared;     // in the shared pool
   Quantity unplaced;    // in the shared pool, but too little for the sampler to have caught
 };
 
-// Uses per-CPU counters on cgroup v1. On v2 it uses cpusets where they leave no choice, and else `ticks`: the
-// sampler's for this pod during the window. Fails with the reason where the split cannot be known.
+// On cgroup v1, uses the per-CPU counters. On v2, uses the cpusets where they allow only one zone, and otherwise
+// `ticks`, the sampler's ticks for this pod during the window. Fails with the reason if the split cannot be known.
 Result<CpuSplit> SplitCpuUse(const PodWindow& pod, const CpuSet& exclusive_cpus, const Topology& topology,
                              const Result<ZoneTicks>& ticks);
 

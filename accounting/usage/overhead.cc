@@ -6,7 +6,7 @@
 namespace nodeledger {
 namespace {
 
-// The kubelet's figures are for another window, so they can exceed the total: then the difference means nothing.
+// The kubelet's figures cover a different window, so they can exceed the pod's total. The overhead is then unknown.
 std::optional<Quantity> Beyond(std::optional<Quantity> total, std::optional<Quantity> containers, bool same_window) {
   if (!total || !containers || (*containers > *total && !same_window)) return std::nullopt;
   return Remainder(*total, *containers);
@@ -36,7 +36,8 @@ Use MeasureOverhead(const Pod& pod, const PodWindow& window, const std::map<std:
   }
   for (const std::string& id : pod.debug_ids) containers = add(id, "");
 
-  // One child is the sandbox. Any more are containers that the pod's status does not show yet, not overhead.
+  // One child cgroup is the sandbox. Any further children are containers that the pod's status does not show yet, and
+  // must not be counted as overhead.
   const auto used =
       std::ranges::count_if(window.children, [&](const auto& c) { return HostCgroupOf(window, c.first); });
   if (running == 0 || std::cmp_greater(used, running + 1)) return {};

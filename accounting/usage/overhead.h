@@ -8,8 +8,8 @@
 
 namespace nodeledger {
 
-// The cgroup in which a container really runs. Null if it runs inside a sandbox such as Kata's or gVisor's, which
-// leaves the container's cgroup on the host missing or unused.
+// The host cgroup in which a container really runs. Null if the container runs inside a sandbox such as Kata or gVisor,
+// which leaves its host cgroup missing or unused.
 const CgroupWindow* HostCgroupOf(const PodWindow& window, const std::string& container_id);
 
 // What a pod uses on the host beyond its containers' own use. `reported` is the kubelet's view of the containers by

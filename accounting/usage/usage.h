@@ -19,7 +19,7 @@ std::optional<T> Sum(const std::optional<T>& a, const std::optional<T>& b) {
 
 struct Use {
   std::optional<Quantity> cpu;     // in CPUs, over the window
-  std::optional<Quantity> memory;  // the working set at its end
+  std::optional<Quantity> memory;  // the working set at the end of the window
 
   bool operator==(const Use&) const = default;
   Use operator+(const Use& other) const { return {Sum(cpu, other.cpu), Sum(memory, other.memory)}; }
@@ -29,19 +29,19 @@ struct Use {
 // To the nearest millicore: finer digits of a measured rate are noise.
 std::optional<Quantity> Millicores(std::optional<Quantity> rate);
 
-// One cgroup at both ends of a window. The samples outlive it.
+// One cgroup at both ends of a window. The samples must outlive this object.
 class CgroupWindow {
  public:
   // `earlier` may be null.
   CgroupWindow(const CgroupSample* earlier, const CgroupSample& later);
 
-  // Null also if the cgroup was recreated in between.
+  // Null if there is no earlier sample, or if the cgroup was recreated between the samples.
   [[nodiscard]] const CgroupSample* earlier() const { return earlier_; }
   [[nodiscard]] const CgroupSample& later() const { return *later_; }
 
   [[nodiscard]] Use Measure() const;
 
-  // The share of quota periods in which it was throttled; 0 if there were none.
+  // The fraction of CFS periods in which the cgroup was throttled, or 0 if no period elapsed.
   [[nodiscard]] std::optional<double> Throttled() const;
 
  private:
@@ -51,19 +51,20 @@ class CgroupWindow {
 
 // One pod's cgroups at both ends of a window.
 struct PodWindow {
-  std::vector<CgroupWindow> parts;  // disjoint, and together the whole pod; its own cgroup is first
+  std::vector<CgroupWindow> parts;  // disjoint cgroups that cover the whole pod; the pod's own cgroup is first
   std::map<std::string, CgroupWindow> children;
-  bool same_children = false;  // none came or went during the window
+  bool same_children = false;  // no child cgroup was added or removed during the window
 
   // `earlier` may be null.
   static PodWindow Of(const PodCgroup* earlier, const PodCgroup& later);
 
   [[nodiscard]] Use Measure() const;
 
-  // Nothing has ever run in it.
+  // True if nothing has ever run in the pod's cgroup.
   [[nodiscard]] bool IsUnused() const;
 
-  // The kernel counts throttling where the quota is, so this is the worst of the pod and its containers.
+  // The highest throttling among the pod's cgroup and its containers, because the kernel counts throttling in the
+  // cgroup that has the CFS quota.
   [[nodiscard]] std::optional<double> Throttled() const;
 
   [[nodiscard]] std::optional<std::map<int, std::uint64_t>> MemoryByZone() const;

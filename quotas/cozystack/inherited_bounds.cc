@@ -32,7 +32,7 @@ ResourceList InheritedBoundsOf(const QuotaEntry& entry, const TenantUse& own_use
       const auto is_other_class = [&, &own = name, &device = resource](const auto& other) {
         return other.first != own && other.second == device;
       };
-      // A resource that two classes share can be bounded for both together, but not for one.
+      // If two classes share a device resource, a ResourceQuota can limit their total but not either class alone.
       const bool is_meant =
           key == kAllClassesKey || (ClassOfKey(key) == name && std::ranges::none_of(classes, is_other_class));
       if (is_meant && IsExtendedResource(resource))

@@ -16,14 +16,14 @@ struct Tenant {
   std::string ns;
   std::string name;
   ResourceList budget;  // as declared: cpu, not limits.cpu
-  OptIn opt_in;         // without effect: its Namespace carries the opt-in
+  OptIn opt_in;         // has no effect, because a tenant opts in on its Namespace
 
   bool operator==(const Tenant&) const = default;
 };
 
 struct GpuClass {
   std::string name;
-  std::string resource;  // of its device plugin; may be empty
+  std::string resource;  // the resource name of the class's device plugin; may be empty
 
   bool operator==(const GpuClass&) const = default;
 };

@@ -27,7 +27,7 @@ struct TenantParts {
   const Tenant* object = nullptr;
   const Namespace* space = nullptr;
   const ResourceQuota* rendered = nullptr;
-  ResourceList published;  // the most that any of its namespace's quotas says is used
+  ResourceList published;  // per key, the highest status.used among the namespace's unscoped ResourceQuotas
 };
 
 bool HasTenantLabel(const Namespace& space) {
@@ -35,7 +35,8 @@ bool HasTenantLabel(const Namespace& space) {
                              [](const auto& label) { return MatchesName(kNamespaceLabels, label.first); });
 }
 
-// By the namespace that each owns. A name that starts with tenant- means nothing without some sign of Cozystack.
+// Returns the tenants, keyed by the namespace that each owns. A namespace named tenant-* counts as a tenant only if the
+// cluster shows some other sign of Cozystack.
 std::map<std::string, TenantParts> FindTenants(const QuotaInputs& inputs) {
   std::map<std::string, TenantParts> members;
   for (const Tenant* tenant : inputs.objects.Sorted<Tenant>()) {
@@ -151,7 +152,7 @@ class Tenants : public QuotaSystem {
     if (const auto [sum, is_first] = claims.emplace(key, amount); !is_first) sum->second = Sum(sum->second, amount);
   }
 
-  // What a tenant takes from its parent: its budget, and for keys that it leaves open, what its children take.
+  // What a tenant takes from its parent: its budget, and for keys that its budget omits, what its children take.
   static Claims ClaimsOf(const Quota& quota, Claims claims) {
     Claims classes;
     for (const auto& [key, budget] : quota.capacity) {
@@ -175,7 +176,8 @@ class Tenants : public QuotaSystem {
     return budget;
   }
 
-  // An orphan is still bound by whatever ancestors it has. Files often leave the root out, so that is no fault.
+  // A tenant whose parent is missing is linked to its nearest existing ancestor. A missing root tenant is not reported,
+  // because manifest files often leave it out.
   void LinkToParent(std::size_t quota) {
     const std::string_view parent = ParentNamespace(quotas()[quota].ns);
     std::string_view ancestor = parent;
@@ -186,7 +188,8 @@ class Tenants : public QuotaSystem {
                            "its parent " + std::string(parent) + " does not exist"});
   }
 
-  // For one class, or for all if `wanted` is empty. Unknown if a class has no device resource, or shares it.
+  // Counts the requested devices of the class `wanted`, or of all classes if `wanted` is empty. Unknown if a class has
+  // no device resource, or if `wanted` shares its resource with another class.
   [[nodiscard]] std::optional<Quantity> CountClassDevices(const Tally& tally, std::string_view wanted) const {
     std::set<std::string_view> resources;
     for (const auto& [name, resource] : class_resources_) {
@@ -203,8 +206,8 @@ class Tenants : public QuotaSystem {
   }
 
   const QuotaInputs& inputs_;
-  ClassResources declared_classes_;  // by GPUClass objects
-  ClassResources class_resources_;   // those, and the classes that only budgets name
+  ClassResources declared_classes_;  // from GPUClass objects
+  ClassResources class_resources_;   // declared_classes_, plus the classes that only budgets name
   std::vector<TenantParts> members_;
   std::unordered_map<std::string, std::size_t> by_namespace_;
   Findings structural_;

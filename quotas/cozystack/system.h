@@ -9,13 +9,14 @@
 
 namespace nodeledger::cozystack {
 
-// Cozystack puts these on the Namespace of each tenant.
+// Cozystack puts labels that match this pattern on each tenant's Namespace.
 inline constexpr std::string_view kNamespaceLabels = "tenant.cozystack.io/*";
 
 extern const std::array<KindSpec, 3> kKinds;
 std::unique_ptr<QuotaSystem> MakeSystem(const QuotaInputs& inputs);
 
-// True for the ResourceQuotas that Cozystack renders and for our own, which are part of their tenant's entry.
+// True for the ResourceQuotas that Cozystack renders, and for nodeledger-inherited. They are part of their tenant's
+// ledger entry.
 bool IsPartOfTenant(const ResourceQuota& quota);
 
 }  // namespace nodeledger::cozystack

@@ -26,7 +26,7 @@ Quantity RequestFor(const std::string& resource, Quantity limit, int default_rat
     const std::optional<Quantity> requests = hard->Find("requests." + resource);
     const Quantity limits = hard->OrZero("limits." + resource);
     if (!requests || limits.IsZero() || *requests > limits) continue;
-    // Requests are truncated, so a whole ratio that explains them is more exact than their quotient.
+    // Rendered requests are truncated, so prefer an integer ratio that explains them to the raw quotient.
     const Int128 ratio = requests->IsZero() ? 0 : limits.nanos() / requests->nanos();
     const bool is_whole = ratio != 0 && limits.nanos() / ratio - requests->nanos() < StepOf(resource).nanos();
     part = is_whole ? 1 : requests->nanos();

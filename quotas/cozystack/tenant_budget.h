@@ -6,9 +6,9 @@
 
 namespace nodeledger {
 
-// The keys that Cozystack would put in `tenant-quota` for a declared budget. Class keys are never rendered.
-// The platform's ratios of limit to request are taken from `rendered`, the `tenant-quota`s that it has made so far;
-// where none shows a ratio, Cozystack's default holds.
+// The `spec.hard` that Cozystack would put in `tenant-quota` for a declared budget. Class keys are never rendered.
+// The platform's limit-to-request ratios are inferred from `rendered`, the existing `tenant-quota` objects. If none of
+// them shows a ratio, Cozystack's default applies.
 ResourceList RenderBudget(const ResourceList& budget, const std::vector<const ResourceList*>& rendered);
 
 }  // namespace nodeledger

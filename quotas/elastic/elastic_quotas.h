@@ -15,7 +15,7 @@ class ElasticQuotas : public QuotaSystem {
                                                std::string_view key) const override;
 
  protected:
-  // Returns the new quota, whose reference lasts until the next call.
+  // The returned reference is valid until the next Add.
   Quota& Add(const ElasticQuota& object, const KindSpec& kind, bool lends);
 
   [[nodiscard]] const ElasticQuota& object(std::size_t quota) const { return *objects_[quota]; }
@@ -23,7 +23,8 @@ class ElasticQuotas : public QuotaSystem {
   // Checks the opt-in, and `min` against `max`.
   void CheckSpec(std::size_t quota, Findings& findings) const;
 
-  // `counted` is what the system's own formula gives. Publishers leave out zeros.
+  // Reports drift between `status.used` and `counted`, which the caller computes with the system's own formula. A key
+  // that is missing from `status.used` counts as zero, because the controllers omit zeros.
   void CheckPublishedUse(std::size_t quota, const ResourceList& counted, Findings& findings) const;
 
  private:

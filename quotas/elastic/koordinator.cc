@@ -40,7 +40,8 @@ class KoordinatorQuotas : public ElasticQuotas {
     BindOrDefault(label.empty() ? Lookup(by_namespace_, pod.name.ns) : Lookup(by_name_, label), bound);
   }
 
-  // A label that may not bind counts as none, so it is no way out of the namespace's quota either.
+  // Ignores a label that names a quota which does not accept the pod's namespace. So a pod can neither use a foreign
+  // quota nor escape its namespace's quota with such a label.
   void BindStrictly(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
     const std::optional<std::size_t> labelled = Lookup(by_name_, LabelOf(pod.rare().labels, kPodLabel));
     BindOrDefault(labelled && Admits(*labelled, pod) ? labelled : Lookup(by_namespace_, pod.name.ns), bound);
@@ -77,7 +78,7 @@ class KoordinatorQuotas : public ElasticQuotas {
         if (parent) scheduled[*parent] += scheduled[i];
       });
       if (summed && known[i] && tallies[i].known) {
-        // Koordinator keeps the root's sums apart from its other trees, so they are not ours to judge.
+        // Koordinator leaves its other trees out of the root's status.used, so do not check the root for drift.
         if (object(i).name != kKoordinatorRoot) CheckPublishedUse(i, scheduled[i], findings);
       } else if (parent) {
         known[*parent] = false;
@@ -152,7 +153,7 @@ class KoordinatorQuotas : public ElasticQuotas {
     if (!parent && !own.parent.empty()) Report("missing-parent", quota, "its parent " + own.parent + " does not exist");
   }
 
-  // Every quota on a cycle becomes a root, so that what hangs below it is still computed.
+  // Makes every quota on a cycle a root, so that its descendants are still computed.
   void BreakCycles() {
     std::vector<std::optional<std::size_t>> reached_from(quotas().size());
     for (std::size_t start = 0; start < quotas().size(); ++start) {
@@ -166,7 +167,7 @@ class KoordinatorQuotas : public ElasticQuotas {
     }
   }
 
-  // The mins directly under the root are held against no one's.
+  // Checks that the children's mins fit within the parent's min. The root's children are exempt.
   void CheckChildrenMins(std::size_t quota, const Children& children, Findings& findings) const {
     if (object(quota).name == kKoordinatorRoot) return;
     KeyFinding finding(children.forced ? Severity::kWarning : Severity::kError, "children-min-exceeds-parent",

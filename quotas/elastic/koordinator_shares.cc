@@ -21,7 +21,7 @@ class Sharing {
 
   std::vector<ResourceList> Run(const std::optional<ResourceList>& cluster_allocatable) && {
     std::for_each(order_.rbegin(), order_.rend(), [this](std::size_t quota) { SumDemand(quota); });
-    std::map<std::string, Siblings> trees;  // the top quotas of each
+    std::map<std::string, Siblings> trees;  // the top-level quotas of each tree, by tree id
     std::vector<Siblings> children(quotas_.size());
     for (const std::size_t quota : order_) {
       const KoordinatorQuota& own = object(quota);
@@ -43,7 +43,7 @@ class Sharing {
  private:
   [[nodiscard]] const KoordinatorQuota& object(std::size_t quota) const { return *loads_[quota].object; }
 
-  // On entry, demand_[quota] has its children's.
+  // On entry, demand_[quota] is the sum of the children's demand.
   void SumDemand(std::size_t quota) {
     const KoordinatorQuota& own = object(quota);
     ResourceList demand;
@@ -73,7 +73,7 @@ class Sharing {
     return total;
   }
 
-  // A resource missing from a tree's total is one that no node has. One missing from a parent's share is unknown.
+  // If a tree's total lacks a resource, no node has it, so it is zero. If a parent's share lacks it, it is unknown.
   void Divide(const std::optional<ResourceList>& total, Siblings siblings, bool missing_is_zero) {
     if (!total) return;
     std::ranges::sort(siblings, {}, [this](std::size_t quota) -> const std::string& { return object(quota).name; });

@@ -24,13 +24,13 @@ struct ElasticQuota {
 };
 
 struct KoordinatorQuota : ElasticQuota {
-  std::string parent;  // by name; empty for the root
+  std::string parent;  // the parent's name; empty if the parent is the root
   bool lends = true;
   bool skips_min_check = false;
   ResourceList weight;                  // empty means `max`
-  std::vector<std::string> namespaces;  // whose pods it takes
+  std::vector<std::string> namespaces;  // the namespaces whose pods the quota claims
   std::string tree;
-  std::optional<ResourceList> tree_total;  // on the root of a tree of its own
+  std::optional<ResourceList> tree_total;  // set only on the root of a separate quota tree
   bool tree_ignores_default = false;
   ResourceList published_runtime;
 
@@ -39,7 +39,7 @@ struct KoordinatorQuota : ElasticQuota {
 
 // Both throw FieldError.
 ElasticQuota DecodeElasticQuota(JsonView object);
-// An annotation that does not parse counts as missing, as it does for Koordinator. `problems` is told why.
+// An annotation that does not parse counts as missing, as in Koordinator. The reason is appended to `problems`.
 KoordinatorQuota DecodeKoordinatorQuota(JsonView object, std::vector<std::string>& problems);
 
 }  // namespace nodeledger

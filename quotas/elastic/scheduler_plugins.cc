@@ -7,7 +7,7 @@
 namespace nodeledger::scheduler_plugins {
 namespace {
 
-// The ElasticQuotas of scheduler-plugins: flat, and one to a namespace.
+// The ElasticQuotas of scheduler-plugins. They have no hierarchy, and a namespace should have at most one.
 class PluginQuotas : public ElasticQuotas {
  public:
   explicit PluginQuotas(const QuotaInputs& inputs) {
@@ -60,7 +60,7 @@ class PluginQuotas : public ElasticQuotas {
   }
 
   std::unordered_map<std::string_view, std::size_t> by_namespace_;
-  std::vector<ResourceList> running_;  // what its controller publishes
+  std::vector<ResourceList> running_;  // per quota, the requests of Running pods, as in status.used
 };
 
 }  // namespace

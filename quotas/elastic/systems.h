@@ -8,7 +8,7 @@
 
 namespace nodeledger::koordinator {
 
-// Binds a pod to the quota of that name.
+// The pod label whose value names the pod's quota.
 inline constexpr std::string_view kPodLabel = "quota.scheduling.koordinator.sh/name";
 
 extern const std::array<KindSpec, 1> kKinds;

@@ -13,19 +13,19 @@ struct KeyMeaning {
   enum class Counts : std::uint8_t { kRequests, kLimits, kChargedPods, kStoredPods, kOtherObjects };
 
   Counts counts;
-  std::string_view resource;  // a part of the key
-  bool inert = false;         // the API server accepts it but never enforces it
+  std::string_view resource;  // points into the key
+  bool inert = false;         // the API server accepts the key but never enforces it
 };
 
 KeyMeaning MeaningOf(std::string_view key);
 
-// A count of objects that the API server knows by a plain name, such as services.
+// True for an object count that the API server knows by a plain name, such as `services`.
 bool IsObjectCount(std::string_view key);
 
-// The API server accepts it in a ResourceQuota.
+// True if the API server accepts `key` in a ResourceQuota.
 bool IsValidKey(std::string_view key);
 
-// Empty for a key that pods do not determine.
+// What the tallied pods are charged for `key`. Empty if the key counts other objects, or the tally is unknown.
 std::optional<Quantity> Count(const Tally& tally, const KeyMeaning& key);
 
 }  // namespace nodeledger

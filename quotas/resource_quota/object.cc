@@ -44,7 +44,7 @@ bool ScopeAllows(Scope scope, std::string_view key) {
   return key == "pods" || (scope != Scope::kBestEffort && (resource == kCpu || resource == kMemory));
 }
 
-// Opposite scopes are refused within one field, but not across the two.
+// The API server rejects opposite scopes within `scopes` or within `scopeSelector`, but not across the two.
 void AddScopes(JsonView field, std::vector<ScopeRequirement> scopes, ResourceQuota& quota) {
   const auto has = [&scopes](Scope scope) { return std::ranges::count(scopes, scope, &ScopeRequirement::scope) != 0; };
   if ((has(Scope::kTerminating) && has(Scope::kNotTerminating)) ||
@@ -87,7 +87,7 @@ ResourceQuota DecodeResourceQuota(JsonView object) {
                       .opt_in = ReadOptIn(object)};
   quota.is_ours =
       quota.name == kInheritedQuotaName && object["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger";
-  // Cozystack renders whatever keys a tenant declares, and a tenant's bounds should not be lost over one of them.
+  // Cozystack renders any key that a tenant declares. Skip the check, so that one bad key does not lose all its bounds.
   if (!IsFoldedIn(quota)) CheckKeys(spec["hard"], quota.hard);
 
   std::vector<ScopeRequirement> scopes;
@@ -104,7 +104,7 @@ void CheckDrift(const ResourceQuota& quota, const std::string& subject, const Ta
   for (const auto& [key, published] : quota.published_used) {
     const KeyMeaning meaning = MeaningOf(key);
     const std::optional<Quantity> counted = Count(tally, meaning);
-    // A binary sum is capped when it is stored.
+    // Kubernetes caps a quantity with a binary suffix at INT64_MAX when it is stored, so a larger sum is not drift.
     const bool capped = published == Quantity::Units(INT64_MAX) && counted > published;
     if (!meaning.inert && !capped) drift.AddIfDrifted(key, published, counted);
   }

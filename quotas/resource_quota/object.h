@@ -8,8 +8,8 @@
 
 namespace nodeledger {
 
-// The ResourceQuota in which the aggregator keeps a tenant's inherited bounds has this name, and this label set to
-// nodeledger.
+// The aggregator writes a tenant's inherited bounds to a ResourceQuota with this name, and sets this label on it to
+// "nodeledger".
 inline constexpr const char* kInheritedQuotaName = "nodeledger-inherited";
 inline constexpr const char* kManagedByLabel = "app.kubernetes.io/managed-by";
 

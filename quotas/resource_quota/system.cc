@@ -54,7 +54,7 @@ const char* WhyOptInIsMisplaced(const ResourceQuota& quota) {
                                                    : "this quota has no CPU key, so there is no ceiling to enforce";
 }
 
-// Each stands by itself and is charged in full for every pod of its namespace that its scopes match.
+// ResourceQuotas have no hierarchy. Each is charged in full for every pod in its namespace that matches its scopes.
 class ResourceQuotas : public QuotaSystem {
  public:
   explicit ResourceQuotas(const QuotaInputs& inputs) {
