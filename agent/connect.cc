@@ -5,7 +5,8 @@
 namespace nodeledger {
 
 FoundCluster FindCluster(const Options& options) {
-  if (options.kubeconfig.empty() && !options.objects.empty()) return Failure{"--objects stands in for the API server"};
+  if (options.kubeconfig.empty() && !options.objects.empty())
+    return Failure{"--objects is read instead of the API server"};
   const bool is_one_shot =
       options.command != Options::Command::kAgent && options.command != Options::Command::kAggregate;
   const auto find = [&] { return kube::FindClusterConfig(is_one_shot, options.fallback_kubeconfig); };

@@ -36,7 +36,8 @@ std::string RenderMetrics(const Roles& roles, const FoundCluster& cluster) {
   if (const std::optional<kube::Validity> validity = cluster ? (*cluster)->credentials().validity() : std::nullopt) {
     out.Add("credentials_expiry_timestamp_seconds", "When our token or certificate for the API server expires.", {},
             validity->expires);
-    out.Add("credentials_issue_timestamp_seconds", "When it was issued.", {}, validity->issued);
+    out.Add("credentials_issue_timestamp_seconds", "When our token or certificate for the API server was issued.", {},
+            validity->issued);
   }
   for (Role* role : roles) role->AddMetrics(out);
   return std::move(out).Render();
@@ -160,7 +161,7 @@ ExitCode RunDaemon(const Options& options) {
     return kStartAgain;
   }
   systemd.Tell("STOPPING=1");
-  Log(LogLevel::kInfo, "stopping; what is published stays");
+  Log(LogLevel::kInfo, "stopping; the published objects stay in place");
   for (std::jthread& thread : threads) thread.request_stop();
   exit_timer = std::jthread(ExitUnlessStoppedInTime);
   if (caps) caps->Stop();

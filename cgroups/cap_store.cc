@@ -65,7 +65,7 @@ JsonOutput EncodeCaps(const StoredCaps& caps) {
 StoredCaps DecodeCaps(JsonView document) {
   const JsonView version = document.Require("version");
   if (version.Integer() != kVersion)
-    version.Fail(version.Text() + " is from a later nodeledger; use that one's release command");
+    version.Fail(version.Text() + " is from a later nodeledger; run nodeledger release with that version");
   StoredCaps caps;
   for (const auto& [uid, entry] : document["saved"].Members()) caps.saved.emplace(uid, ReadSaved(entry));
   for (const auto& [uid, entry] : document["shown"].Members()) caps.states.emplace(uid, ReadState(entry));

@@ -65,7 +65,7 @@ void Credentials::ReadFiles() {
     log_.Report({});
   } catch (const std::runtime_error& error) {
     if (!from_files_) throw;
-    log_.Report(Failure{std::string(error.what()) + "; the last good ones stay in use"});
+    log_.Report(Failure{std::string(error.what()) + "; the last good credentials stay in use"});
   }
   files_read_ = now;
 }

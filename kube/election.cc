@@ -20,12 +20,12 @@ void Campaign(Cluster& cluster, const Candidate& candidate, const std::stop_toke
     } else if (!term.joinable()) {
       term = std::jthread(candidate.lead, ServerClock(lease.written()));
     }
-    candidate.on_look(lease.holder(), status);
+    candidate.on_attempt(lease.holder(), status);
   } while (Sleep(kRetry, stop));
   if (!term.joinable()) return;
   term = {};
   // If this fails, the Lease expires instead.
-  if (const Status released = lease.Release(); !released) candidate.on_look(lease.holder(), released);
+  if (const Status released = lease.Release(); !released) candidate.on_attempt(lease.holder(), released);
 }
 
 }  // namespace nodeledger::kube

@@ -30,7 +30,7 @@ struct Candidate {
   // Runs on its own thread for one term as leader. The stop is requested before another candidate can take the Lease.
   std::function<void(const std::stop_token&, ServerClock)> lead;
   // Called after each attempt to take or renew the Lease, with the last known holder. `status` has any request's error.
-  std::function<void(const std::string& holder, const Status& status)> on_look;
+  std::function<void(const std::string& holder, const Status& status)> on_attempt;
 };
 
 // Runs leader election, term after term, until a stop is requested. Then releases the Lease if this process leads.

@@ -14,12 +14,12 @@ bool AnyObject(JsonView /*object*/) { return true; }
 }  // namespace
 
 void Withdrawer::Try(const std::function<void()>& step) {
-  if (is_away_) return;
+  if (is_server_unreachable_) return;
   try {
     step();
   } catch (const kube::ApiError& error) {
     if (error.status() != kube::kNotFound) request_.on_failure(error.what());
-    is_away_ = error.status() == kube::kNoResponse;
+    is_server_unreachable_ = error.status() == kube::kNoResponse;
   }
 }
 

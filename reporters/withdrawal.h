@@ -43,7 +43,7 @@ class Withdrawer {
 
   kube::ApiClient& api_;
   const Withdrawal& request_;
-  bool is_away_ = false;
+  bool is_server_unreachable_ = false;
 };
 
 }  // namespace nodeledger

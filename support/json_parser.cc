@@ -35,11 +35,11 @@ class Builder {
   bool on_comment_part(Piece /*piece*/, error_code& /*error*/) { return true; }
   bool on_comment(Piece /*piece*/, error_code& /*error*/) { return true; }
 
-  bool on_key_part(Piece piece, std::size_t /*size*/, error_code& /*error*/) { return Spell(piece); }
-  bool on_string_part(Piece piece, std::size_t /*size*/, error_code& /*error*/) { return Spell(piece); }
-  bool on_number_part(Piece piece, error_code& /*error*/) { return Spell(piece); }
+  bool on_key_part(Piece piece, std::size_t /*size*/, error_code& /*error*/) { return AppendText(piece); }
+  bool on_string_part(Piece piece, std::size_t /*size*/, error_code& /*error*/) { return AppendText(piece); }
+  bool on_number_part(Piece piece, error_code& /*error*/) { return AppendText(piece); }
   bool on_key(Piece piece, std::size_t /*size*/, error_code& /*error*/) {
-    Spell(piece);
+    AppendText(piece);
     const bool is_items = tree_->EndKey() == "items";
     items_follow_ = is_items && on_item_ != nullptr && tree_ == &whole_ && whole_.depth() == 1;
     return true;
@@ -71,13 +71,13 @@ class Builder {
   }
 
  private:
-  bool Spell(Piece piece) {
-    tree_->Spell({piece.data(), piece.size()});
+  bool AppendText(Piece piece) {
+    tree_->AppendText({piece.data(), piece.size()});
     return true;
   }
 
   bool Add(Kind kind, Piece last_piece = "") {
-    Spell(last_piece);
+    AppendText(last_piece);
     tree_->Add(kind);
     items_follow_ = false;
     return HandOverItem();

@@ -42,8 +42,8 @@ class JsonTree {
     taken_ = 0;
   }
 
-  // Spell appends a piece of a key or of a scalar's text. EndKey and Add each take all the pieces not yet taken.
-  void Spell(std::string_view piece) { characters_ += piece; }
+  // AppendText appends a piece of a key or of a scalar's text. EndKey and Add each take all the pieces not yet taken.
+  void AppendText(std::string_view piece) { characters_ += piece; }
   std::string_view EndKey() { return View(key_ = Take()); }
   void Add(JsonNode::Kind kind, int line = 0) {
     nodes_.push_back({.kind = kind, .line = line, .key = key_, .text = Take()});

@@ -105,7 +105,7 @@ class Unpacker {
     if ((total_ += size) > kLargestArchive) throw std::runtime_error("it unpacks to more than 1 GiB");
     std::string bytes(size, '\0');
     if (gzfread(bytes.data(), 1, size, file_.get()) != size)
-      throw std::runtime_error("it is cut short or damaged, or is no archive");
+      throw std::runtime_error("it is cut short or damaged, or is not an archive");
     return bytes;
   }
 

@@ -90,11 +90,11 @@ class DocumentBuilder : public YAML::EventHandler {
     using Kind = JsonNode::Kind;
     const auto known = lines_.find(&value);
     const int line = known == lines_.end() ? 0 : known->second;
-    if (value.is_string()) tree.Spell(value.get_ref<const std::string&>());
+    if (value.is_string()) tree.AppendText(value.get_ref<const std::string&>());
     if (!value.is_structured()) return tree.Add(value.is_null() ? Kind::kNull : Kind::kString, line);
     tree.Add(value.is_array() ? Kind::kArray : Kind::kObject, line);
     for (auto child = value.begin(); child != value.end(); ++child) {
-      if (value.is_object()) tree.Spell(child.key());
+      if (value.is_object()) tree.AppendText(child.key());
       tree.EndKey();
       Store(*child, tree);
     }

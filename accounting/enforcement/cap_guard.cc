@@ -53,7 +53,8 @@ void CapGuard::Observe(const CpuState& now, const std::optional<Quantity>& decla
   saved_.reset();  // the current value becomes the original
 }
 
-std::optional<CpuMax> CapGuard::Aim(const std::optional<Quantity>& cap, Quantity request, const CpuState& now) {
+std::optional<CpuMax> CapGuard::ValueToWrite(const std::optional<Quantity>& cap, Quantity request,
+                                             const CpuState& now) {
   const CpuMax original = Original(now);
   CpuMax wanted = original;
   if (cap) wanted.quota = std::min(QuotaFor(*cap, now), original.quota.value_or(microseconds::max()));

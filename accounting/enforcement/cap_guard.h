@@ -39,13 +39,13 @@ struct SavedCap {
 // Decides what to write to one pod's cpu.max, and tracks whether the current value is ours or another writer's.
 class CapGuard {
  public:
-  // Call with each new reading, before Aim. `declared` is the pod's own CPU limit. If that limit has changed, a new
-  // value in cpu.max is a resize, and does not count as an overwrite.
+  // Call with each new reading, before ValueToWrite. `declared` is the pod's own CPU limit. If that limit has changed,
+  // a new value in cpu.max is a resize, and does not count as an overwrite.
   void Observe(const CpuState& now, const std::optional<Quantity>& declared, Instant time);
 
   // Returns the cpu.max value that applies `cap`, or that removes our cap if `cap` is empty. Returns nothing if no
   // write is needed. The caller must store saved() on disk before it writes the value.
-  std::optional<CpuMax> Aim(const std::optional<Quantity>& cap, Quantity request, const CpuState& now);
+  std::optional<CpuMax> ValueToWrite(const std::optional<Quantity>& cap, Quantity request, const CpuState& now);
 
   // Call when our read or write failed, so that an unexpected value in cpu.max is not blamed on another writer.
   void NoteFailure() { has_failed_ = true; }

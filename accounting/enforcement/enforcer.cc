@@ -73,7 +73,7 @@ void Enforcer::Apply(const std::string& uid, Tracked& pod, const std::optional<C
     const bool caps = cap && !is_dry_run;
     const Quantity floor = caps ? pod.member->effective->requests.OrZero(kCpu) : Quantity();
     const std::optional<CpuMax> value =
-        pod.guard.Aim(caps ? std::optional(cap->cpu) : std::nullopt, floor, *pod.reading);
+        pod.guard.ValueToWrite(caps ? std::optional(cap->cpu) : std::nullopt, floor, *pod.reading);
     if (value) step.writes.push_back({uid, pod.path, *value, *value == pod.guard.Original(*pod.reading)});
     if (caps) pod.state.cap->cpu = value.value_or(pod.reading->max).Cpus().value_or(cap->cpu);
   }

@@ -65,10 +65,10 @@ std::map<std::string, Cap> DivideBudget(const Budget& budget, const std::map<std
 
 // The estimate covers the last two windows, so that a pod does not lose its share over one quiet moment.
 Quantity DemandEstimator::Next(Quantity use, double throttled, const std::optional<Quantity>& cap, Quantity most) {
-  const bool is_held = cap && throttled > kHeldThrottling && use * 100 >= *cap * kHeldAbovePercent;
+  const bool is_throttled_at_cap = cap && throttled > kHeldThrottling && use * 100 >= *cap * kHeldAbovePercent;
   const Quantity now = cap ? use + Quantity::Nanos(use.nanos() * std::lround(throttled * 100) / 100) : use;
   const Quantity before = std::exchange(last_, now).value_or(now);
-  if (std::exchange(was_held_, is_held) || is_held) return most;
+  if (std::exchange(was_throttled_at_cap_, is_throttled_at_cap) || is_throttled_at_cap) return most;
   return std::min(most, Quantity::Nanos((now + before).nanos() / 2));
 }
 

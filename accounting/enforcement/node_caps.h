@@ -33,7 +33,7 @@ class DemandEstimator {
 
  private:
   std::optional<Quantity> last_;
-  bool was_held_ = false;
+  bool was_throttled_at_cap_ = false;
 };
 
 }  // namespace nodeledger

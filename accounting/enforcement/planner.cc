@@ -123,7 +123,7 @@ class Slicer {
       : trees_(trees),
         division_(division),
         is_limiting_(std::move(is_limiting)),
-        is_held_(is_limiting_),
+        is_limited_(is_limiting_),
         fixed_(trees.branches.size()),
         nodes_(trees.branches.size()) {
     for (std::size_t i = 0; i < trees.wants.size(); ++i) {
@@ -133,7 +133,7 @@ class Slicer {
       if (const auto parent = trees.branches[i].parent) fixed_[*parent] += fixed_[i];
     }
     for (std::size_t i = 0; i < trees.branches.size(); ++i) {
-      if (const auto parent = trees.branches[i].parent; parent && is_held_[*parent]) is_held_[i] = true;
+      if (const auto parent = trees.branches[i].parent; parent && is_limited_[*parent]) is_limited_[i] = true;
     }
   }
 
@@ -141,7 +141,7 @@ class Slicer {
     const Division all_busy = DivideAsIfAllWereBusy(trees_);
     std::map<std::string, std::vector<std::size_t>> by_node;
     for (std::size_t i = 0; i < trees_.wants.size(); ++i) {
-      if (trees_.cappable[i] != nullptr && is_held_[trees_.wants[i].branch])
+      if (trees_.cappable[i] != nullptr && is_limited_[trees_.wants[i].branch])
         by_node[trees_.cappable[i]->node].push_back(i);
     }
     std::map<std::string, Places> places;
@@ -168,7 +168,7 @@ class Slicer {
   Places PlacesOf(const std::vector<std::size_t>& wants) {
     Places places;
     for (const std::size_t want : wants) {
-      for (std::optional at = trees_.wants[want].branch; at && is_held_[*at] && places.emplace(*at, 0).second;
+      for (std::optional at = trees_.wants[want].branch; at && is_limited_[*at] && places.emplace(*at, 0).second;
            at = trees_.branches[*at].parent)
         ++nodes_[*at];
     }
@@ -192,7 +192,7 @@ class Slicer {
   const BudgetTrees& trees_;
   const Division& division_;
   std::vector<bool> is_limiting_;
-  std::vector<bool> is_held_;  // the branch or one of its ancestors is limiting
+  std::vector<bool> is_limited_;  // the branch or one of its ancestors is limiting
   std::vector<Quantity> fixed_;
   std::vector<int> nodes_;
 };

@@ -185,7 +185,7 @@ bool MayLeaveTheList(const Holder& holder, const Snapshot& snapshot, Duration gr
 
 // True if a checkpoint changed during the List call, and the reply has CPUs or memory that the checkpoints lack.
 bool IsListOutdated(const KubeletState& kubelet, const std::vector<Holding>& holdings) {
-  return kubelet.list_was_overtaken && std::ranges::any_of(holdings, [&kubelet](const Holding& holding) {
+  return kubelet.checkpoints_changed_during_list && std::ranges::any_of(holdings, [&kubelet](const Holding& holding) {
            const Holder& holder = holding.holder;
            return (kubelet.cpu_checkpoint && !CpusOf(holder.checkpointed).Includes(CpusOf(holder.listed))) ||
                   (kubelet.memory_checkpoint && !MemoryOnlyListed(holding).empty());
@@ -232,7 +232,7 @@ Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& histo
   holdings.cpus |= holdings.ownerless_cpus;
   holdings.memory = HeldMemory(kubelet, holdings.pods);
   holdings.history.torn_since = TornSince(snapshot, holdings, history);
-  holdings.unsettled = holdings.unsettled || holdings.history.torn_since || kubelet.list_was_overtaken;
+  holdings.unsettled = holdings.unsettled || holdings.history.torn_since || kubelet.checkpoints_changed_during_list;
   return holdings;
 }
 

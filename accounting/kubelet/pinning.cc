@@ -39,7 +39,7 @@ void ExplainContainers(const Pod& pod, bool pins_cpus, Pinning& pinning) {
     if (!pins_cpus) continue;
     if (!cpus.IsWhole()) {
       pinning.why.push_back(container.name + " asks for " + cpus.ToString() +
-                            ", which is no whole number of CPUs, so it runs in the shared pool.");
+                            ", which is not a whole number of CPUs, so it runs in the shared pool.");
     } else {
       pinning.why.push_back(
           container.name + " asks for whole CPUs, so it gets " + cpus.ToString() + " of its own" +
@@ -54,7 +54,7 @@ Pinning ExplainPinning(const Pod& pod, const std::optional<Managers>& managers) 
   Pinning pinning;
   const Managers on = managers.value_or(Managers{true, true});
   if (pod.pod_level != Resources()) {
-    pinning.why.emplace_back("It sets pod-level resources, and the kubelet pins nothing of such a pod.");
+    pinning.why.emplace_back("It sets pod-level resources, and the kubelet never pins such a pod.");
     pinning.cures.emplace_back("move spec.resources to the containers, with limits equal to requests");
   } else if (pod.qos != Qos::kGuaranteed) {
     ExplainClass(pod, pinning);
@@ -69,7 +69,8 @@ Pinning ExplainPinning(const Pod& pod, const std::optional<Managers>& managers) 
     pinning.cures.emplace_back("set the kubelet's cpuManagerPolicy to static");
   }
   if (!managers)
-    pinning.why.emplace_back("Whether its node's CPU and memory managers are on is unknown; this takes them to be.");
+    pinning.why.emplace_back(
+        "Whether its node's CPU and memory managers are on is unknown; this answer assumes that they are.");
   return pinning;
 }
 

@@ -120,8 +120,9 @@ struct KubeletState {
   std::vector<std::string> checkpoint_errors;  // errors of the checkpoints whose last good copy is used instead
   FailedCalls failed_calls;
   bool just_restarted = false;
-  bool list_was_overtaken = false;  // a checkpoint changed after List was sent, so the reply may be out of date
-  Duration unchanged_for{};         // since the kubelet's socket or any checkpoint was last replaced
+  bool checkpoints_changed_during_list =
+      false;                 // a checkpoint changed after List was sent, so the reply may be out of date
+  Duration unchanged_for{};  // since the kubelet's socket or any checkpoint was last replaced
 };
 
 }  // namespace nodeledger

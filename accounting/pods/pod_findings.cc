@@ -74,7 +74,7 @@ class PodChecker {
       if (!container.exclusive_cpus.empty() && container.exclusive_cpus != *cgroup->cpus) {
         Report("cpuset-mismatch", runs + ", but the kubelet gave it " + container.exclusive_cpus.ToString());
       } else if (!trespass.empty()) {
-        Report("cpuset-mismatch", runs + ", but " + trespass.ToString() + " is another pod's alone");
+        Report("cpuset-mismatch", runs + ", but " + trespass.ToString() + " is exclusive to another pod");
       }
     }
   }
@@ -151,9 +151,10 @@ Findings CheckPods(const Snapshot& snapshot, const std::vector<PodEntry>& pods) 
   Findings findings;
   for (const PodEntry& entry : pods) {
     if (entry.may_have_ended && !snapshot.pods) {
-      findings.push_back({Severity::kWarning, "phase-unknown", entry.Subject(),
-                          "it may have finished, and then what it holds is free; only the API server can tell: " +
-                              snapshot.pods.error()});
+      findings.push_back(
+          {Severity::kWarning, "phase-unknown", entry.Subject(),
+           "the pod may have finished, which would free its allocations; only the API server can tell: " +
+               snapshot.pods.error()});
     }
     if (!entry.effective || entry.measured.sample == nullptr || HasEnded(entry.pod->phase)) continue;
     const PodChecker checker(snapshot, entry, findings);

@@ -107,7 +107,7 @@ ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones) {
   ZoneUse use{.cpu_split = pod.cpu_split.status()};
   // Use below half a millicore rounds to zero, so it does not matter which zone it ran in.
   if (pod.cpu_split && pod.cpu_split->unplaced * 2 >= StepOf(kCpu))
-    use.cpu_split = Failure{"it ran too little to be sampled"};
+    use.cpu_split = Failure{"the pod ran too little to be sampled"};
   for (const Zone& zone : zones) {
     Use own;
     if (use.cpu_split) own.cpu = AmountIn(pod.cpu_split->exclusive, zone.id) + AmountIn(pod.cpu_split->shared, zone.id);

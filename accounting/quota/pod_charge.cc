@@ -32,7 +32,7 @@ const PodCharge::Rare& PodCharge::rare() const {
 
 bool PodCharge::operator==(const PodCharge& other) const {
   const auto fields = [](const PodCharge& pod) {
-    return std::tie(pod.phase, pod.is_bound, pod.name, pod.rare(), pod.charged_until, pod.qos, pod.has_deadline,
+    return std::tie(pod.phase, pod.is_scheduled, pod.name, pod.rare(), pod.charged_until, pod.qos, pod.has_deadline,
                     pod.has_cross_namespace_affinity, pod.requests, pod.limits);
   };
   return fields(*this) == fields(other);
@@ -53,7 +53,7 @@ PodCharge ChargeOf(const Pod& pod) {
           .charged_until = pod.charged_until,
           .phase = pod.phase,
           .qos = pod.qos,
-          .is_bound = !pod.node.empty(),
+          .is_scheduled = !pod.node.empty(),
           .has_deadline = pod.has_deadline,
           .has_cross_namespace_affinity = pod.has_cross_namespace_affinity};
 }

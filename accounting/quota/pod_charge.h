@@ -33,7 +33,7 @@ struct PodCharge {
   std::optional<WallTime> charged_until;
   Phase phase = Phase::kPending;
   Qos qos = Qos::kBestEffort;
-  bool is_bound = false;
+  bool is_scheduled = false;
   bool has_deadline = false;
   bool has_cross_namespace_affinity = false;
 

@@ -13,8 +13,8 @@ std::map<std::string, Quantity> ChargesIn(const QuotaSystem& system, std::size_t
                                           const Tally& pod) {
   std::map<std::string, Quantity> by_key;
   for (const auto& [key, figures] : entry.resources) {
-    const std::optional<Quantity> with = system.OwnUse(quota, pod, key);
-    const std::optional<Quantity> without = system.OwnUse(quota, {}, key);
+    const std::optional<Quantity> with = system.OwnCharge(quota, pod, key);
+    const std::optional<Quantity> without = system.OwnCharge(quota, {}, key);
     if (with && without && system.Enforces(key)) by_key.emplace(key, *with - *without);
   }
   return by_key;
@@ -39,7 +39,7 @@ class QuotaCalculator {
   std::vector<Tally> Finish(QuotaLedger& ledger) && {
     const TreeFigures figures = EvaluateTree(
         quotas_,
-        [this](std::size_t quota, std::string_view key) { return system_.OwnUse(quota, tallies_[quota], key); },
+        [this](std::size_t quota, std::string_view key) { return system_.OwnCharge(quota, tallies_[quota], key); },
         [this](std::string_view key) { return system_.UmbrellaOf(key); });
     for (std::size_t i = 0; i < quotas_.size(); ++i) Record(i, figures.quotas[i], ledger.findings);
     const auto shares = system_.FairShares();

@@ -30,7 +30,7 @@ void KeyFinding::AddIfShort(std::string_view key, const char* what, const std::o
   if (sum && *sum <= own) return;
   const std::string start = std::string("its children's ") + what + " add up to ";
   Add(key, sum ? start + sum->ToString() + " and its own is " + own.ToString() + ", short by " + (*sum - own).ToString()
-               : start + "more than any quantity");
+               : start + "more than a quantity can hold");
 }
 
 void KeyFinding::AppendTo(Findings& findings) const {

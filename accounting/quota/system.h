@@ -46,8 +46,8 @@ class QuotaSystem {
   virtual void Observe(const PodCharge& /*pod*/, std::size_t /*quota*/) {}
 
   // How much of `key` is charged to the pods bound directly to `quota`. Empty if unknown.
-  [[nodiscard]] virtual std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally,
-                                                       std::string_view key) const = 0;
+  [[nodiscard]] virtual std::optional<Quantity> OwnCharge(std::size_t quota, const Tally& tally,
+                                                          std::string_view key) const = 0;
 
   // False for a key that the system accepts, but never enforces.
   [[nodiscard]] virtual bool Enforces(std::string_view /*key*/) const { return true; }

@@ -40,7 +40,7 @@ class Evaluation {
         slots_(quotas.size()),
         depth_(quotas.size()) {}
 
-  TreeFigures Run(const OwnUse& own_use) && {
+  TreeFigures Run(const OwnCharge& own_use) && {
     for (const std::size_t quota : order_) Declare(quota);
     std::for_each(order_.rbegin(), order_.rend(), [&](std::size_t quota) { RollUp(quota, own_use); });
     result_.quotas.resize(quotas_.size());
@@ -107,7 +107,7 @@ class Evaluation {
     return sum;
   }
 
-  void RollUp(std::size_t quota, const OwnUse& own_use) {
+  void RollUp(std::size_t quota, const OwnCharge& own_use) {
     for (auto& [key, slot] : slots_[quota]) {
       const Amount own = own_use(quota, key);
       slot.used = Add(quota, slot.used, own);
@@ -180,7 +180,7 @@ std::vector<std::size_t> TopDownOrder(const std::vector<Quota>& quotas) {
   return order;
 }
 
-TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnUse& own_use, const UmbrellaOf& umbrella_of) {
+TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnCharge& own_use, const UmbrellaOf& umbrella_of) {
   return Evaluation(quotas, umbrella_of).Run(own_use);
 }
 

@@ -61,7 +61,7 @@ struct KeyFigures {
 using FiguresByKey = std::map<std::string, KeyFigures, std::less<>>;
 
 // The charge of the pods bound directly to a quota. Empty if unknown.
-using OwnUse = std::function<std::optional<Quantity>(std::size_t quota, std::string_view key)>;
+using OwnCharge = std::function<std::optional<Quantity>(std::size_t quota, std::string_view key)>;
 
 // See QuotaSystem::UmbrellaOf.
 using UmbrellaOf = std::function<std::string_view(std::string_view key)>;
@@ -72,6 +72,6 @@ struct TreeFigures {
 };
 
 // Linear in quotas times keys, and not recursive. The parents must form no cycle.
-TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnUse& own_use, const UmbrellaOf& umbrella_of);
+TreeFigures EvaluateTree(const std::vector<Quota>& quotas, const OwnCharge& own_use, const UmbrellaOf& umbrella_of);
 
 }  // namespace nodeledger

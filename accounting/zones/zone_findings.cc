@@ -21,7 +21,7 @@ void CheckCheckpoints(const Snapshot& snapshot, Managers managers, Findings& fin
   for (const std::string& problem : kubelet.checkpoint_errors) {
     findings.push_back(
         {Severity::kWarning, "checkpoint-unreadable", NodeSubject(snapshot),
-         "its last readable state stands in, so what newer pods' init containers hold is hidden: " + problem});
+         "nodeledger uses the checkpoint's last good copy, which omits the init containers of newer pods: " + problem});
   }
   check(managers.cpu, kubelet.cpu_checkpoint, "CPU figures");
   check(managers.memory, kubelet.memory_checkpoint, "memory figures");

@@ -42,7 +42,7 @@ void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   kube::Candidate candidate{
       {cluster_.own_namespace(), kLeaseName, fmt::format("{}_{:08x}", settings_.host_name, std::random_device()())}};
   candidate.lead = [this](const std::stop_token& term, kube::ServerClock clock) { Lead(term, clock); };
-  candidate.on_look = [&](const std::string& holder, const Status& status) {
+  candidate.on_attempt = [&](const std::string& holder, const Status& status) {
     heartbeat.beat();
     confinement.KeepTo(reserved.Read());
     log.Report(status);

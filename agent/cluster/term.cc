@@ -49,7 +49,7 @@ void Term::Enforce(const ClusterLedger& ledger, bool is_complete, const std::fun
                          [](const Finding& finding) { return finding.code == "foreign-quota-label"; });
   } else if (std::ranges::any_of(ledger.snapshot->node_usages, AsksForBudgets)) {
     findings.push_back({Severity::kWarning, "not-enforcing", "Aggregator",
-                        "some agents run with --enforce cpu, but it does not, so they get no budgets"});
+                        "some agents run with --enforce cpu, but the aggregator does not, so they get no budgets"});
   }
 
   // If the Tenant objects are unknown, the inherited bounds would come out too loose, so leave them as they are.

@@ -54,7 +54,7 @@ ExitCode RunCapture(const Options& options) {
   WriteArchive(options.argument, capture.files);
 
   for (const SourceStatus& source : observer.BuildLedger(std::move(capture.observation)).sources) {
-    if (!source.status) Warn(fmt::format("{} is missing from it: {}", source.name, source.status.error()));
+    if (!source.status) Warn(fmt::format("the capture lacks {}: {}", source.name, source.status.error()));
   }
   Print(Printable(fmt::format("wrote {}, with {} objects; replay it with --from", options.argument, capture.objects)) +
         '\n');

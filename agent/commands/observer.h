@@ -43,7 +43,7 @@ class Observer {
   Options options_;
   std::optional<UnpackedArchive> capture_;
   std::optional<JsonDocument> manifest_;
-  FoundCluster cluster_ = Failure{"a capture stands in for the API server"};
+  FoundCluster cluster_ = Failure{"a capture is read instead of the API server"};
   std::optional<kube::ApiClient> client_;
   std::optional<HostCollector> host_;
   std::optional<UsageCollector> usage_;

@@ -34,8 +34,9 @@ constexpr std::array<PeerFlag, 15> kLoggingFlags = {{
     {"skip_log_headers", "false"},
 }};
 
+// The peer's own flags come last, so that its defaults win over klog's.
 std::vector<PeerFlag> WithLogging(std::vector<PeerFlag> flags) {
-  flags.insert(flags.end(), kLoggingFlags.begin(), kLoggingFlags.end());
+  flags.insert(flags.begin(), kLoggingFlags.begin(), kLoggingFlags.end());
   return flags;
 }
 

@@ -120,7 +120,7 @@ void CapLoop::Turn(Result<cgroups::Mount>& mount, const std::stop_token& stop) {
   if (!mount) mount = Attempt([this] { return Prepare(); });
   const Result<bool> gets_budgets = Receive();
   if (receiver_.Expire(steady_clock::now()))
-    Log(LogLevel::kWarning, "the budget has expired without a word from the aggregator");
+    Log(LogLevel::kWarning, "the budget expired because the aggregator did not renew it");
   if (mount) Tick(*mount, receiver_.budget(), stop);
 
   Status health = mount.status();

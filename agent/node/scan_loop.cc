@@ -33,7 +33,7 @@ Cause ScanLoop::Await(std::optional<Instant> deadline, const Heartbeat& heartbea
       continue;
     }
     if (now >= last_poll_ + kHardwarePoll) {
-      const WatchedWork work("a look at the hardware");
+      const WatchedWork work("a check of the hardware");
       last_poll_ = now;
       hooks_.on_poll();
       if (host_.HardwareHasChanged()) break;

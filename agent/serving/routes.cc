@@ -23,7 +23,7 @@ void Routes::Serve(const ServedRequest& request, const Respond& respond) {
   }
   const bool is_liveness = request.path == "/healthz";
   if (!is_liveness && request.path != "/readyz")
-    return respond(TextReply(404, "there are /metrics, /healthz and /readyz"));
+    return respond(TextReply(404, "the routes are /metrics, /healthz and /readyz"));
   const Status status = is_liveness ? WatchedWork::Liveness() : readiness_();
   if (status) return respond(TextReply(200, "ok"));
   if (is_liveness) return respond(TextReply(503, status.error()));

@@ -14,19 +14,19 @@ namespace {
 std::string PartsOf(std::string_view suite) {
   std::string_view name = suite;
   const bool is_chacha = RemoveSuffix(name, "CHACHA20_POLY1305_SHA256") || RemoveSuffix(name, "CHACHA20_POLY1305");
-  std::string spelled = std::string(name) + (is_chacha ? "CHACHA20_POLY1305" : "");
-  if (spelled.ends_with("_SHA")) spelled += '1';
-  const std::size_t with = spelled.find("_WITH_");
+  std::string appended = std::string(name) + (is_chacha ? "CHACHA20_POLY1305" : "");
+  if (appended.ends_with("_SHA")) appended += '1';
+  const std::size_t with = appended.find("_WITH_");
   // Ignore TLS 1.3 suites. The flag follows Go, where they cannot be configured.
   if (with == std::string::npos && (suite.starts_with("TLS_AES_") || suite.starts_with("TLS_CHACHA20_"))) return "";
-  if (with != std::string::npos) spelled.replace(with, 6, "_");
+  if (with != std::string::npos) appended.replace(with, 6, "_");
 
   gnutls_kx_algorithm_t exchange{};
   gnutls_cipher_algorithm_t cipher{};
   gnutls_mac_algorithm_t mac{};
   for (std::size_t i = 0; const char* known = gnutls_cipher_suite_info(i, nullptr, &exchange, &cipher, &mac, nullptr);
        ++i) {
-    if (spelled == known)
+    if (appended == known)
       return fmt::format(":+{}:+{}:+{}", gnutls_kx_get_name(exchange), gnutls_cipher_get_name(cipher),
                          gnutls_mac_get_name(mac));
   }
@@ -69,7 +69,7 @@ void ServerTls::Load() {
   if (const std::string& path = settings_.client_authority; !path.empty()) {
     const auto trust = IsFolder(path) ? gnutls_certificate_set_x509_trust_dir : gnutls_certificate_set_x509_trust_file;
     if (trust(raw, path.c_str(), GNUTLS_X509_FMT_PEM) <= 0)
-      throw std::runtime_error("there is no authority's certificate in " + path);
+      throw std::runtime_error("there is no CA certificate in " + path);
   }
   credentials_ = std::move(credentials);
   loaded_ = std::move(files);

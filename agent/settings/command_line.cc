@@ -59,9 +59,10 @@ CommandLine::CommandLine(Options& options)
   app.set_version_flag("--version", "nodeledger " NODELEDGER_VERSION);
   app.add_flag("--dump", dump_, "Print the ledger as one JSON document and exit");
   app.add_option("--config,--config-file", options.config_file,
-                 "Else NODELEDGER_CONFIG, else /etc/nodeledger/config.yaml")
+                 "The config file; by default NODELEDGER_CONFIG, or else /etc/nodeledger/config.yaml")
       ->option_text("FILE");
-  app.add_option("--from", options.from, "A capture in place of the host and the API server")->option_text("FILE");
+  app.add_option("--from", options.from, "Read this capture instead of the host and the API server")
+      ->option_text("FILE");
   AddKeyFlags(app, options);
   AddCommands(app, options);
   app.add_subcommand("completion", "Print a script for shell completion")
@@ -91,7 +92,7 @@ bool CommandLine::Parse(const std::vector<std::string>& arguments, bool may_run_
     return false;
   }
   if (dump_ && options_.command != Options::Command::kAgent)
-    throw std::runtime_error("--dump is a command of its own; give one");
+    throw std::runtime_error("--dump cannot be combined with another command");
   if (dump_) options_.command = Options::Command::kDump;
   if (may_run_agent || options_.command != Options::Command::kAgent) return true;
   std::cout << app_->help();

@@ -38,10 +38,11 @@ void AddSourceFlags(CLI::App& app, Options& options) {
   app.add_option("--root", kubelet.root, "Prefix of every default host path")->option_text("DIR [/]");
   app.add_option("--sysfs", options.sysfs, "Where the host's /sys is mounted, if there is no --root")
       ->option_text("DIR");
-  app.add_option("--node-name", options.node_name, "Else NODE_NAME, else the host name")
+  app.add_option("--node-name", options.node_name, "The Node's name; by default NODE_NAME, or else the host name")
 
       ->option_text("NAME");
-  app.add_option("--kubeconfig", options.kubeconfig, "Else KUBECONFIG, else the pod's service account")
+  app.add_option("--kubeconfig", options.kubeconfig,
+                 "The kubeconfig file; by default KUBECONFIG, or else the pod's service account")
       ->option_text("FILE");
   AsList(app.add_option("--objects", options.objects,
                         "YAML or JSON in place of an API server: a file, a folder or -. Repeatable"),
@@ -57,7 +58,8 @@ void AddKubeletFlags(CLI::App& app, Options& options) {
       ->option_text("DIR");
   AddSwitchOff(app, "--no-checkpoints", options.use_checkpoints,
                "Trust podresources alone, which hides what init containers hold");
-  app.add_option("--kubelet-address", options.kubelet_address, "Read its configuration from /configz at this address")
+  app.add_option("--kubelet-address", options.kubelet_address,
+                 "Read the kubelet's configuration from /configz at this address")
       ->option_text("HOST");
   app.add_option("--kubelet-port", options.kubelet_port, "Its HTTPS port there")->option_text("PORT [10250]");
   app.add_option("--kubelet-config-uri", kubelet.config_uri,
@@ -66,19 +68,21 @@ void AddKubeletFlags(CLI::App& app, Options& options) {
   app.add_option("--kubelet-config-dir", kubelet.config_dir, "The folder of the kubelet's drop-ins")
       ->option_text("DIR");
   app.add_option("--kubelet-stats-uri", options.usage.stats_url,
-                 "The URL of its /stats/summary; by default beside /configz")
+                 "The URL of the kubelet's /stats/summary; by default beside /configz")
       ->option_text("URL");
   app.add_option("--kubelet-ca-file", options.usage.kubelet.authority_file,
-                 "Who signed the kubelet's certificate, if not the cluster")
+                 "The CA of the kubelet's certificate; by default the cluster's")
       ->option_text("FILE");
   app.add_flag("--kubelet-insecure-tls", options.usage.kubelet.insecure, "Do not verify the kubelet's certificate");
-  app.add_option("--kubelet-token-file", options.usage.kubelet.token_file, "A token for it, if not the cluster's")
+  app.add_option("--kubelet-token-file", options.usage.kubelet.token_file,
+                 "The token for the kubelet; by default the one for the API server")
       ->option_text("FILE");
   app.add_option("--topology-policy", kubelet.topology_policy,
-                 "Its topology manager's policy, whatever its configuration says")
+                 "Override the topology manager's policy; needs --topology-scope")
       ->check(CLI::IsMember({"none", "best-effort", "restricted", "single-numa-node"}))
       ->option_text("POLICY");
-  app.add_option("--topology-scope", kubelet.topology_scope, "And its scope; give both or neither")
+  app.add_option("--topology-scope", kubelet.topology_scope,
+                 "Override the topology manager's scope; needs --topology-policy")
       ->check(CLI::IsMember({"container", "pod"}))
       ->option_text("SCOPE");
 }
@@ -96,8 +100,8 @@ void AddPublishingFlags(CLI::App& app, Options& options) {
   app.add_flag("--shadow", options.shadow, "Write nothing, and report how another exporter's figures differ from ours");
   app.add_flag("--oneshot", options.oneshot, "Exit once the NodeResourceTopology is published");
   app.add_flag("--hand-over", options.hand_over, "Make withdraw leave NodeResourceTopologies for another exporter");
-  AddDuration(app, "--interval", options.interval, "Scan this often even without an event; 0s never");
-  AddDuration(app, "--scan-gap", options.scan_gap, "Let this long pass from one scan to the next");
+  AddDuration(app, "--interval", options.interval, "Scan this often even without an event; 0s turns these scans off");
+  AddDuration(app, "--scan-gap", options.scan_gap, "The shortest time from one scan to the next");
   app.add_option("--notify-file", options.notify_file, "Scan when this file is touched")->option_text("FILE");
 }
 
@@ -122,14 +126,15 @@ void AddTopologyFlags(CLI::App& app, Options& options) {
                "Leave out resources whose kubelet manager is off (for KAI)");
   app.add_flag("--subtract-shared-requests", options.topology.subtract_shared_requests,
                "Take shared-pool requests off the published available CPUs");
-  AddSwitchOff(app, "--no-owner", options.topology.owned_by_node, "Do not make the Node its owner");
+  AddSwitchOff(app, "--no-owner", options.topology.owned_by_node,
+               "Do not make the Node the owner of the NodeResourceTopology");
   AsList(app.add_option("--exclude-resources", options.topology.excluded_resources, "Leave these resources out"),
          "LIST");
   AsList(app.add_option("--exclude-pods", options.pod_filter.excluded,
                         "Publish as free what these pods hold: NAMESPACE/NAME patterns"),
          "LIST");
   app.add_option("--only-namespace", options.pod_filter.only_namespace,
-                 "The same for the pods of every other namespace")
+                 "Publish as free what the pods outside this namespace hold")
       ->option_text("NAME");
   app.add_option("--fingerprint-file", options.fingerprint_file, "Keep the pods behind the fingerprint in this file")
       ->option_text("FILE");
@@ -138,13 +143,14 @@ void AddTopologyFlags(CLI::App& app, Options& options) {
 void AddMeasuringFlags(CLI::App& app, Options& options) {
   app.option_defaults()->group("Measuring");
   AddDuration(app, "--sample", options.sample, "One-shot commands measure rates over this window; 0s gives none");
-  AddDuration(app, "--usage-interval", options.usage_interval, "The agent reads the cgroups this often; 0s never");
+  AddDuration(app, "--usage-interval", options.usage_interval,
+              "The agent reads the cgroups this often; 0s turns measuring off");
   AddSwitchOff(app, "--no-bpf", options.usage.use_bpf, "Do not sample CPU use per zone on cgroup v2");
 }
 
 void AddServingFlags(CLI::App& app, Options& options) {
   app.option_defaults()->group("Serving");
-  app.add_option("--listen", options.listen, "For /metrics, /healthz and /readyz; empty for none")
+  app.add_option("--listen", options.listen, "The address for /metrics, /healthz and /readyz; empty for none")
       ->option_text("HOST:PORT [" + options.listen + "]");
   AddSwitchOff(app, "--no-pod-metrics", options.pod_metrics, "Serve no series for pods and containers");
   AddSwitchOff(app, "--no-container-metrics", options.container_metrics, "Serve no series for containers");
@@ -160,14 +166,14 @@ void AddServingFlags(CLI::App& app, Options& options) {
       ->check(CLI::IsMember({"1.0", "1.1", "1.2", "1.3"}))
       ->option_text("VERSION [1.2]");
   AsList(app.add_option("--tls-cipher-suites", tls.cipher_suites,
-                        "By their IANA names; ignored if the minimum version is 1.3"),
+                        "The allowed cipher suites, by IANA name; ignored if the minimum version is 1.3"),
          "LIST");
 }
 
 void AddHostFlags(CLI::App& app, Options& options) {
   app.option_defaults()->group("On a host");
   app.add_option("--reserved-cpus-file", options.reserved_cpus_file,
-                 "The agent lists here the CPUs that are never pinned, and an aggregator keeps to them")
+                 "The agent writes the reserved CPUs to this file, and an aggregator runs only on those")
       ->option_text("FILE");
 }
 
@@ -185,15 +191,16 @@ void AddEnforcementFlags(CLI::App& app, Options& options) {
     options.enforce_cpu = std::ranges::count(kinds, "cpu") != 0;
     options.enforce_inherited = std::ranges::count(kinds, "inherited") != 0;
   };
-  AsList(app.add_option_function<std::vector<std::string>>("--enforce", set,
-                                                           "cpu, inherited or both, for quotas that opt in"),
+  AsList(app.add_option_function<std::vector<std::string>>(
+             "--enforce", set, "What to enforce for quotas that opt in: cpu, inherited or both"),
          "LIST")
       ->check(CLI::IsMember({"cpu", "inherited"}));
   app.add_flag("--dry-run", options.dry_run, "Only report what --enforce would do");
-  AsList(
-      app.add_option("--system-namespaces", options.sparing.system_namespaces, "Where a system priority spares a pod"),
-      "LIST [kube-system]");
-  app.add_option("--state-dir", options.state_dir, "Where the originals of caps are saved")->option_text("DIR");
+  AsList(app.add_option("--system-namespaces", options.sparing.system_namespaces,
+                        "The namespaces in which a pod with a system priority is never capped"),
+         "LIST [kube-system]");
+  app.add_option("--state-dir", options.state_dir, "The folder that keeps the original CPU limit of each capped pod")
+      ->option_text("DIR");
 }
 
 }  // namespace
@@ -239,7 +246,8 @@ void AddCommands(CLI::App& app, Options& options) {
   release->add_flag("--best-effort", options.release_is_best_effort, "Report a failure, but exit with 0");
   CLI::App* withdraw =
       add("withdraw", Command::kWithdraw, "Delete what we published for this node, once its agent has stopped");
-  withdraw->add_flag("--all", options.withdraw_all, "For every node, and all that the aggregator wrote");
+  withdraw->add_flag("--all", options.withdraw_all,
+                     "Delete the objects of every node, and all that the aggregator wrote");
   AddDuration(*withdraw, "--await-release", options.await_release,
               "Wait this long for the release pods on the nodes that enforced")
       ->needs("--all");

@@ -37,7 +37,7 @@ void CheckCombination(const Options& options) {
   const bool acts = options.command == Command::kAgent || options.command == Command::kAggregate ||
                     options.command == Command::kRelease || options.command == Command::kWithdraw;
   if (acts && !options.from.empty())
-    throw std::runtime_error("--from is for the commands that only answer, such as --dump");
+    throw std::runtime_error("--from works only with read-only commands, such as --dump");
   const bool aggregates =
       (options.aggregate && options.command == Command::kAgent) || options.command == Command::kAggregate;
   if (aggregates && (!options.publish || options.shadow || !options.objects.empty())) {
@@ -141,7 +141,8 @@ void Resolve(Options& options, const Settings& settings) {
   const Setting& sysfs = *Find(settings, "sysfs");
   if (Find(settings, "root") == nullptr) return UseSysfs(options, sysfs);
   if (options.sysfs != JoinPath(options.kubelet.root, "sys"))
-    Log(LogLevel::kWarning, sysfs.origin + " gives way to --root: reading " + JoinPath(options.kubelet.root, "sys"));
+    Log(LogLevel::kWarning,
+        sysfs.origin + " is ignored because --root is set; reading " + JoinPath(options.kubelet.root, "sys"));
 }
 
 }  // namespace nodeledger

@@ -29,7 +29,7 @@ auto ReadCheckpoint(const std::string& path, const Parse& parse, std::string& la
     } catch (const std::system_error& error) {
       problem = error.what();
     } catch (const std::exception& error) {
-      problem = path + " is not a checkpoint that we know: " + error.what();
+      problem = path + " has an unknown checkpoint format: " + error.what();
     }
     if (last_good.empty()) throw std::runtime_error(problem);
     state.checkpoint_errors.push_back(problem);
@@ -46,7 +46,9 @@ Duration UnchangedFor(std::initializer_list<std::optional<FileStatus>> files) {
 }
 
 Failure InvalidConfig(const std::string& problem) {
-  return {problem + "; the topology policy stays unknown until --kubelet-config-uri finds it", Failure::Kind::kInvalid};
+  return {
+      problem + "; the topology policy stays unknown until --kubelet-config-uri points to the kubelet's configuration",
+      Failure::Kind::kInvalid};
 }
 
 std::string DeviceCheckpointPath(const KubeletPaths& paths) {
@@ -86,7 +88,7 @@ KubeletState KubeletReader::Read(bool thorough, const std::stop_token& stop) {
   } else {
     ReadCheckpoints(state);
   }
-  state.list_was_overtaken = checkpoints_ != before_list;
+  state.checkpoints_changed_during_list = checkpoints_ != before_list;
   state.unchanged_for = UnchangedFor({socket, devices, checkpoints_[0], checkpoints_[1]});
 
   if (!config_) ReadConfig(stop);

@@ -153,7 +153,8 @@ std::string_view UnframeGrpc(std::string_view body) {
   std::size_t length = 0;
   for (const char byte : body.substr(1, 4)) length = (length << 8U) | static_cast<unsigned char>(byte);
   body.remove_prefix(kFrameHeaderBytes);
-  if (body.size() != length) throw std::runtime_error("the reply is truncated: its length is not that of its frame");
+  if (body.size() != length)
+    throw std::runtime_error("the reply is truncated: its length differs from its gRPC frame header");
   return body;
 }
 

@@ -88,7 +88,7 @@ void ObjectStore::AddFromFile(const KindSpec& kind, JsonView object, const std::
   if (stored && stands_for.quota_name != nullptr && *stored != *decoded.object) {
     findings_of_files_.push_back({Severity::kError, "duplicate-name",
                                   SubjectOf(stands_for.kind, decoded.name.ns, decoded.name.name),
-                                  origin + ": it is defined again, differently; this definition counts"});
+                                  origin + ": it conflicts with an earlier definition, and the later one is used"});
   }
   stored = std::move(decoded.object);
 }

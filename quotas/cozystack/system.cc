@@ -92,7 +92,7 @@ class Tenants : public QuotaSystem {
       bound.push_back(quota->second);
   }
 
-  std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally, std::string_view key) const override {
+  std::optional<Quantity> OwnCharge(std::size_t quota, const Tally& tally, std::string_view key) const override {
     if (IsClassKey(key)) return CountClassDevices(tally, ClassOfKey(key));
     const KeyMeaning meaning = MeaningOf(key);
     return meaning.counts == KeyMeaning::Counts::kOtherObjects ? members_[quota].published.Find(key)
@@ -107,7 +107,7 @@ class Tenants : public QuotaSystem {
 
   ResourceList InheritedBounds(std::size_t quota, const QuotaEntry& entry, const Tally& tally) const override {
     return InheritedBoundsOf(
-        entry, [&](const std::string& key) { return OwnUse(quota, tally, key); }, declared_classes_);
+        entry, [&](const std::string& key) { return OwnCharge(quota, tally, key); }, declared_classes_);
   }
 
   Findings Review(const std::vector<Tally>& tallies) const override {
@@ -135,7 +135,8 @@ class Tenants : public QuotaSystem {
 
   void CheckOptIns(Findings& findings) const {
     constexpr const char* kBelongsOnNamespace = "a tenant opts in on its Namespace, not here";
-    constexpr const char* kNotATenant = "this Namespace is no Cozystack tenant's; annotate a quota in it instead";
+    constexpr const char* kNotATenant =
+        "this Namespace does not belong to a Cozystack tenant; annotate a quota in it instead";
     for (const ResourceQuota* quota : inputs_.objects.Unsorted<ResourceQuota>()) {
       if (IsPartOfTenant(*quota))
         CheckOptIn(SubjectOf("ResourceQuota", quota->ns, quota->name), quota->opt_in, kBelongsOnNamespace, findings);

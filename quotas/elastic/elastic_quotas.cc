@@ -4,7 +4,8 @@
 
 namespace nodeledger {
 
-std::optional<Quantity> ElasticQuotas::OwnUse(std::size_t /*quota*/, const Tally& tally, std::string_view key) const {
+std::optional<Quantity> ElasticQuotas::OwnCharge(std::size_t /*quota*/, const Tally& tally,
+                                                 std::string_view key) const {
   return tally.Requested(key);
 }
 

@@ -11,8 +11,8 @@ namespace nodeledger {
 // What the two kinds of ElasticQuota have in common: plain resource names that mean requests, `min` and `max`.
 class ElasticQuotas : public QuotaSystem {
  public:
-  [[nodiscard]] std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally,
-                                               std::string_view key) const override;
+  [[nodiscard]] std::optional<Quantity> OwnCharge(std::size_t quota, const Tally& tally,
+                                                  std::string_view key) const override;
 
  protected:
   // The returned reference is valid until the next Add.

@@ -59,7 +59,7 @@ class KoordinatorQuotas : public ElasticQuotas {
     for (const auto& [key, amount] : pod.rare().spec_requests.value_or(pod.requests.Unpack())) {
       if (!load.object->max.Find(key)) continue;
       load.requested[key] += amount;
-      if (pod.is_bound) load.scheduled[key] += amount;
+      if (pod.is_scheduled) load.scheduled[key] += amount;
     }
   }
 

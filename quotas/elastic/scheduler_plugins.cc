@@ -53,7 +53,7 @@ class PluginQuotas : public ElasticQuotas {
     KeyFinding finding(Severity::kWarning, "missing-max-key", quotas()[quota].id);
     for (const char* key : {kCpu, kMemory}) {
       if (!object(quota).max.empty() && !object(quota).max.Find(key)) {
-        finding.Add(key, "max leaves it out, which the scheduler reads as 0, not as unlimited");
+        finding.Add(key, "spec.max omits this resource, which the scheduler reads as 0, not as unlimited");
       }
     }
     finding.AppendTo(findings);

@@ -78,7 +78,7 @@ class ResourceQuotas : public QuotaSystem {
     }
   }
 
-  std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally, std::string_view key) const override {
+  std::optional<Quantity> OwnCharge(std::size_t quota, const Tally& tally, std::string_view key) const override {
     const KeyMeaning meaning = MeaningOf(key);
     const bool published_only = meaning.counts == KeyMeaning::Counts::kOtherObjects;
     return published_only ? objects_[quota]->published_used.Find(key) : Count(tally, meaning);

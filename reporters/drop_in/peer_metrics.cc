@@ -88,10 +88,10 @@ void AddRteWrites(const PublishStatus& status, const std::string& node_name, Exp
     }
     AddDelay(node, "node_resource_object_update", trigger, writes.last_took, out);
   }
-  out.AddUnprefixed("rte_noderesourcetopology_patch_failures_total", "Patches that the API server did not take.",
+  out.AddUnprefixed("rte_noderesourcetopology_patch_failures_total", "Failed patch requests.",
                     With(node, "trigger", "send_patch"), status.patch_failures);
-  out.AddUnprefixed("rte_noderesourcetopology_patch_size_ratio", "A patch's size over that of the stored object.", node,
-                    status.patch_sizes);
+  out.AddUnprefixed("rte_noderesourcetopology_patch_size_ratio",
+                    "The size of a patch divided by the size of the stored object.", node, status.patch_sizes);
 }
 
 }  // namespace nodeledger

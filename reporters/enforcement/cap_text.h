@@ -8,7 +8,7 @@ namespace nodeledger {
 // Reasons and messages for the Events on a capped pod.
 inline constexpr const char* kCappedReason = "CpuCapped";
 inline constexpr const char* kCapLiftedReason = "CpuCapLifted";
-inline constexpr const char* kCapLiftedMessage = "no quota holds its CPU back any more";
+inline constexpr const char* kCapLiftedMessage = "its CPU is no longer capped";
 
 inline std::string CapReason(const Cap& cap) {
   return "the pods under " + cap.quota + " want more CPU than its ceiling";

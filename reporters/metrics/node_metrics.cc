@@ -31,7 +31,7 @@ void AddZone(const Zone& zone, Exposition& out) {
 // `level` is pod or container.
 void AddMeasured(const std::string& level, const Labels& labels, const Measured& measured, Exposition& out) {
   out.Add(level + "_used", "Measured use: the CPU rate over the last window, or the working set", labels, measured.use);
-  out.Add(level + "_cpu_throttled_ratio", "Share of quota periods in which it was throttled.", labels,
+  out.Add(level + "_cpu_throttled_ratio", "The fraction of CFS periods that were throttled.", labels,
           measured.throttled);
   const CgroupSample* cgroup = measured.sample;
   if (cgroup == nullptr) return;
@@ -58,7 +58,7 @@ void AddPod(const PodEntry& pod, const PodName& name, const std::vector<Zone>& z
             CpuAndMemory(pod.pod->overhead));
   }
   if (pod.exclusive_cpus)
-    out.Add("pod_exclusive_cpu_cores", "CPUs that are the pod's alone.", labels, pod.exclusive_cpus->size());
+    out.Add("pod_exclusive_cpu_cores", "The pod's exclusive CPUs.", labels, pod.exclusive_cpus->size());
   if (const auto& cap = pod.enforcement.cap) {
     const Labels of_cap =
         With(With(labels, "quota", cap->quota), "dry_run", pod.enforcement.is_dry_run ? "true" : "false");

@@ -67,7 +67,7 @@ class ObjectKeeper : public Reconciler {
   Turn Reconcile(kube::Api& api, const WatchNews& watch, PublishStatus& status) override {
     const Offered offer = offer_.With([](Offered& held) { return std::exchange(held, {held.object, held.reason}); });
     const Instant now = clock_.Now();
-    if (IsStrangeVersion(watch.version) || now >= next_poll_ || (watch.is_failing && !offer.is_new)) Invalidate();
+    if (IsUnseenVersion(watch.version) || now >= next_poll_ || (watch.is_failing && !offer.is_new)) Invalidate();
     // A new offer postpones the poll, because a write carries the resourceVersion and so detects changes too.
     if (now >= next_poll_ || offer.is_new) next_poll_ = now + kPollInterval;
     if (!offer.object) return {};
@@ -95,7 +95,7 @@ class ObjectKeeper : public Reconciler {
 
   void Invalidate() { is_known_ = false; }
 
-  [[nodiscard]] bool IsStrangeVersion(const std::optional<std::string>& version) const {
+  [[nodiscard]] bool IsUnseenVersion(const std::optional<std::string>& version) const {
     return version && (version->empty() ? stored_.has_value() : std::ranges::count(seen_versions_, *version) == 0);
   }
 

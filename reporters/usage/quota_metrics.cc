@@ -5,19 +5,22 @@ namespace {
 
 void AddQuotaFigures(const QuotaSample& quota, const Labels& labels, Exposition& out) {
   out.Add("quota_ceiling", "The run-time ceiling", labels, quota.ceiling);
-  out.Add("quota_requested", "The requests of its subtree's pods", labels, quota.requested);
-  out.Add("quota_used", "The measured use of its subtree's pods", labels, quota.used);
+  out.Add("quota_requested", "The requests of the pods in the quota and its descendants", labels, quota.requested);
+  out.Add("quota_used", "The measured use of the pods in the quota and its descendants", labels, quota.used);
   if (quota.declared_overhead != Use::Zero()) {
-    out.Add("quota_declared_overhead", "The overhead that its measured pods declare", labels, quota.declared_overhead);
-    out.Add("quota_measured_overhead", "Their use beyond their containers' own", labels, quota.measured_overhead);
+    out.Add("quota_declared_overhead", "The overhead that the quota's measured pods declare", labels,
+            quota.declared_overhead);
+    out.Add("quota_measured_overhead", "The measured overhead of the quota's pods", labels, quota.measured_overhead);
   }
-  out.Add("quota_cpu_seconds_total", "CPU time of its subtree's pods.", labels, quota.consumed.cpu);
-  out.Add("quota_memory_byte_seconds_total", "The working set of its subtree's pods, over time.", labels,
+  out.Add("quota_cpu_seconds_total", "CPU time of the pods in the quota and its descendants.", labels,
+          quota.consumed.cpu);
+  out.Add("quota_memory_byte_seconds_total",
+          "The working set of the pods in the quota and its descendants, summed over time.", labels,
           quota.consumed.memory);
   out.Add("quota_throttled_pods", "Pods that are throttled in over 5% of periods.", labels, quota.throttled_pods);
   out.Add("quota_capped_pods", "Pods that have a cap, or would in a dry run.", labels, quota.capped_pods);
-  out.Add("quota_fresh_nodes", "Nodes that run its pods and report.", labels, quota.fresh_nodes);
-  out.Add("quota_stale_nodes", "Nodes that run its pods and do not report.", labels, quota.stale_nodes);
+  out.Add("quota_fresh_nodes", "Nodes that run the quota's pods and report.", labels, quota.fresh_nodes);
+  out.Add("quota_stale_nodes", "Nodes that run the quota's pods and do not report.", labels, quota.stale_nodes);
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ class Guarding : public testing::Test {
  protected:
   std::optional<std::chrono::microseconds> Step(const std::optional<Quantity>& cap, const char* declared = "500m") {
     guard.Observe(file, Q(declared), Instant());
-    const std::optional<CpuMax> value = guard.Aim(cap, Q("0"), file);
+    const std::optional<CpuMax> value = guard.ValueToWrite(cap, Q("0"), file);
     if (value) file.max = *value;
     return value ? value->quota : std::nullopt;
   }
@@ -123,7 +123,7 @@ TEST(CapGuard, OurOwnFailedWritesAreNoOtherProgram) {
   for (int attempt = 0; attempt < 10; ++attempt) {
     guard.Observe(uncapped, std::nullopt, Instant(attempt * 5s));
     ASSERT_FALSE(guard.IsContended());
-    ASSERT_TRUE(guard.Aim(Quantity::Millis(250), Quantity(), uncapped));
+    ASSERT_TRUE(guard.ValueToWrite(Quantity::Millis(250), Quantity(), uncapped));
     guard.NoteFailure();
   }
 }

@@ -19,7 +19,7 @@ std::optional<Int128> ParseNanos(std::string_view text) {
 void ExpectAsRecorded(JsonView line) {
   const std::string token = line["json"].Text();
   SCOPED_TRACE(token);
-  // A bare token reaches the parser as it was spelled, and null reads as zero.
+  // A bare token reaches the parser as it was appended, and null reads as zero.
   const Result<Quantity> parsed = Quantity::Parse(line["input"].Text(token == "null" ? "0" : token));
   const std::optional<Int128> nanos = ParseNanos(line["nanos"].Text());
   ASSERT_EQ(parsed.ok(), line["valid"].Boolean() && nanos) << parsed.error();

@@ -26,7 +26,7 @@ QuotaInputs Cluster(std::int64_t pods, std::int64_t quotas) {
                                               .requests = little,
                                               .limits = little,
                                               .phase = Phase::kRunning,
-                                              .is_bound = true}));
+                                              .is_scheduled = true}));
   }
   return inputs;
 }

@@ -78,7 +78,7 @@ def test_a_watch_prints_again_on_change(node, tmp_path):
             "Burstable, because main has no memory limit; so its 20 CPUs come from the shared pool, and `available` does not move.",
             "To pin it: give main a memory limit"]),
         (pod("a", container(requests={"cpu": "1"}, cpu="2", memory="1Gi")), ["main requests less cpu than its limit", "raise the cpu request of main to 2"]),
-        (pod("a", container(cpu="1500m", memory="1Gi")), ["no whole number of CPUs", "such as 2"]),
+        (pod("a", container(cpu="1500m", memory="1Gi")), ["not a whole number of CPUs", "such as 2"]),
         (pod("a", resources={"limits": {"cpu": "2"}}), ["pod-level resources"]),
         (pod("a", container(cpu="1"), initContainers=[container("setup", cpu="3")], overhead={"cpu": "250m"}),
          ["container main 1 / 1", "init peak, if larger 3 / 3", "overhead 250m / 250m", "total 3250m / 3250m"]),

@@ -68,7 +68,7 @@ def test_an_idle_pods_share_is_lent_and_returns_without_the_aggregator(capped, a
     eventually(lambda: caps(capped), near(500, 250))
     burner.demands[capped.busy[1]] = 2
     eventually(lambda: caps(capped), near(250, 250))
-    capped.agent.logs("the budget has expired")
+    capped.agent.logs("the budget expired")
     eventually(lambda: caps(capped), [None, None])
 
 

@@ -212,6 +212,7 @@ def test_rte_takes_files_in_order_then_variables_for_what_is_empty_then_flags(tm
     assert expected.items() <= config["topologyExporter"].items()
     assert (config["topologyExporter"]["metricsTLS"]["keyFile"], config["nrtUpdater"]["hostname"]) == ("k", "flag")
     assert config["resourceMonitor"]["podSetFingerprintStatusFile"] == "/pfp"
+    assert config["global"]["verbose"] == 2
     assert 'the nearest is "nrtUpdater.noPublish"' in result.stderr
 
 

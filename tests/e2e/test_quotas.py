@@ -256,7 +256,7 @@ def opted(item, word):
         (opted(namespace("a"), "cpu"), "annotate a quota in it"),
         (opted(tenant("tenant-root", "a", {"cpu": "1"}), "cpu"), "on its Namespace"),
         (opted(resource_quota("tenant-a", "tenant-quota", {"cpu": "1"}), "cpu"), "on its Namespace"),
-        (namespace("tenant-root", labels={ENFORCE: "cpu"}), "only an annotation counts"),
+        (namespace("tenant-root", labels={ENFORCE: "cpu"}), "must be an annotation"),
         (opted(resource_quota("a", "q", {"limits.cpu": "1"}), " cpu "), None),
         (opted(namespace("tenant-root"), "cpu, inherited"), None),
     ],

@@ -87,8 +87,8 @@ class TopologyManager {
     if (!hint) {
       const bool needs_one = config_.topology_policy == "single-numa-node";
       Refuse(who + " needs " + Describe(asks) +
-                 (needs_one ? " in one zone" : " in as few zones as each could ever fit in, and the same for all") +
-                 " (" + config_.topology_policy + ')',
+                 (needs_one ? " in one zone" : " in the same zones, using the fewest zones possible for each") + " (" +
+                 config_.topology_policy + ')',
              asks);
     }
     return hint;
