@@ -35,6 +35,15 @@ def test_wide_tables_match_their_golden_files_and_yaml_matches_json(command):
     assert yaml.safe_load(answer(command, "-o", "yaml", *DEMO)) == json.loads(answer(command, "-o", "json", *DEMO))
 
 
+@pytest.mark.parametrize("text", ["\U0001f600", "k" * 1100, "a\ufffe\x85\u2028\x7f\ufeff", "no", "0o17", "1e3", "1:30", "~", " a: #b\n"], ids=lambda text: ascii(text[:5]))
+def test_any_text_comes_back_whole_through_libyaml(node, text):
+    node.objects.append(resource_quota("default", text, {f"requests.example.com/{text}": "1"}))
+    as_yaml, as_json = (answer("quotas", "-o", output, "--sample=0s", *node.one_shot_flags()) for output in ("yaml", "json"))
+    (quota,) = json.loads(as_json)["quotas"]
+    assert quota["name"] == text and f"requests.example.com/{text}" in quota["resources"]
+    assert yaml.load(as_yaml, yaml.CSafeLoader) == json.loads(as_json)
+
+
 def test_a_namespace_narrows_pods_and_quotas():
     assert [line.split()[0] for line in answer("pods", "-n", "batch", *DEMO).splitlines()] == ["NAME", "burner-a", "burner-b"]
     assert [quota["id"] for quota in json.loads(answer("quotas", "-n", "demo", "-o", "json", *DEMO))["quotas"]] == ["ResourceQuota/demo/team"]

@@ -67,6 +67,14 @@ def test_objects_can_be_laid_over_a_capture():
     assert "inert-key" in codes(binary.dump("--from", TOP / "tests/data/mixed-node.tar.gz", "--objects", "-", input=tight))
 
 
+def test_a_capture_keeps_numbers_as_numbers(node, tmp_path):
+    node.objects.append(resource_quota("default", "team", {"cpu": 1.5, "pods": 10, "memory": "1.5"}))
+    with tarfile.open(capture(tmp_path, *node.one_shot_flags(), "--sample=0s")) as archive:
+        (member,) = [name for name in archive.getnames() if name.endswith("objects.json")]
+        items = json.load(archive.extractfile(member))["items"]
+    assert [item["spec"]["hard"] for item in items if item["kind"] == "ResourceQuota"] == [{"cpu": 1.5, "pods": 10, "memory": "1.5"}]
+
+
 def archive_of(path, *entries):
     with tarfile.open(path, "w:gz") as archive:
         for name, kind, content in entries:

@@ -117,6 +117,28 @@ def test_a_system_installed_later_is_picked_up_and_a_clash_adds_the_kind(api, sp
     eventually(names, ["team"])
 
 
+@pytest.mark.parametrize("damage, cause", [
+    ({"metadata": {"annotations": {"quota.scheduling.koordinator.sh/shared-weight": "oops"}}}, "shared-weight"),
+    ({"spec": {"min": {"cpu": "-1"}}}, "spec.min"),
+])
+def test_a_malformed_quota_keeps_its_object_and_is_unsound_until_it_is_mended(api, space, aggregator, damage, cause):
+    def unsound():
+        (condition,) = [each for each in api.usage(space, space)["conditions"] if each["type"] == "Unsound"]
+        return condition["status"], cause in condition["message"]
+
+    sound = elastic_quota(space, {"cpu": "2"}, {"cpu": "1"}, namespace=space, annotations={"shared-weight": '{"cpu": "2"}'})
+    api.ensure(KOORDINATOR_CRD, sound)
+    eventually(unsound, ("False", False))
+    path = f"{OWN}/namespaces/{space}/quotausages/{space}"
+    uid = api.get(path)["metadata"]["uid"]
+
+    api.patch(path_of(sound), damage)
+    eventually(unsound, ("True", True))
+    api.patch(path_of(sound), sound)
+    eventually(unsound, ("False", False))
+    assert api.get(path)["metadata"]["uid"] == uid
+
+
 def test_an_edited_or_deleted_object_is_restored(api, space, aggregator):
     api.create(resource_quota(space, "team", {"cpu": "1"}))
     path = f"{OWN}/namespaces/{space}/quotausages/team"

@@ -1,5 +1,7 @@
 """Real use of real cgroups: by the BPF sampler on version 2, and by per-CPU counters on version 1."""
 
+import json
+
 import pytest
 
 from harness import amount, named
@@ -36,6 +38,15 @@ def test_one_loop_in_each_zone_splits_evenly(empty):
     cpus, in_zone_1 = measure(empty, f"taskset 0f {LOOP} & taskset f0 {LOOP}")
     assert cpus == pytest.approx(0.5, rel=0.05)
     assert in_zone_1 == pytest.approx(0.5, abs=0.1)
+
+
+def test_libcgroup_finds_the_hosts_cgroups_wherever_a_container_has_them(empty):
+    empty.launch(pod("idle"))
+    mounts = "mkdir -p /run/host/elsewhere && mount --rbind /sys/fs/cgroup /run/host/elsewhere"
+    dump = "nodeledger --dump --sample=0s --root=/run/host"
+    sys = "mkdir -p /run/host/sys /run/host/var && mount --bind /sys /run/host/sys && mount --rbind /var /run/host/var"
+    ledger = json.loads(empty.ssh(f"unshare --mount sh -c '{sys} && {mounts} && test ! -e /run/host/sys/fs/cgroup/kubepods.slice && {dump}'"))
+    assert amount(named(ledger["pods"], "idle")["usage"]["memory"]) > 0
 
 
 def test_the_daemonset_publishes_and_measures_through_mounts_that_it_cannot_write(empty):
