@@ -1,6 +1,7 @@
 #include "accounting/enforcement/inherited.h"
 
 #include <algorithm>
+#include <set>
 
 namespace nodeledger {
 namespace {

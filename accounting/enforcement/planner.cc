@@ -1,6 +1,7 @@
 #include "accounting/enforcement/planner.h"
 
 #include <algorithm>
+#include <set>
 
 #include "accounting/enforcement/division.h"
 
