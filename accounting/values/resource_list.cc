@@ -4,6 +4,18 @@
 #include <array>
 
 namespace nodeledger {
+namespace {
+
+// Most lists are short, and their names differ in length. A scan then compares the characters of just one name.
+template <typename Entries>
+auto FindEntry(Entries& entries, std::string_view name) {
+  constexpr std::size_t kLongestScanned = 8;
+  if (entries.size() <= kLongestScanned) return std::ranges::find(entries, name, &ResourceList::Entry::name);
+  const auto entry = std::ranges::lower_bound(entries, name, {}, &ResourceList::Entry::name);
+  return entry != entries.end() && entry->name == name ? entry : entries.end();
+}
+
+}  // namespace
 
 std::string HugePagesName(std::uint64_t page_bytes) { return "hugepages-" + Quantity::Bytes(page_bytes).ToString(); }
 
@@ -38,14 +50,13 @@ ResourceList::ResourceList(std::initializer_list<Entry> entries) {
 }
 
 std::optional<Quantity> ResourceList::Find(std::string_view name) const {
-  const auto entry = std::ranges::lower_bound(entries_, name, {}, &Entry::name);
-  return entry != entries_.end() && entry->name == name ? std::optional(entry->amount) : std::nullopt;
+  const auto entry = FindEntry(entries_, name);
+  return entry == entries_.end() ? std::nullopt : std::optional(entry->amount);
 }
 
 Quantity& ResourceList::operator[](std::string_view name) {
-  auto entry = std::ranges::lower_bound(entries_, name, {}, &Entry::name);
-  if (entry == entries_.end() || entry->name != name) entry = entries_.insert(entry, {std::string(name), {}});
-  return entry->amount;
+  if (const auto entry = FindEntry(entries_, name); entry != entries_.end()) return entry->amount;
+  return entries_.insert(std::ranges::lower_bound(entries_, name, {}, &Entry::name), {std::string(name), {}})->amount;
 }
 
 ResourceList& ResourceList::operator+=(const ResourceList& other) {
