@@ -192,6 +192,15 @@ bool IsListOutdated(const KubeletState& kubelet, const std::vector<Holding>& hol
          });
 }
 
+// True if a checkpoint changed during the List call, unless the reply already shows just what the checkpoints now hold.
+// That exception is common, because the kubelet changes its state before it writes each of its checkpoints.
+bool NeedsAnotherList(const KubeletState& kubelet, const std::vector<Holding>& holdings) {
+  if (!kubelet.checkpoints_changed_during_list) return false;
+  if (!kubelet.cpu_checkpoint || !kubelet.memory_checkpoint || !kubelet.checkpoint_errors.empty()) return true;
+  return std::ranges::any_of(
+      holdings, [](const Holding& holding) { return holding.holder.listed != holding.holder.checkpointed; });
+}
+
 // Since when the kubelet's sources have been torn, that is, read in the middle of a change. Empty if they are not.
 std::optional<Instant> TornSince(const Snapshot& snapshot, const Holdings& holdings, const HoldingHistory& earlier) {
   const KubeletState& kubelet = snapshot.kubelet;
@@ -232,7 +241,7 @@ Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& histo
   holdings.cpus |= holdings.ownerless_cpus;
   holdings.memory = HeldMemory(kubelet, holdings.pods);
   holdings.history.torn_since = TornSince(snapshot, holdings, history);
-  holdings.unsettled = holdings.unsettled || holdings.history.torn_since || kubelet.checkpoints_changed_during_list;
+  holdings.unsettled = holdings.unsettled || holdings.history.torn_since || NeedsAnotherList(kubelet, holdings.pods);
   return holdings;
 }
 

@@ -53,6 +53,23 @@ TEST(Holdings, ADeletedPodThatHoldsNothingIsLookedForAgainWhileItIsListed) {
   EXPECT_FALSE(scans.At(11s, node).scan->holdings.unsettled);
 }
 
+TEST(Holdings, AListThatACheckpointOvertookIsRepeatedUnlessTheyAgree) {
+  const auto is_repeated = [](Snapshot node) {
+    node.kubelet.checkpoints_changed_during_list = true;
+    return Scans().At(0s, node).scan->holdings.unsettled;
+  };
+  Snapshot node = EmptyNode();
+  AddPod(node, RunningPod("a"));
+  List(node, "a", {4, 5});
+  Snapshot grown = node;
+  Checkpoint(node, "a", {4, 5});
+  Checkpoint(grown, "a", {4, 5, 6});
+  EXPECT_FALSE(is_repeated(node));
+  EXPECT_TRUE(is_repeated(grown));
+  node.kubelet.checkpoint_errors = {"unreadable"};
+  EXPECT_TRUE(is_repeated(node));
+}
+
 TEST(Holdings, ADeletedPodHoldsWhileTheKubeletStillListsIt) {
   Scans scans;
   scans.At(0s, Running());
