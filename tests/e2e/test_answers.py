@@ -40,7 +40,7 @@ def test_any_text_comes_back_whole_through_libyaml(node, text):
     node.objects.append(resource_quota("default", text, {f"requests.example.com/{text}": "1"}))
     as_yaml, as_json = (answer("quotas", "-o", output, "--sample=0s", *node.one_shot_flags()) for output in ("yaml", "json"))
     (quota,) = json.loads(as_json)["quotas"]
-    assert quota["name"] == text and f"requests.example.com/{text}" in quota["resources"]
+    assert quota["id"] == f"ResourceQuota/default/{text}" and f"requests.example.com/{text}" in quota["resources"]
     assert yaml.load(as_yaml, yaml.CSafeLoader) == json.loads(as_json)
 
 
