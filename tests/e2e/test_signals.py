@@ -124,7 +124,7 @@ def test_a_system_installed_later_is_picked_up_and_a_clash_adds_the_kind(api, sp
 def test_a_malformed_quota_keeps_its_object_and_is_unsound_until_it_is_mended(api, space, aggregator, damage, cause):
     def unsound():
         (condition,) = [each for each in api.usage(space, space)["conditions"] if each["type"] == "Unsound"]
-        return condition["status"], cause in condition["message"]
+        return condition["status"], "invalid-object" in condition["message"]
 
     sound = elastic_quota(space, {"cpu": "2"}, {"cpu": "1"}, namespace=space, annotations={"shared-weight": '{"cpu": "2"}'})
     api.ensure(KOORDINATOR_CRD, sound)
@@ -134,6 +134,7 @@ def test_a_malformed_quota_keeps_its_object_and_is_unsound_until_it_is_mended(ap
 
     api.patch(path_of(sound), damage)
     eventually(unsound, ("True", True))
+    assert re.search(f"invalid-object ElasticQuota/{space}/{space}: .*{cause}", aggregator.log)
     api.patch(path_of(sound), sound)
     eventually(unsound, ("False", False))
     assert api.get(path)["metadata"]["uid"] == uid
