@@ -91,7 +91,8 @@ std::vector<std::pair<std::string, JsonView>> JsonView::Members() const {
   if (std::ranges::adjacent_find(members, std::greater_equal(), name) == members.end()) return members;
   std::ranges::reverse(members);
   std::ranges::stable_sort(members, {}, name);
-  members.erase(std::ranges::unique(members, {}, name).begin(), members.end());
+  const auto has_same_name = [](const auto& a, const auto& b) { return a.first == b.first; };
+  members.erase(std::unique(members.begin(), members.end(), has_same_name), members.end());
   return members;
 }
 

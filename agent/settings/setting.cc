@@ -37,7 +37,8 @@ const Setting* Find(const Settings& settings, std::string_view key) {
 
 Settings Effective(Settings settings) {
   std::ranges::stable_sort(settings, {}, [](const Setting& setting) { return std::tie(setting.key, setting.rank); });
-  settings.erase(std::ranges::unique(settings, {}, &Setting::key).begin(), settings.end());
+  const auto has_same_key = [](const Setting& a, const Setting& b) { return a.key == b.key; };
+  settings.erase(std::unique(settings.begin(), settings.end(), has_same_key), settings.end());
   return settings;
 }
 
