@@ -91,10 +91,10 @@ void ReadRteFiles(Translator& rte) {
 std::string EncodeRteFile(const Translator& rte) {
   JsonOutput file = JsonOutput::Object();
   for (const PeerFlag& flag : ResourceTopologyExporter().flags) {
-    const std::vector<std::string_view> path = Split(flag.file_key, '.');
+    std::vector<std::string_view> path = Split(flag.file_key, '.');
     if (path.empty()) continue;
     JsonOutput value = JsonOfFlag(flag, rte[flag.name].text);
-    for (auto key = path.rbegin(); key != path.rend(); ++key) value = JsonOutput::Object().Set(*key, std::move(value));
+    for (; !path.empty(); path.pop_back()) value = JsonOutput::Object().Set(path.back(), std::move(value));
     file.Merge(value);
   }
   return ToYaml(file);

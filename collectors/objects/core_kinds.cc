@@ -34,8 +34,8 @@ void AddOwnPod(std::shared_ptr<const OwnPod> own, StoreContents& contents) {  //
 
 void AddNode(std::shared_ptr<const Node> node, StoreContents& contents) { contents.nodes.push_back(std::move(node)); }
 
-void AddNamespace(std::shared_ptr<const Namespace> space,
-                  StoreContents& contents) {  // NOLINT(*-unnecessary-value-param)
+// NOLINTNEXTLINE(*-unnecessary-value-param): StoreAs fixes the signature
+void AddNamespace(std::shared_ptr<const Namespace> space, StoreContents& contents) {
   contents.cluster.quotas.namespaces[space->name] = *space;
 }
 
