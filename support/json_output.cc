@@ -34,14 +34,31 @@ std::size_t SignificantDigits(std::string_view number) {
   return first == std::string::npos ? 0 : digits.find_last_not_of('0') + 1 - first;
 }
 
-JsonOutput CopyOfLiteral(const std::string& text) {
+Tree TreeOfLiteral(const std::string& text) {
   if (text == "true" || text == "false") return text == "true";
   if (const auto integer = ParseNumber<std::int64_t>(text)) return *integer;
   if (const auto count = ParseNumber<std::uint64_t>(text)) return *count;
   const std::optional<double> number = ParseNumber<double>(text);
   const bool is_exact = number && std::fpclassify(*number) != FP_SUBNORMAL &&
                         SignificantDigits(text) <= std::numeric_limits<double>::digits10;
-  return is_exact ? JsonOutput(*number) : JsonOutput(text);
+  return is_exact ? Tree(*number) : Tree(text);
+}
+
+Tree TreeOf(JsonView value) {
+  if (!value) return nullptr;
+  if (value.IsObject()) {
+    const auto members = value.Members();
+    Tree::object_t object;
+    object.reserve(members.size());
+    for (const auto& [key, member] : members) object.emplace_back(key, TreeOf(member));
+    return object;
+  }
+  if (value.IsArray()) {
+    Tree::array_t array;
+    for (const JsonView item : value.Items()) array.push_back(TreeOf(item));
+    return array;
+  }
+  return value.IsString() ? Tree(value.Text()) : TreeOfLiteral(value.Text());
 }
 
 }  // namespace
@@ -69,10 +86,9 @@ JsonOutput JsonOutput::Array() {
 }
 
 JsonOutput JsonOutput::CopyOf(JsonView value) {
-  if (!value) return {};
-  if (value.IsObject()) return ObjectOf(value.Members(), CopyOf);
-  if (value.IsArray()) return ArrayOf(value.Items(), CopyOf);
-  return value.IsString() ? JsonOutput(value.Text()) : CopyOfLiteral(value.Text());
+  JsonOutput copy;
+  *copy.tree_ = TreeOf(value);
+  return copy;
 }
 
 JsonOutput& JsonOutput::Set(std::string_view key, JsonOutput value) & {
