@@ -45,6 +45,16 @@ void AddLastingFindings(Ledger& ledger, const History& earlier, Duration persist
   }
 }
 
+// A jump lasts for one window, so these findings cannot wait like the other findings about pods.
+void AddCounterFindings(Ledger& ledger) {
+  for (const PodEntry& entry : ledger.pods) {
+    if (!entry.has_counter_jumped) continue;
+    ledger.findings.push_back({Severity::kWarning, "counter-jump", entry.Subject(),
+                               "the kernel's count of the pod's CPU time fell, or rose faster than this node's CPUs "
+                               "allow; that reading is not counted"});
+  }
+}
+
 void AddEnforcement(Ledger& ledger, const SparingRules& rules) {
   const NodeEnforcement& node = ledger.measurements->enforcement;
   if (!node.health)
@@ -104,6 +114,7 @@ Ledger BuildLedger(std::shared_ptr<const ZoneLedger> scan, std::shared_ptr<const
   ledger.runtime_classes = SummariseRuntimeClasses(ledger.pods, ledger.history.overhead_peaks);
   AddEnforcement(ledger, settings.sparing);
   AddLastingFindings(ledger, history, settings.persistence);
+  AddCounterFindings(ledger);
   if (measured.quotas) AddQuotas(ledger, *measured.quotas);
   std::ranges::sort(ledger.findings);
   return ledger;

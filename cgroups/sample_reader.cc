@@ -57,8 +57,12 @@ int SampleReader::Folders::operator[](Controller controller) {
 }
 
 std::optional<std::string_view> SampleReader::Text(int folder, const char* file) {
-  const UniqueFd fd(folder < 0 ? -1 : openat(folder, file, O_RDONLY | O_CLOEXEC));
-  if (!fd) return std::nullopt;
+  if (folder < 0) return std::nullopt;
+  const UniqueFd fd(openat(folder, file, O_RDONLY | O_CLOEXEC));
+  if (!fd) {
+    ThrowIfExhausted(file);
+    return std::nullopt;
+  }
   while (true) {
     // The kernel generates each of these files in one piece, so a read that does not fill the buffer is complete.
     const ssize_t size = pread(fd.get(), buffer_.data(), buffer_.size(), 0);
@@ -163,7 +167,12 @@ std::optional<CgroupSample> SampleReader::Read(const std::string& path, const Cg
                           : folders[kCpuController] >= 0 ? kCpuController
                                                          : kMemoryController;
   struct stat status {};
-  if (fstat(folders[main], &status) != 0) return std::nullopt;
+  if (fstat(folders[main], &status) != 0) {
+    // A cgroup that we may not open still exists. Leaving it out would make it look new once we can read it.
+    subfolders.clear();
+    const auto has_it = [&path](const UniqueFd& mount) { return faccessat(mount.get(), path.c_str(), F_OK, 0) == 0; };
+    return std::ranges::any_of(mount_fds_, has_it) ? std::optional(CgroupSample{.path = path}) : std::nullopt;
+  }
   subfolders = status.st_nlink == kLinksOfLeaf ? std::vector<std::string>() : ListSubfolders(folders[main], "");
 
   CgroupSample sample{.path = path, .inode = status.st_ino};

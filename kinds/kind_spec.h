@@ -56,6 +56,7 @@ struct KindSpec {
   PodName (*quota_name)(const PodName& object) = nullptr;
   bool needs_all_nodes = false;        // this kind's quotas depend on the cluster's allocatable
   const KindSpec* alias_of = nullptr;  // if set, objects of this kind stand for objects of that kind
+  bool replays_changes = true;         // false if a watch of this kind omits changes from before it was opened
 
   // Such as "v1" or "node.k8s.io/v1", in the preferred version.
   [[nodiscard]] std::string ApiVersion() const;

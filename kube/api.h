@@ -20,6 +20,7 @@ struct Collection {
   std::string path;                      // such as /api/v1/pods
   std::string field_selector;            // if empty, the collection is assumed to be large, and is listed in pages
   std::vector<std::string> other_paths;  // other API versions, tried in order if `path` is not served
+  bool replays_changes = true;           // a watch from an earlier resourceVersion delivers all that happened since
 };
 
 // "field=value", with the value escaped as field selectors need.
@@ -61,6 +62,8 @@ class Api : public Writer {
   // Lists page by page, at a resourceVersion no older than `version`: "0" accepts any, and "" asks for the newest.
   // Returns the list's resourceVersion.
   virtual std::string List(const Collection& collection, std::string version, const ListHandler& handler) = 0;
+  // The newest resourceVersion of the server's store. It reads one object of the collection at most.
+  virtual std::string NewestVersion(const Collection& collection) = 0;
   // Watches from the resourceVersion `version`. Returns when the server ends the watch, or after a long silence. An
   // ERROR event is thrown as an ApiError with the event's status code.
   virtual void Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) = 0;
@@ -74,5 +77,13 @@ std::optional<JsonDocument> FindObject(Api& api, const std::string& path);
 // Lists the collection in the first of its API versions that the server serves, and sets `collection.path` to that API
 // version's path. `version` and the result are resourceVersions, as in Api::List.
 std::string ListServedVersion(Api& api, Collection& collection, const std::string& version, const ListHandler& handler);
+
+// Lists the newest state of a collection, and returns what `decode` makes of each object.
+template <typename Decode>
+auto ListAs(Api& api, const Collection& collection, const Decode& decode) {
+  std::vector<std::invoke_result_t<Decode, JsonView>> items;
+  api.List(collection, "", {[&items] { items.clear(); }, [&](JsonView object) { items.push_back(decode(object)); }});
+  return items;
+}
 
 }  // namespace nodeledger::kube

@@ -76,6 +76,8 @@ HttpResponse ApiClient::Exchange(HttpRequest request) {
   } catch (const std::runtime_error& error) {
     throw ApiError(kUnauthorized, error.what());
   }
+  // A credential plugin can take a minute, so ask only now.
+  if (!policy_.may_send()) throw ApiError(kNoResponse, "this process no longer holds the Lease");
   try {
     HttpResponse response = http_.Send(request, stop_);
     if (!request.stream) cluster_.NoteReachable(true);
@@ -160,7 +162,10 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
   std::string next_page;
   for (int restarts = 0;;) {
     if (next_page.empty()) handler.begin();
-    std::string url = Query(collection) + "limit=500";
+    // A limit can make the API server pass over its cache and scan etcd. So leave it out where the list is small, and
+    // the cache is new enough.
+    std::string url =
+        Query(collection) + (collection.field_selector.empty() || version.empty() ? "limit=500" : "limit=0");
     if (!next_page.empty()) {
       url += "&continue=" + UrlEncode(next_page);
     } else if (!version.empty()) {
@@ -169,7 +174,7 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
       url += "&resourceVersionMatch=NotOlderThan&resourceVersion=" + UrlEncode(version);
     }
     try {
-      const std::string body = Send({.url = url});
+      const std::string body = Send({.url = url, .accepts_gzip = true});
       std::string listed = Decoding([&] {
         const JsonDocument rest = ParseJsonList(body, [&](JsonView item, JsonView /*list*/) { handler.item(item); });
         const JsonView metadata = rest.root().Require("metadata");
@@ -184,6 +189,12 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
       version.clear();
     }
   }
+}
+
+std::string ApiClient::NewestVersion(const Collection& collection) {
+  // Without the field selector, the server can stop at the first object.
+  const JsonDocument list = Get(collection.path + "?limit=1");
+  return Decoding([&list] { return list.root().Require("metadata")["resourceVersion"].Text(); });
 }
 
 void ApiClient::Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) {

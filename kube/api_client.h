@@ -18,7 +18,8 @@ struct RetryPolicy {
   // Wait and retry, up to ten times, when an overloaded server sends Retry-After. Control loops should leave this off:
   // they have their own backoff, and will have newer data to write by the time they retry.
   bool retries_overload = false;
-  std::chrono::seconds timeout{15};  // for a request about one object
+  std::chrono::seconds timeout{15};                      // for a request about one object
+  std::function<bool()> may_send = [] { return true; };  // asked at the last moment before each request
 };
 
 // One connection to the API server, for one thread. Every call throws ApiError, and ends early on a stop request.
@@ -26,7 +27,7 @@ struct RetryPolicy {
 class ApiClient final : public Api {
  public:
   ApiClient(Cluster& cluster, std::stop_token stop, RetryPolicy policy = {})
-      : cluster_(cluster), stop_(std::move(stop)), policy_(policy) {}
+      : cluster_(cluster), stop_(std::move(stop)), policy_(std::move(policy)) {}
 
   JsonDocument Get(const std::string& path) override;
   JsonDocument Create(const std::string& collection_path, const std::string& object) override;
@@ -39,6 +40,7 @@ class ApiClient final : public Api {
   // exist or the precondition fails.
   bool DeleteIfThere(const std::string& path, const std::string& version = "");
   std::string List(const Collection& collection, std::string version, const ListHandler& handler) override;
+  std::string NewestVersion(const Collection& collection) override;
   void Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) override;
   [[nodiscard]] std::size_t last_reply_size() const override { return last_reply_size_; }
 

@@ -16,6 +16,7 @@ enum HttpStatus : long {
   kGone = 410,
   kTooManyRequests = 429,
   kFirstServerError = 500,
+  kUnavailable = 503,
 };
 
 // A request that failed, whether the server refused it or was never reached.

@@ -12,6 +12,7 @@ Duration Backoff::After(const ApiError& error, Instant now) {
   if (afresh) first_failure_ = now;
   Duration cap = error.IsOverload() ? 30s : 5s;
   if (error.status() == kForbidden) cap = std::clamp<Duration>((now - first_failure_) / 10, 5s, 50s);
+  if (error.status() == kNotFound) cap = std::clamp<Duration>((now - first_failure_) / 10, 5s, 30s);
   step_ = afresh ? 400ms : std::min(2 * step_, cap);
   const Duration jitter(std::uniform_int_distribution<Duration::rep>(0, step_.count())(random_));
   return std::max<Duration>(step_ + jitter, error.retry_after());

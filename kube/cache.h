@@ -103,7 +103,10 @@ class Cache final : public Store {
   }
 
   void Watching() override {
-    Update([this] { return std::exchange(health_.error, std::nullopt).has_value(); });
+    Update([this] {
+      MarkAnswered();
+      return std::exchange(health_.error, std::nullopt).has_value();
+    });
   }
 
   void Failed(const ApiError& error) override {

@@ -7,6 +7,7 @@
 
 #include "kube/cluster.h"
 #include "kube/lease.h"
+#include "kube/tenure.h"
 
 namespace nodeledger::kube {
 
@@ -27,8 +28,8 @@ class ServerClock {
 
 struct Candidate {
   Lease::Claim claim;
-  // Runs on its own thread for one term as leader. The stop is requested before another candidate can take the Lease.
-  std::function<void(const std::stop_token&, ServerClock)> lead;
+  // Runs on its own thread for one term as leader. The tenure ends before another candidate can take the Lease.
+  std::function<void(const Tenure&, ServerClock)> lead;
   // Called after each attempt to take or renew the Lease, with the last known holder. `status` has any request's error.
   std::function<void(const std::string& holder, const Status& status)> on_attempt;
 };

@@ -94,6 +94,7 @@ class Transfer {
     Append(headers_, "Expect:");
     Set(CURLOPT_HTTPHEADER, headers_.get());
     Set(CURLOPT_USERAGENT, "nodeledger/" NODELEDGER_VERSION);
+    if (request_.accepts_gzip) Set(CURLOPT_ACCEPT_ENCODING, "gzip");
     if (request_.method != "GET") {
       Set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
       Set(CURLOPT_POSTFIELDS, request_.body.data());

@@ -30,7 +30,8 @@ struct HttpRequest {
   std::string proxy;  // if empty, the proxy environment variables apply, except to loopback
   std::chrono::seconds timeout{30};
   std::chrono::seconds longest_silence{0};  // if set, this long without a byte ends a stream, or fails a request
-  std::size_t largest_body = 1ULL << 30U;
+  std::size_t largest_body = 1ULL << 30U;   // after decompression
+  bool accepts_gzip = false;
 
   // If set, receives the body of a 200 response instead of HttpResponse::body. It is called with an empty piece once
   // the headers have arrived, and then with each piece of the body.

@@ -12,10 +12,9 @@
 namespace nodeledger::kube {
 namespace {
 
-constexpr std::chrono::seconds kLeaseDuration(12);
-// This deadline plus the time that one last renewal attempt can take must stay below kLeaseDuration, so that a leader
-// stops before its Lease expires.
-constexpr std::chrono::seconds kRenewDeadline(7);
+constexpr std::chrono::seconds kLeaseDuration(15);
+// Shorter than kLeaseDuration, so that a leader's last requests have time to land before its Lease expires.
+constexpr std::chrono::seconds kRenewDeadline(10);
 
 }  // namespace
 
@@ -28,9 +27,9 @@ Lease::Lease(Api& api, const Clock& clock, Claim claim)
 
 Status Lease::TryToHold() {
   return Attempt([this] {
-    const Instant start = clock_.Now();
     if (!std::exchange(is_known_, false)) Read();
-    if (!IsOurs() && !holder_.empty() && clock_.Now() < expires_) return;
+    const Instant start = clock_.Now();
+    if (!IsOurs() && !holder_.empty() && start < expires_) return;
     try {
       Write(claim_.identity, kLeaseDuration);
     } catch (const ApiError& error) {
@@ -38,7 +37,7 @@ Status Lease::TryToHold() {
       throw;
     }
     is_known_ = true;
-    renewed_ = start;
+    leads_until_ = start + kRenewDeadline;
   });
 }
 
@@ -48,8 +47,6 @@ Status Lease::Release() {
     if (IsOurs()) Write("", std::chrono::seconds(1));
   });
 }
-
-bool Lease::MayLead() const { return IsOurs() && clock_.Now() - renewed_ < kRenewDeadline; }
 
 void Lease::Read() {
   try {

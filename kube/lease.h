@@ -11,7 +11,7 @@ namespace nodeledger::kube {
 // The API path of the Leases in a namespace.
 std::string LeasesIn(const std::string& ns);
 
-// One candidate's view of a Lease. The Lease expires leaseDurationSeconds (we write 12) after the candidate last saw it
+// One candidate's view of a Lease. The Lease expires leaseDurationSeconds (we write 15) after the candidate last saw it
 // change, measured on the candidate's own clock. For one thread.
 class Lease {
  public:
@@ -29,8 +29,9 @@ class Lease {
   // Gives the Lease up if it is ours, so that the next leader need not wait for it to expire.
   Status Release();
 
-  // True if the Lease is ours, and the last successful renewal began less than 7 s ago.
-  [[nodiscard]] bool MayLead() const;
+  // True if the Lease is ours, and the last successful renewal began less than 10 s ago.
+  [[nodiscard]] bool MayLead() const { return IsOurs() && clock_.Now() < leads_until_; }
+  [[nodiscard]] Instant leads_until() const { return leads_until_; }
   [[nodiscard]] const std::string& holder() const { return holder_; }
   // When the Lease was last written, by the API server's clock.
   [[nodiscard]] WallTime written() const { return written_; }
@@ -50,7 +51,7 @@ class Lease {
   std::string holder_;
   std::int64_t transitions_ = -1;
   Instant expires_;
-  Instant renewed_;
+  Instant leads_until_;
   WallTime written_;
 };
 

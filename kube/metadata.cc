@@ -12,4 +12,9 @@ std::optional<std::chrono::sys_seconds> LastWritten(JsonView object, std::string
   return latest;
 }
 
+bool IsEarlierVersion(const std::string& version, const std::string& other) {
+  const std::optional<std::uint64_t> number = ParseNumber<std::uint64_t>(version);
+  return number && number < ParseNumber<std::uint64_t>(other);
+}
+
 }  // namespace nodeledger::kube

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <optional>
+#include <string>
 
 #include "support/json.h"
 
@@ -10,5 +11,8 @@ namespace nodeledger::kube {
 // When the object, or its `subresource`, was last changed, by the API server's clock. Empty if managedFields has no
 // such time.
 std::optional<std::chrono::sys_seconds> LastWritten(JsonView object, std::string_view subresource = "");
+
+// True if resourceVersion `version` is earlier than `other`. Both must be of one kind of object.
+bool IsEarlierVersion(const std::string& version, const std::string& other);
 
 }  // namespace nodeledger::kube

@@ -30,8 +30,8 @@ class Store {
   virtual void Watching() = 0;
   virtual void Failed(const ApiError& error) = 0;
 
-  // Reopens the watch on a new connection, from the last resourceVersion. Call it if the watch seems to have gone
-  // silent. Any thread may call it.
+  // Ends the watch, and lists again on a new connection. Call it if the store seems to be wrong. Any thread may call
+  // it.
   void Reconnect() { reconnection_.Get().request_stop(); }
   // Returns a new token that Reconnect will stop. The Reflector takes one for each watch.
   std::stop_token NextReconnection() {
@@ -48,12 +48,18 @@ class Reflector {
   // `api`, `clock` and `store` must outlive the Reflector.
   Reflector(Api& api, const Clock& clock, Collection collection, Store& store);
 
-  // Lists, and then watches until the watch fails. Returns how long to wait before the next call. A failure after a
-  // stop request is not reported to the store.
+  // Lists if need be, and then watches until the watch fails. Returns how long to wait before the next call. A failure
+  // after a stop request is not reported to the store.
+  // After a cut or refused connection, a 429 or a 503, the next call resumes the watch without a list.
   Duration ListAndWatch(const std::stop_token& stop);
 
  private:
-  [[noreturn]] void Watch();
+  enum class Next : std::uint8_t { kList, kCheckThenWatch, kWatch };
+
+  void List();
+  void CheckStore();
+  void Watch();
+  Duration Recover(const ApiError& error);
 
   Api& api_;
   const Clock& clock_;
@@ -62,6 +68,8 @@ class Reflector {
   Store& store_;
   Backoff backoff_;
   std::string version_;
+  Next next_ = Next::kList;
+  std::optional<Instant> watch_opened_;  // empty unless the last request was a watch that the server accepted
   std::size_t last_watch_events_ = 0;
 };
 

@@ -52,7 +52,7 @@ void Withdrawer::DeleteAll(const std::string& kind, const kube::Collection& coll
     if (!ns.empty()) path.insert(last, "/namespaces/" + kube::UrlEncode(ns));
     if (is_ours(object)) paths[kind + ' ' + (ns.empty() ? name : ns + '/' + name)] = path;
   };
-  Try([&] { api_.List(collection, "", {[] {}, add}); });
+  Try([&] { api_.List(collection, "", {[&paths] { paths.clear(); }, add}); });
   for (const auto& [what, path] : paths) Delete(what, path);
 }
 

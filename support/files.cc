@@ -82,8 +82,14 @@ void ReplaceFile(const std::string& path, std::string_view text) {
   if (fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) ThrowErrno("cannot write " + path);
 }
 
+void ThrowIfExhausted(const std::string& path) {
+  if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) ThrowErrno("cannot open " + path);
+}
+
 UniqueFd OpenFolder(int parent, const std::string& path) {
-  return UniqueFd(openat(parent, path.empty() ? "." : path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  UniqueFd folder(openat(parent, path.empty() ? "." : path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!folder) ThrowIfExhausted(path);
+  return folder;
 }
 
 std::vector<FolderEntry> ListFolder(int parent, const std::string& path) {

@@ -30,7 +30,12 @@ std::optional<std::string> TryReadFile(const std::string& path);
 // naming the file.
 void ReplaceFile(const std::string& path, std::string_view text);
 
-// Opens `path` relative to the descriptor `parent`, which may be AT_FDCWD. Returns an invalid UniqueFd on any failure.
+// Call after a failed open. Throws std::system_error if the cause is that the process or the system has run out of
+// descriptors or memory. Such a failure says nothing about whether the file exists.
+void ThrowIfExhausted(const std::string& path);
+
+// Opens `path` relative to the descriptor `parent`, which may be AT_FDCWD. Returns an invalid UniqueFd if the folder is
+// missing or forbidden. Throws like ThrowIfExhausted.
 UniqueFd OpenFolder(int parent, const std::string& path);
 
 struct FolderEntry {
@@ -38,7 +43,7 @@ struct FolderEntry {
   bool is_folder = false;  // false for a symlink to a folder
 };
 
-// The entries, sorted by name. Empty if the folder cannot be read.
+// The entries, sorted by name. Empty if the folder is missing or forbidden. Throws like ThrowIfExhausted.
 std::vector<FolderEntry> ListFolder(int parent, const std::string& path);
 std::vector<FolderEntry> ListFolder(const std::string& path);
 std::vector<std::string> ListSubfolders(int parent, const std::string& path);

@@ -127,4 +127,13 @@ std::optional<bool> ParseBoolean(std::string_view text) {
   return std::nullopt;
 }
 
+std::string FormatAge(std::chrono::nanoseconds age) {
+  using Unit = std::pair<std::chrono::seconds, char>;
+  for (const auto& [unit, suffix] :
+       {Unit(std::chrono::days(1), 'd'), Unit(std::chrono::hours(1), 'h'), Unit(std::chrono::minutes(1), 'm')}) {
+    if (age >= 2 * unit) return std::to_string(age / unit) + suffix;
+  }
+  return std::to_string(age / std::chrono::seconds(1)) + 's';
+}
+
 }  // namespace nodeledger

@@ -42,6 +42,9 @@ std::optional<Number> ParseNumber(std::string_view text) {
 // Go's syntax, such as 500ms, 1.5s or 1m30s. Empty if malformed, negative or beyond a year.
 std::optional<std::chrono::nanoseconds> ParseDuration(std::string_view text);
 
+// In its largest unit of which there are at least two, rounded down: "90s", "2m", "47h" or "2d".
+std::string FormatAge(std::chrono::nanoseconds age);
+
 // RFC 3339, with any fraction of a second dropped.
 std::optional<std::chrono::sys_seconds> ParseTime(const std::string& text);
 

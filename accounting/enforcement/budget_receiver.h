@@ -8,7 +8,8 @@ namespace nodeledger {
 class BudgetReceiver {
  public:
   // Call with the NodeUsage's current budget. The first budget seen could be arbitrarily old, so it is ignored until
-  // the aggregator renews it.
+  // the aggregator renews it. A budget with a lower serial than the one in force is ignored too.
+  // Serials start again after etcd is restored, so a lower one counts once the budget in force has expired.
   void Receive(const IssuedBudget& issued, Instant now);
   // Drops the budget if its lifetime is over. True if that budget had pods.
   bool Expire(Instant now);

@@ -53,7 +53,9 @@ void Measure(PodEntry& entry, const PodCgroup& cgroup, const UsageWindow& usage,
   const CgroupPass* earlier = usage.earlier.get();
   const CgroupPass& later = *usage.later;
   const bool existed = earlier != nullptr && earlier->pods.contains(entry.kubelet_uid);
-  const PodWindow window = PodWindow::Of(existed ? &earlier->pods.at(entry.kubelet_uid) : nullptr, cgroup);
+  PodWindow window = PodWindow::Of(existed ? &earlier->pods.at(entry.kubelet_uid) : nullptr, cgroup);
+  entry.has_counter_jumped = window.HasCounterJumped(CpuCountOf(topology));
+  if (entry.has_counter_jumped) window = PodWindow::Of(nullptr, cgroup);
 
   if (!entry.qos) entry.qos = cgroup.qos;
   entry.runs_outside_its_cgroup =

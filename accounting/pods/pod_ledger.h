@@ -38,6 +38,7 @@ struct PodEntry {
 
   Measured measured;
   bool is_new = false;               // its cgroup appeared during the window, so sums over pods leave its CPU use out
+  bool has_counter_jumped = false;   // see PodWindow::HasCounterJumped; the pod's rates are then unknown
   std::optional<Duration> cpu_time;  // since the pod began
   std::optional<std::uint64_t> oom_kills;
   Result<CpuSplit> cpu_split;

@@ -46,8 +46,11 @@ struct NodeUsage {
   Result<NodeReport> report;
   IssuedBudget issued;
   std::optional<WallTime> issued_at;
+  std::string version;  // the resourceVersion
 
-  bool operator==(const NodeUsage& other) const { return revision == other.revision && issued == other.issued; }
+  bool operator==(const NodeUsage& other) const {
+    return version == other.version && revision == other.revision && issued == other.issued;
+  }
 };
 
 struct ClusterSnapshot {

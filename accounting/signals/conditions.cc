@@ -34,7 +34,8 @@ bool IsAbove(const QuotaUse& use, int percent) {
 }
 
 bool IsIdle(const Load& load, int percent, Quantity idle) {
-  return load.used && load.reserved >= idle * 10 && load.used->nanos() * 100 / percent < load.reserved.nanos();
+  return load.IsUnderQuota() && load.used && load.reserved >= idle * 10 &&
+         load.used->nanos() * 100 / percent < load.reserved.nanos();
 }
 
 // Whether each signal should hold now, before any hold time. Empty where the data is not enough to decide.
@@ -42,7 +43,8 @@ std::array<std::optional<bool>, kSignalCount> Wanted(const Conditions& now, cons
   std::array<std::optional<bool>, kSignalCount> wanted;
   wanted[kStale] = use.stale_nodes > 0;
   wanted[kUnsound] = !use.unsound.empty();
-  if (!use.cpu.used || !use.memory.used) return wanted;
+  const auto is_unknown = [](const Load& load) { return load.IsUnderQuota() && !load.used; };
+  if (use.is_unreadable || is_unknown(use.cpu) || is_unknown(use.memory)) return wanted;
   const bool is_over = IsAbove(use, kOver.For(now[kOverCeiling]));
   wanted[kOverCeiling] = is_over;
   wanted[kNearCeiling] = !is_over && now[kOverCeiling].holds != true && IsAbove(use, kNear.For(now[kNearCeiling]));
@@ -110,14 +112,20 @@ const char* StateOf(const Conditions& conditions) {
   return conditions[kOverCeiling].holds.has_value() ? "OK" : "Unknown";
 }
 
-const char* SummaryResource(const QuotaUse& use) {
-  if (!use.memory.ceiling) return kCpu;
-  if (!use.cpu.ceiling) return kMemory;
+const char* SummaryResource(const QuotaUse& use, const Conditions& conditions) {
+  if (!use.memory.IsUnderQuota()) return kCpu;
+  if (!use.cpu.IsUnderQuota()) return kMemory;
   for (const int percent : {kOver.ends_percent, kNear.ends_percent}) {
     if (IsAbove(use.cpu, percent, kIdleCpu)) return kCpu;
     if (IsAbove(use.memory, percent, kIdleMemory)) return kMemory;
   }
-  return kCpu;
+  if (conditions[kUnderused].holds == true) {
+    for (const int percent : {kIdle.begins_percent, kIdle.ends_percent}) {
+      if (IsIdle(use.cpu, percent, kIdleCpu)) return kCpu;
+      if (IsIdle(use.memory, percent, kIdleMemory)) return kMemory;
+    }
+  }
+  return use.cpu.ceiling || !use.memory.ceiling ? kCpu : kMemory;
 }
 
 std::string Explain(Signal signal, const QuotaUse& use) {
@@ -127,8 +135,8 @@ std::string Explain(Signal signal, const QuotaUse& use) {
     return std::to_string(use.stale_nodes) + " of the " + std::to_string(use.stale_nodes + use.fresh_nodes) +
            " nodes that run its pods do not report";
   }
-  return std::string_view(SummaryResource(use)) == kCpu ? AgainstCeiling(kCpu, use.cpu)
-                                                        : AgainstCeiling(kMemory, use.memory);
+  return std::string_view(SummaryResource(use, {})) == kCpu ? AgainstCeiling(kCpu, use.cpu)
+                                                            : AgainstCeiling(kMemory, use.memory);
 }
 
 }  // namespace nodeledger

@@ -49,8 +49,8 @@ const char* StateOf(const Conditions& conditions);
 // The figures behind a signal, in words.
 std::string Explain(Signal signal, const QuotaUse& use);
 
-// The resource that a one-line summary shows. That is CPU, unless only memory has a ceiling, or memory is near or over
-// its ceiling and CPU is in a better state.
-const char* SummaryResource(const QuotaUse& use);
+// The resource that a one-line summary shows: the one that causes the state. Otherwise it is CPU, unless only memory
+// has a ceiling.
+const char* SummaryResource(const QuotaUse& use, const Conditions& conditions);
 
 }  // namespace nodeledger

@@ -15,7 +15,7 @@ bool HasEnded(const PodReading& reading) { return !reading.use.cpu && !reading.u
 
 }  // namespace
 
-void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window) {
+void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window, std::optional<std::size_t> cpus) {
   const auto [known, is_first] = pods_.try_emplace(entry.pod->uid);
   Metered& pod = known->second;
   PodReading& reading = pod.reading;
@@ -24,9 +24,9 @@ void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window) {
 
   if (entry.enforcement != PodEnforcement()) reading.enforcement = std::make_shared<PodEnforcement>(entry.enforcement);
 
-  Duration spent{};
-  if (entry.cpu_time && pod.cpu_time) spent = std::max(Duration(), *entry.cpu_time - *pod.cpu_time);
-  if (entry.cpu_time && is_first && entry.is_new) {
+  Duration spent =
+      entry.cpu_time ? pod.cpu_time.Advance(*entry.cpu_time, entry.measured.sample->taken, cpus) : Duration();
+  if (entry.cpu_time && is_first && entry.is_new && IsPossibleCpuTime(*entry.cpu_time, window, cpus)) {
     // The cgroup was created during the window, so all its CPU time belongs to the window.
     spent = *entry.cpu_time;
     reading.use.cpu = Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / window.count());
@@ -36,7 +36,6 @@ void NodeMeter::Advance(const PodEntry& entry, Instant now, Duration window) {
     const Int128 bytes = reading.use.memory->nanos() / Quantity::kNanosPerUnit;
     reading.consumed.memory += Quantity::Nanos(bytes * (now - pod.seen).count());
   }
-  if (entry.cpu_time) pod.cpu_time = entry.cpu_time;
   pod.seen = now;
 }
 
@@ -49,7 +48,8 @@ bool NodeMeter::Observe(const Ledger& ledger) {
 
   for (auto& [uid, pod] : pods_) pod.reading = {.uid = uid, .consumed = pod.reading.consumed};
   for (const PodEntry& entry : ledger.pods) {
-    if (entry.pod != nullptr && entry.measured.sample != nullptr) Advance(entry, now, now - usage->earlier->taken);
+    if (entry.pod != nullptr && entry.measured.sample != nullptr)
+      Advance(entry, now, now - usage->earlier->taken, CpuCountOf(ledger.snapshot().topology));
   }
   std::erase_if(pods_, [now](const auto& pod) { return now - pod.second.seen > kLongestWaitForDelivery; });
   return true;

@@ -4,6 +4,7 @@
 
 #include "accounting/ledger.h"
 #include "accounting/signals/node_report.h"
+#include "accounting/usage/cpu_counter.h"
 
 namespace nodeledger {
 
@@ -20,11 +21,11 @@ class NodeMeter {
  private:
   struct Metered {
     PodReading reading;
-    std::optional<Duration> cpu_time;
+    CpuCounter cpu_time;
     Instant seen;
   };
 
-  void Advance(const PodEntry& entry, Instant now, Duration window);
+  void Advance(const PodEntry& entry, Instant now, Duration window, std::optional<std::size_t> cpus);
 
   std::map<std::string, Metered> pods_;
   Instant last_pass_;

@@ -3,9 +3,6 @@
 namespace nodeledger {
 namespace {
 
-// A node can miss two heartbeats before it is stale.
-Duration StaleAfter(const NodeReport& report) { return report.heartbeat * 5 / 2; }
-
 // A report seen for the first time gets its age from the API server's timestamp. Otherwise a new leader would take a
 // dead node's old report for a fresh one.
 Duration AgeAtFirstSight(const NodeUsage& usage, WallTime now) {

@@ -6,6 +6,9 @@
 
 namespace nodeledger {
 
+// A node can miss two heartbeats before it is stale.
+inline Duration StaleAfter(const NodeReport& report) { return report.heartbeat * 5 / 2; }
+
 // Tracks each node's reports. A report's age runs from its arrival on the aggregator's clock, never on the node's.
 class NodeTracker {
  public:

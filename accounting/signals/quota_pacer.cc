@@ -1,12 +1,11 @@
 #include "accounting/signals/quota_pacer.h"
 
+#include <algorithm>
+
 #include "accounting/signals/change.h"
 
 namespace nodeledger {
 namespace {
-
-// Figures that have moved too little to be worth a write are refreshed after this many intervals.
-constexpr int kRefreshIntervals = 20;
 
 // A hash of the status fields that are exact rather than measured, so that any change in them causes a write.
 std::size_t DigestOf(const QuotaUsageContent& content) {
@@ -34,6 +33,11 @@ std::size_t DigestOf(const QuotaUsageContent& content) {
 
 }  // namespace
 
+Duration RefreshPeriod(Duration interval, std::size_t quotas, std::size_t writes_per_interval) {
+  const std::size_t intervals = (2 * quotas + writes_per_interval - 1) / writes_per_interval;
+  return interval * static_cast<int>(std::clamp<std::size_t>(intervals, 4, 20));
+}
+
 QuotaPacer::Due QuotaPacer::DueWrite(const PublishedQuota* stored, const QuotaUsageContent& content, Duration interval,
                                      Instant now) const {
   if (now < paused_until_) return Due::kNo;
@@ -43,10 +47,9 @@ QuotaPacer::Due QuotaPacer::DueWrite(const PublishedQuota* stored, const QuotaUs
   if (is_urgent) return Due::kUrgent;
   if (now - written_at_ < interval) return Due::kNo;
   const Use use{content.use.cpu.used, content.use.memory.used};
-  const bool has_crept = use != written_use_ && now - written_at_ > kRefreshIntervals * interval;
-  const bool has_changed =
-      has_crept || ChangeOf(written_use_, use) != Change::kNoise || written_digest_ != DigestOf(content);
-  return has_changed ? Due::kRoutine : Due::kNo;
+  const bool is_due = now - written_at_ >= content.refresh || ChangeOf(written_use_, use) != Change::kNoise ||
+                      written_digest_ != DigestOf(content);
+  return is_due ? Due::kRoutine : Due::kNo;
 }
 
 void QuotaPacer::NoteWritten(const QuotaUsageContent& content, Instant now) {

@@ -9,7 +9,13 @@ struct QuotaUsageContent {
   const QuotaEntry& quota;
   const QuotaUse& use;
   const Conditions& conditions;
+  WallTime measured_at;  // by the API server's clock
+  Duration refresh{};    // see RefreshPeriod
 };
+
+// How often a QuotaUsage is written even if nothing has changed, so that readers can tell a quiet quota from a dead
+// aggregator. That is four intervals, or up to twenty if the refreshes would take over half of `writes_per_interval`.
+Duration RefreshPeriod(Duration interval, std::size_t quotas, std::size_t writes_per_interval);
 
 // The fields of a stored QuotaUsage that decide whether a write is urgent.
 struct PublishedQuota {
@@ -24,7 +30,8 @@ class QuotaPacer {
   enum class Due { kNo, kUrgent, kRoutine };
 
   // A write is urgent if the object is missing, has the wrong owner or conditions, or gets its first data. A routine
-  // write follows a real change, at most once per `interval`. `stored` is null if there is no object.
+  // write follows a real change, at most once per `interval`, or refreshes the object. `stored` is null if there is
+  // no object.
   [[nodiscard]] Due DueWrite(const PublishedQuota* stored, const QuotaUsageContent& content, Duration interval,
                              Instant now) const;
 

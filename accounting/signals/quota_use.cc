@@ -92,6 +92,7 @@ class Summation {
   }
 
   void Finish(const QuotaEntry& quota) {
+    use_->is_unreadable = quota.source->is_unreadable;
     FinishLoad(use_->cpu, quota, kCpu);
     FinishLoad(use_->memory, quota, kMemory);
     for (const TopConsumers* top : {&by_cpu_, &by_memory_}) {
@@ -121,8 +122,9 @@ class Summation {
     // No pod of the quota is running.
     if (last_node_ == nullptr && !quota.source->is_unreadable) load.used = Quantity();
     const ResourceList& guarantee = quota.source->guarantee;
-    load.reserved =
-        std::max({load.reserved, guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource)});
+    const Quantity least = std::max(guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource));
+    load.is_guaranteed = !least.IsZero();
+    load.reserved = std::max(load.reserved, least);
     if (const QuotaResource* key = CeilingOf(quota, resource)) {
       load.ceiling = key->ceiling;
       load.bound_by = key->ceiling_source->id;

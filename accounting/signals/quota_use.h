@@ -9,6 +9,7 @@ namespace nodeledger {
 struct Load {
   std::optional<Quantity> ceiling;  // empty if nothing limits it
   std::string bound_by;             // the id of the quota that sets the ceiling
+  bool is_guaranteed = false;       // the quota declares a minimum
   Quantity requested;
   Quantity reserved;             // the requests of the measured pods, or the quota's guarantee if that is more
   std::optional<Quantity> used;  // empty if the quota has running pods and none is measured
@@ -16,6 +17,8 @@ struct Load {
   std::optional<Quantity> measured_overhead;
   Quantity declared_overhead;  // of the pods whose overhead is measured
 
+  // False if the quota and its ancestors have no key for this resource. It then raises no condition.
+  [[nodiscard]] bool IsUnderQuota() const { return ceiling || is_guaranteed; }
   // `used` as a percentage of `ceiling`. Empty if either is empty, or if the ceiling is 0.
   [[nodiscard]] std::optional<std::int64_t> Percent() const;
 };
@@ -41,6 +44,7 @@ struct QuotaUse {
   std::vector<Consumer> capped;  // the capped pods in the quota's own namespace, sorted by name
   Consumption consumed;          // the increase shown by the reports that arrived in this update
   std::string unsound;           // the quota's error findings, worded for its tenant; empty if there are none
+  bool is_unreadable = false;    // not even the quota's keys are known
 };
 
 // The key that sets the quota's run-time ceiling for CPU or memory (see docs/signals.md). Null if there is none.

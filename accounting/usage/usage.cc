@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "accounting/usage/cpu_counter.h"
 #include "accounting/values/resource_list.h"
 
 namespace nodeledger {
@@ -62,6 +63,17 @@ Use PodWindow::Measure() const {
   Use total = Use::Zero();
   for (const CgroupWindow& part : parts) total = total + part.Measure();
   return total;
+}
+
+bool PodWindow::HasCounterJumped(std::optional<std::size_t> cpus) const {
+  const auto has_jumped = [cpus](const CgroupWindow& cgroup) {
+    const CgroupSample* earlier = cgroup.earlier();
+    const CgroupSample& later = cgroup.later();
+    return earlier != nullptr && earlier->cpu_time && later.cpu_time &&
+           !IsPossibleCpuTime(*later.cpu_time - *earlier->cpu_time, later.taken - earlier->taken, cpus);
+  };
+  return std::ranges::any_of(parts, has_jumped) ||
+         std::ranges::any_of(children, [&](const auto& child) { return has_jumped(child.second); });
 }
 
 bool PodWindow::IsUnused() const {

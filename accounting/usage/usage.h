@@ -60,6 +60,9 @@ struct PodWindow {
 
   [[nodiscard]] Use Measure() const;
 
+  // True if a counter of CPU time has fallen, or has risen faster than a node with `cpus` CPUs allows.
+  [[nodiscard]] bool HasCounterJumped(std::optional<std::size_t> cpus) const;
+
   // True if nothing has ever run in the pod's cgroup.
   [[nodiscard]] bool IsUnused() const;
 

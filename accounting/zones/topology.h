@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "accounting/values/id_set.h"
+#include "base/result.h"
 
 namespace nodeledger {
 
@@ -40,5 +41,9 @@ struct Topology {
     return zones;
   }
 };
+
+inline std::optional<std::size_t> CpuCountOf(const Result<Topology>& topology) {
+  return topology ? std::optional<std::size_t>(topology->online.size()) : std::nullopt;
+}
 
 }  // namespace nodeledger

@@ -41,7 +41,7 @@ void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   confinement.KeepTo(reserved.Read());
   kube::Candidate candidate{
       {cluster_.own_namespace(), kLeaseName, fmt::format("{}_{:08x}", settings_.host_name, std::random_device()())}};
-  candidate.lead = [this](const std::stop_token& term, kube::ServerClock clock) { Lead(term, clock); };
+  candidate.lead = [this](const kube::Tenure& tenure, kube::ServerClock clock) { Lead(tenure, clock); };
   candidate.on_attempt = [&](const std::string& holder, const Status& status) {
     heartbeat.beat();
     confinement.KeepTo(reserved.Read());
@@ -57,10 +57,17 @@ Duration Aggregator::PauseAfter(Duration cpu_time, const AggregatorSettings& set
   return std::max(9 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
 }
 
-void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
+void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
   Log(LogLevel::kInfo, "leading");
-  state_.Set({.leads = true, .health = Failure{"loading the cluster"}});
-  kube::ApiClient client(cluster_, stop);
+  state_.Set({.health = Failure{"loading the cluster"}});
+  leads_ = true;
+  const std::stop_token stop = tenure.token();
+  // This thread may be stuck in a request when the tenure ends.
+  const std::stop_callback on_end(stop, [this] {
+    leads_ = false;
+    Log(LogLevel::kInfo, "no longer leading");
+  });
+  kube::ApiClient client(cluster_, stop, {.may_send = [&tenure] { return tenure.Lasts(); }});
   Term term(settings_, client, totals_);
   std::vector<std::jthread> watches;
   for (const auto& [collection, store] : term.Feeds()) watches.push_back(StartReflecting(cluster_, collection, *store));
@@ -70,12 +77,11 @@ void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
     const WatchedWork work("a round of the aggregator");
     const Instant start = steady_clock::now();
     const Duration cpu_before = ThreadCpuTime();
-    const auto has_time = [&] { return steady_clock::now() - start < kLongestWriting && !stop.stop_requested(); };
+    const auto has_time = [&] { return steady_clock::now() - start < kLongestWriting && tenure.Lasts(); };
     Result<Term::Outcome> outcome = Attempt([&] { return term.Round(start, clock.At(start), has_time); });
-    if (stop.stop_requested()) break;
+    if (!tenure.Lasts()) break;
 
-    State state{true, outcome ? outcome->health : outcome.status(), nullptr, totals_.writes,
-                steady_clock::now() - start};
+    State state{outcome ? outcome->health : outcome.status(), nullptr, totals_.writes, steady_clock::now() - start};
     if (outcome && outcome->samples) {
       state.samples = std::make_shared<std::vector<QuotaSample>>(*std::move(outcome->samples));
       state.findings = std::move(outcome->findings);
@@ -88,7 +94,6 @@ void Aggregator::Lead(const std::stop_token& stop, kube::ServerClock clock) {
     state_.Set(std::move(state));
   }
   state_.Set({.writes = totals_.writes});
-  Log(LogLevel::kInfo, "no longer leading");
 }
 
 Status Aggregator::Readiness() {
@@ -99,12 +104,12 @@ Status Aggregator::Readiness() {
 
 void Aggregator::AddMetrics(Exposition& out) {
   const State state = state_.Get();
-  out.Add("aggregator_leading", "1 while this process holds the Lease.", {}, state.leads);
+  out.Add("aggregator_leading", "1 while this process holds the Lease.", {}, leads_.load());
   AddWrites("quota_usage", "QuotaUsages", state.writes.quota_usages, out);
   if (settings_.cpu != EnforcementMode::kOff) AddWrites("budget", "nodes' budgets", state.writes.budgets, out);
   if (settings_.inherited != EnforcementMode::kOff)
     AddWrites("inherited_quota", "inherited quotas", state.writes.inherited, out);
-  if (!state.samples) return;
+  if (!state.samples || !leads_) return;
   out.Add("aggregator_round_duration_seconds", "How long the last round took, writes included.", {}, state.last_round);
   AddFindings("aggregator_findings", state.findings, out);
   for (const std::string& node : state.stale_nodes)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "agent/cluster/term.h"
 #include "agent/role.h"
 #include "kube/election.h"
@@ -26,7 +28,6 @@ class Aggregator final : public Role {
 
  private:
   struct State {
-    bool leads = false;
     Status health;
     std::shared_ptr<const std::vector<QuotaSample>> samples;
     AggregatorWrites writes;
@@ -35,11 +36,12 @@ class Aggregator final : public Role {
     std::vector<std::string> stale_nodes;
   };
 
-  void Lead(const std::stop_token& stop, kube::ServerClock clock);
+  void Lead(const kube::Tenure& tenure, kube::ServerClock clock);
 
   const AggregatorSettings settings_;
   kube::Cluster& cluster_;
   AggregatorTotals totals_;  // used only by the thread that runs Lead
+  std::atomic<bool> leads_ = false;
   Guarded<State> state_;
   Guarded<Status> lease_status_;
 };

@@ -70,6 +70,8 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function
   snapshot->taken = now;
   snapshot->wall_time = server_time;
   if (!health.is_usable || !stored.health.has_listed) return {health.status};
+  // After a freeze, the caches can hold reports that the next leader has already counted.
+  if (!has_time()) return {Failure{"the round ran out of time"}};
 
   const ClusterLedger ledger = BuildClusterLedger(snapshot, nodes_);
   Findings findings = ledger.findings;

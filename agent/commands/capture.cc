@@ -20,17 +20,19 @@ struct Capture {
 };
 
 Capture TakeCapture(Observer& observer) {
-  JsonOutput items = JsonOutput::Array();
-  std::size_t count = 0;
-  const auto tap = [&](const KindSpec& kind, JsonView object) {
-    items.Append(RedactObject(kind, object));
-    ++count;
-  };
+  std::vector<std::pair<const KindSpec*, JsonOutput>> objects;
+  const ObjectTap tap{
+      [&objects](const KindSpec& kind, JsonView object) { objects.emplace_back(&kind, RedactObject(kind, object)); },
+      [&objects](const KindSpec& kind) {
+        std::erase_if(objects, [&kind](const auto& kept) { return kept.first == &kind; });
+      }};
   Observation observation = observer.Observe({.admission_defaults = true, .tap = tap});
+  JsonOutput items = JsonOutput::Array();
+  for (auto& [kind, object] : objects) items.Append(std::move(object));
   const JsonOutput list = JsonOutput::Object().Set("kind", "List").Set("items", std::move(items));
   ArchiveFiles files = {{kManifestFile, EncodeManifest(observation)}, {"objects.json", list.Compact() + '\n'}};
   CaptureHost(observer.options().kubelet, observation, files);
-  return {std::move(observation), std::move(files), count};
+  return {std::move(observation), std::move(files), objects.size()};
 }
 
 // The pods, the kubelet's replies and its checkpoints are read one after another. If the checkpoints changed meanwhile,

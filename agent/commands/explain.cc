@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "accounting/signals/node_tracker.h"
 #include "agent/commands/commands.h"
 #include "agent/commands/observer.h"
 #include "agent/commands/output.h"
@@ -10,6 +11,8 @@
 #include "reporters/text/explanation.h"
 #include "reporters/topology/wire.h"
 #include "reporters/usage/node_usage_wire.h"
+#include "support/text.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger {
 namespace {
@@ -39,6 +42,9 @@ void AddPublished(kube::ApiClient& api, PodFacts& facts) {
   });
   const PodReading* reading = usage && usage->report ? usage->report->Find(facts.pod.uid) : nullptr;
   if (reading == nullptr) return;
+  const Duration age = WallClockNow() - usage->written.value_or(WallClockNow());
+  if (age > StaleAfter(*usage->report))
+    Warn("the pod's use and cap are " + FormatAge(age) + " old, because the agent on its node has stopped reporting");
   facts.use = reading->use;
   if (reading->enforcement) facts.enforcement = *reading->enforcement;
 }
@@ -52,10 +58,9 @@ std::optional<Pod> FetchPod(kube::ApiClient& api, const PodName& name) {
   } catch (const kube::ApiError& error) {
     if (error.status() != kube::kForbidden) throw;
   }
-  std::optional<Pod> pod;
-  api.List({pods, kube::FieldEquals("metadata.name", name.name)}, "",
-           {[] {}, [&pod](JsonView object) { pod = DecodePod(object); }});
-  return pod;
+  const std::vector<Pod> found = kube::ListAs(api, {pods, kube::FieldEquals("metadata.name", name.name)},
+                                              [](JsonView object) { return DecodePod(object); });
+  return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 std::string Explain(Observer& observer, const PodName& name) {
@@ -69,7 +74,7 @@ std::string Explain(Observer& observer, const PodName& name) {
     if (!pod && &kind == &kPods && ReadName(object) == name) pod = DecodePod(object, defaults);
   };
   const Ledger ledger =
-      observer.BuildLedger(observer.Observe({.host = !pod || pod->node == observer.options().node_name, .tap = tap}));
+      observer.BuildLedger(observer.Observe({.host = !pod || pod->node == observer.options().node_name, .tap = {tap}}));
   if (!pod)
     throw std::runtime_error("there is no " + name.Subject() +
                              (ledger.snapshot().pods ? "" : " to be seen: " + ledger.snapshot().pods.error()));

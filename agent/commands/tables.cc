@@ -7,6 +7,8 @@
 #include "reporters/text/zones_view.h"
 #include "reporters/topology/wire.h"
 #include "reporters/usage/quota_usage_wire.h"
+#include "support/text.h"
+#include "support/wall_clock.h"
 
 namespace nodeledger {
 namespace {
@@ -36,16 +38,23 @@ std::string PublishedZones(Observer& observer) {
 
 // Reads the QuotaUsages. Returns nothing if no aggregator has written any, or if they cannot be listed.
 QuotaLines PublishedQuotas(kube::ApiClient& api, const std::string& ns) {
-  const Result<QuotaLines> published = Attempt([&] {
-    QuotaLines lines;
-    const auto add = [&lines](JsonView object) {
-      if (const Result<QuotaLine> line = Attempt([object] { return LineOfQuotaUsage(object); }))
-        lines[line->id] = *line;
-    };
-    api.List({ns.empty() ? kQuotaUsagesPath : QuotaUsagesPathIn(ns)}, "", {[] {}, add});
-    return lines;
-  });
-  return published ? *published : QuotaLines();
+  const auto decode = [now = WallClockNow()](JsonView object) {
+    return Attempt([&] { return LineOfQuotaUsage(object, now); });
+  };
+  const auto published =
+      Attempt([&] { return kube::ListAs(api, {ns.empty() ? kQuotaUsagesPath : QuotaUsagesPathIn(ns)}, decode); });
+  if (!published) return {};
+  QuotaLines lines;
+  std::optional<Duration> oldest;
+  for (const Result<QuotaLine>& line : *published) {
+    if (!line) continue;
+    lines[line->id] = *line;
+    oldest = std::max(oldest, line->overdue_age);
+  }
+  if (oldest)
+    Warn("these figures are up to " + FormatAge(*oldest) +
+         " old, and newer quotas may be missing; check that the aggregator is running");
+  return lines;
 }
 
 QuotaLines FindQuotas(Observer& observer) {

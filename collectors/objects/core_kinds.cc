@@ -170,7 +170,7 @@ std::vector<const KindSpec*> KindsOfAggregator() {
 
 kube::Collection CollectionOf(const KindSpec& kind, std::string field_selector) {
   const std::vector<std::string> paths = kind.Paths();
-  return {paths.front(), std::move(field_selector), {paths.begin() + 1, paths.end()}};
+  return {paths.front(), std::move(field_selector), {paths.begin() + 1, paths.end()}, kind.replays_changes};
 }
 
 kube::Collection PodsOfNode(const std::string& node_name) {

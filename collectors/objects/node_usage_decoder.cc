@@ -71,7 +71,8 @@ NodeUsage DecodeNodeUsage(JsonView object) {
           .written = kube::LastWritten(object),
           .report = Attempt([object] { return ReadReport(object.Require("spec")); }),
           .issued = DecodeBudget(object),
-          .issued_at = kube::LastWritten(object, "status")};
+          .issued_at = kube::LastWritten(object, "status"),
+          .version = metadata["resourceVersion"].Text()};
 }
 
 }  // namespace nodeledger

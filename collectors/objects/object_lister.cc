@@ -10,15 +10,18 @@ namespace {
 
 class Lister {
  public:
-  Lister(kube::Api& api, ObjectStore& store) : api_(api), store_(store) {}
+  Lister(kube::Api& api, ObjectStore& store, const ObjectTap& tap) : api_(api), store_(store), tap_(tap) {}
 
   // Once the API server has failed to answer or has rejected our credentials, later lists fail without a request.
   Status List(const KindSpec& kind, kube::Collection collection) {
     if (!reachability_) return reachability_;
     kube::Store& feed = store_.FeedOf(kind);
+    const auto begin = [&] {
+      feed.BeginList();
+      tap_.on_list(kind);
+    };
     try {
-      kube::ListServedVersion(api_, collection, "",
-                              {[&feed] { feed.BeginList(); }, [&feed](JsonView object) { feed.Listed(object); }});
+      kube::ListServedVersion(api_, collection, "", {begin, [&feed](JsonView object) { feed.Listed(object); }});
       feed.EndList();
       return {};
     } catch (const kube::ApiError& error) {
@@ -55,6 +58,7 @@ class Lister {
 
   kube::Api& api_;
   ObjectStore& store_;
+  const ObjectTap& tap_;
   Status reachability_;
   Status completeness_;
 };
@@ -81,7 +85,7 @@ QuotaNeeds ListQuotas(Lister& lister, const ObjectStore& store) {
 ClusterObjects ListClusterObjects(kube::Api& api, const ListScope& scope, const ObjectTap& tap) {
   const std::string& node_name = scope.node_name;
   ObjectStore store(KindsInFiles(), {{node_name}, tap});
-  Lister lister(api, store);
+  Lister lister(api, store, tap);
   if (scope.admission_defaults) {
     lister.ListForQuotas(kRuntimeClasses);
     lister.ListForQuotas(kLimitRanges);

@@ -63,7 +63,7 @@ ObjectStore::Decoded ObjectStore::Decode(const KindSpec& kind, JsonView object) 
     decoded.object = kind.decode(object, decoding);
   });
   // Tap invalid objects too, because a capture must include them.
-  if (settings_.tap) status.Update(Attempt([&] { settings_.tap(kind, object); }));
+  status.Update(Attempt([&] { settings_.tap.on_object(kind, object); }));
   if (!status) decoding.problems.push_back(status.error());
   decoded.name = std::move(decoding.name);
   if (decoding.problems.empty()) return decoded;

@@ -11,8 +11,14 @@
 
 namespace nodeledger {
 
-// A callback for each object that a store receives. It may throw FieldError.
-using ObjectTap = std::function<void(const KindSpec& kind, JsonView object)>;
+// Sees the objects that a store takes in.
+struct ObjectTap {
+  // It may throw FieldError.
+  std::function<void(const KindSpec& kind, JsonView object)> on_object = [](const KindSpec& /*kind*/,
+                                                                            JsonView /*object*/) {};
+  // A list of that kind begins, or starts over. It replaces the objects of that kind so far.
+  std::function<void(const KindSpec& kind)> on_list = [](const KindSpec& /*kind*/) {};
+};
 
 // Holds decoded API objects, whether they come from files, captures, lists or watches. An invalid object becomes an
 // invalid-object finding, and does not affect the other objects.

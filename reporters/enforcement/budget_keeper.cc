@@ -14,10 +14,12 @@ void BudgetKeeper::Follow(const ClusterSnapshot& cluster) {
     auto known = earlier.extract(usage->node);
     // Keep our record, unless the stored serial is higher: then another leader or a person wrote the budget.
     if (known && known.mapped().object_uid == usage->revision.uid && known.mapped().serial >= usage->issued.serial) {
+      Record& record = known.mapped();
+      if (std::exchange(record.watched_version, usage->version) != usage->version) record.version = usage->version;
       records_.insert(std::move(known));
       continue;
     }
-    Record record{usage->revision.uid, usage->issued.serial, BudgetPacer(interval_)};
+    Record record{usage->revision.uid, usage->issued.serial, BudgetPacer(interval_), usage->version, usage->version};
     const auto age = std::clamp<std::chrono::seconds>(cluster.wall_time - usage->issued_at.value_or(WallTime()), {},
                                                       std::chrono::hours(1));
     if (age < usage->issued.lifetime) planner_.Learn(usage->issued.budget);
@@ -46,11 +48,15 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
     Record& record = records_.at(*node);
     try {
       // A failed write may still have been applied, so never reuse its serial.
-      api_.MergePatch(NodeUsagePath(*node) + "/status",
-                      BudgetPatch({++record.serial, record.pacer.lifetime(), budgets[*node]}));
+      const JsonDocument reply =
+          api_.MergePatch(NodeUsagePath(*node) + "/status",
+                          BudgetPatch(record.version, {++record.serial, record.pacer.lifetime(), budgets[*node]}));
+      record.version = reply.root()["metadata"]["resourceVersion"].Text();
       record.pacer.NoteWritten(std::move(budgets[*node]), now);
       status.NoteWrite();
     } catch (const kube::ApiError& error) {
+      // Usually the agent has just reported. The watch will show that, and the next round tries again.
+      if (error.status() == kube::kConflict) continue;
       // Turning enforcement off also removes our RBAC permission. A budget that we cannot clear expires anyway.
       if (mode_ == EnforcementMode::kOff && error.status() == kube::kForbidden) {
         record.pacer.NoteWritten({}, now);

@@ -10,6 +10,7 @@
 namespace nodeledger {
 
 // Keeps each node's budget in the status of its NodeUsage. Not thread-safe. Make a new keeper for each term as leader.
+// Each write names the resourceVersion last seen, so a former leader cannot overwrite its successor's budget.
 class BudgetKeeper {
  public:
   // If `mode` is kOff, the keeper only clears the budgets that it finds.
@@ -25,6 +26,8 @@ class BudgetKeeper {
     std::string object_uid;
     std::int64_t serial = 0;
     BudgetPacer pacer;
+    std::string watched_version;
+    std::string version;  // from the watch or from our own write, whichever came last
   };
 
   void Follow(const ClusterSnapshot& cluster);

@@ -31,22 +31,20 @@ bool HasReleased(JsonView pod) {
          std::ranges::any_of(pod["status"]["containerStatuses"].Items(), has_succeeded);
 }
 
-void VisitAll(kube::ApiClient& client, const kube::Collection& collection, const std::function<void(JsonView)>& visit) {
-  client.List(collection, "", {[] {}, visit});
-}
-
 }  // namespace
 
 std::set<std::string> AwaitRelease(kube::ApiClient& client, const std::string& ns, Duration timeout) {
   std::set<std::string> pending;
-  VisitAll(client, {kNodeUsagesPath}, [&pending](JsonView usage) {
+  const auto add_node = [&pending](JsonView usage) {
     if (MayHaveCaps(usage)) pending.insert(usage["metadata"]["name"].Text());
-  });
+  };
+  client.List({kNodeUsagesPath}, "", {[&pending] { pending.clear(); }, add_node});
+  const auto released_node = [](JsonView pod) { return HasReleased(pod) ? pod["spec"]["nodeName"].Text() : ""; };
   const Instant deadline = std::chrono::steady_clock::now() + timeout;
   while (!pending.empty()) {
-    VisitAll(client, {"/api/v1/namespaces/" + kube::UrlEncode(ns) + "/pods"}, [&pending](JsonView pod) {
-      if (HasReleased(pod)) pending.erase(pod["spec"]["nodeName"].Text());
-    });
+    for (const std::string& node :
+         kube::ListAs(client, {"/api/v1/namespaces/" + kube::UrlEncode(ns) + "/pods"}, released_node))
+      pending.erase(node);
     if (pending.empty() || std::chrono::steady_clock::now() >= deadline) break;
     std::this_thread::sleep_for(kPauseBetweenLooks);
   }
@@ -59,7 +57,7 @@ void AnnounceLiftedCaps(kube::ApiClient& client) {
   std::map<std::pair<std::string, std::string>, std::pair<Order, Event>> latest;  // by namespace and the pod's UID
   const std::string selector =
       kube::FieldEquals("source", kube::kFieldManager) + ',' + kube::FieldEquals("involvedObject.kind", "Pod");
-  VisitAll(client, {"/api/v1/events", selector}, [&latest](JsonView stored) {
+  const auto add_event = [&latest](JsonView stored) {
     const JsonView pod = stored["involvedObject"];
     const Event event{.ns = stored["metadata"]["namespace"].Text(),
                       .subject = {"v1", "Pod", pod["name"].Text(), pod["uid"].Text()},
@@ -68,7 +66,8 @@ void AnnounceLiftedCaps(kube::ApiClient& client) {
     const Order order{stored["lastTimestamp"].Text(),
                       ParseNumber<std::uint64_t>(stored["metadata"]["resourceVersion"].Text())};
     if (auto& known = latest[{event.ns, event.subject.uid}]; known.first < order) known = {order, event};
-  });
+  };
+  client.List({"/api/v1/events", selector}, "", {[&latest] { latest.clear(); }, add_event});
   for (const auto& [pod, last] : latest) {
     if (last.second.reason != kCappedReason) continue;
     EventQueue queue;

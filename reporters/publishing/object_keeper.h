@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "kube/http.h"
+#include "kube/metadata.h"
 #include "reporters/publishing/contention.h"
 #include "reporters/publishing/objects.h"
 #include "reporters/publishing/reconciler.h"
@@ -122,7 +123,7 @@ class ObjectKeeper : public Reconciler {
     const std::optional<JsonDocument> found = kube::FindObject(api, path_);
     std::optional<Stored> now = found ? std::optional(format_.Decode(found->root())) : std::nullopt;
     const bool has_moved = (now ? now->version : "") != (stored_ ? stored_->version : "");
-    if (now && stored_ && IsEarlierVersion(now->version, stored_->version)) {
+    if (now && stored_ && kube::IsEarlierVersion(now->version, stored_->version)) {
       Log(LogLevel::kWarning, fmt::format("the API server's store went back in time, from version {} to {}; if etcd "
                                           "was restored, restart every API server, or its watches stay silent",
                                           stored_->version, now->version));

@@ -1,13 +1,6 @@
 #include "reporters/publishing/stored_state.h"
 
-#include "support/text.h"
-
 namespace nodeledger {
-
-bool IsEarlierVersion(const std::string& version, const std::string& other) {
-  const std::optional<std::uint64_t> number = ParseNumber<std::uint64_t>(version);
-  return number && number < ParseNumber<std::uint64_t>(other);
-}
 
 JsonDocument PatchWriter::Apply(kube::Api& api, const std::string& path, const JsonOutput& patch,
                                 PublishStatus& status) {

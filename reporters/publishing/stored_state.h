@@ -18,9 +18,6 @@ struct StoredState {
 // How a writer is named in a message.
 inline std::string WriterName(const std::string& writer) { return writer.empty() ? "something else" : writer; }
 
-// True if resourceVersion `version` is earlier than `other`. This relies on one object's versions being rising numbers.
-bool IsEarlierVersion(const std::string& version, const std::string& other);
-
 // Applies a merge patch with the verb patch or update, whichever RBAC allows.
 // The roles of other exporters grant only one of the two. Not thread-safe.
 class PatchWriter {

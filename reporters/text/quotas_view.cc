@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "kube/metadata.h"
 #include "reporters/quota_json.h"
 #include "support/text.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 // Deeper levels are not indented any further.
 constexpr std::size_t kLongestIndent = 60;
+constexpr std::int64_t kUsualLongestRefresh = 600;  // in seconds, for a QuotaUsage that states none
 
 std::optional<std::int64_t> PercentOf(const QuotaLine::Figures& figures) {
   return Load{.ceiling = figures.ceiling, .used = figures.used}.Percent();
@@ -52,7 +54,9 @@ Row RowOf(const QuotaLine& line, const std::string& label, bool is_wide) {
   Row row = {label};
   AddFigures(row, line.cpu, kCpu);
   AddFigures(row, line.memory, kMemory);
-  row.emplace_back(line.measured_on.empty() ? "-" : line.measured_on);
+  const std::string nodes = line.measured_on.empty() ? "-" : line.measured_on;
+  row.push_back(line.overdue_age ? Cell(nodes + ", " + FormatAge(*line.overdue_age) + " ago", Colour::kRed)
+                                 : Cell(nodes));
   if (is_wide)
     row.insert(row.end(),
                {line.state.empty() ? "-" : line.state, bound_by.empty() ? "-" : bound_by, AvailableByKey(line)});
@@ -82,17 +86,22 @@ QuotaLines LinesOf(const Ledger& ledger) {
   return lines;
 }
 
-QuotaLine LineOfQuotaUsage(JsonView object) {
+QuotaLine LineOfQuotaUsage(JsonView object, WallTime now) {
   const JsonView status = object.Require("status");
   const std::int64_t stale = status["nodes"]["stale"].Integer();
   const std::string measured_on = stale == 0 ? "all nodes" : fmt::format("all but {} stale", stale);
-  return {status.Require("quota").Text(),
-          status["parent"].Text(),
-          ReadFigures(status["runtime"][kCpu]),
-          ReadFigures(status["runtime"][kMemory]),
-          status["nodes"] ? measured_on : "",
-          status["summary"]["state"].Text(),
-          JsonOutput::CopyOf(status["resources"]).Compact()};
+  QuotaLine line{status.Require("quota").Text(),
+                 status["parent"].Text(),
+                 ReadFigures(status["runtime"][kCpu]),
+                 ReadFigures(status["runtime"][kMemory]),
+                 status["nodes"] ? measured_on : "",
+                 status["summary"]["state"].Text(),
+                 JsonOutput::CopyOf(status["resources"]).Compact(),
+                 status["measuredAt"] ? ParseTime(status["measuredAt"].Text()) : kube::LastWritten(object)};
+  const std::chrono::seconds refresh(
+      std::clamp<std::int64_t>(status["refreshSeconds"].Integer(kUsualLongestRefresh), 1, INT32_MAX));
+  if (line.measured_at && now - *line.measured_at > 2 * refresh) line.overdue_age = now - *line.measured_at;
+  return line;
 }
 
 void KeepNamespace(QuotaLines& lines, const std::string& ns) {
@@ -154,6 +163,7 @@ JsonOutput QuotaLinesJson(const QuotaLines& lines) {
         .Set(kCpu, figures_json(line.cpu, Millicores(line.cpu.used)))
         .Set(kMemory, figures_json(line.memory, line.memory.used))
         .Set("measuredOn", Json::TextOrNull(line.measured_on))
+        .Set("measuredAt", line.measured_at ? Json(FormatTime(*line.measured_at)) : Json())
         .Set("state", Json::TextOrNull(line.state));
   });
 }

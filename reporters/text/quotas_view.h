@@ -21,9 +21,11 @@ struct QuotaLine {
   std::string parent;
   Figures cpu;
   Figures memory;
-  std::string measured_on;  // the nodes whose pods `used` covers
-  std::string state;        // empty unless read from a QuotaUsage
-  std::string resources;    // the quota's `resources` as in the dump, as JSON
+  std::string measured_on;              // the nodes whose pods `used` covers
+  std::string state;                    // empty unless read from a QuotaUsage
+  std::string resources;                // the quota's `resources` as in the dump, as JSON
+  std::optional<WallTime> measured_at;  // empty unless read from a QuotaUsage
+  std::optional<Duration> overdue_age;  // set if the aggregator has missed two refreshes of the QuotaUsage
 };
 
 // By id.
@@ -31,7 +33,7 @@ using QuotaLines = std::map<std::string, QuotaLine>;
 
 QuotaLines LinesOf(const Ledger& ledger);
 // Throws FieldError.
-QuotaLine LineOfQuotaUsage(JsonView object);
+QuotaLine LineOfQuotaUsage(JsonView object, WallTime now);
 
 // Drops the quotas outside namespace `ns`. An empty `ns` keeps them all.
 void KeepNamespace(QuotaLines& lines, const std::string& ns);

@@ -75,7 +75,9 @@ void WithdrawTopologies(Withdrawer& withdrawer) {
     if (stored.is_ours) versions[stored.object.name] = stored.version;
   };
   if (request.node_name.empty()) {
-    withdrawer.api().List({kTopologiesPath}, "", {[] {}, [&add](JsonView object) { add(DecodeTopology(object)); }});
+    withdrawer.api().List(
+        {kTopologiesPath}, "",
+        {[&versions] { versions.clear(); }, [&add](JsonView object) { add(DecodeTopology(object)); }});
   } else if (const std::optional<StoredTopology> stored = FetchTopology(withdrawer.api(), request.node_name)) {
     add(*stored);
   }

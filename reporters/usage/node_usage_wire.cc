@@ -51,7 +51,7 @@ std::string NodeUsageJson(const std::string& node, const std::string& node_uid, 
       .Compact();
 }
 
-std::string BudgetPatch(const IssuedBudget& issued) {
+std::string BudgetPatch(const std::string& version, const IssuedBudget& issued) {
   const auto& [serial, lifetime, budget] = issued;
   const auto quota_json = [](const QuotaBudget& quota) {
     return Json::Object()
@@ -71,6 +71,7 @@ std::string BudgetPatch(const IssuedBudget& issued) {
         .Set("fair", pod.fair);
   };
   return Json::Object()
+      .Set("metadata", Json::Object().Set("resourceVersion", version))
       .Set("status", Json::Object()
                          .Set("serial", serial)
                          .Set("lifetimeMillis", lifetime / std::chrono::milliseconds(1))

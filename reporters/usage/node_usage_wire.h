@@ -16,6 +16,7 @@ std::string NodeUsageJson(const std::string& node, const std::string& node_uid, 
                           std::chrono::system_clock::time_point now);
 
 // A merge patch for the status of a NodeUsage.
-std::string BudgetPatch(const IssuedBudget& issued);
+// It fails with a conflict unless the object's resourceVersion is still `version`.
+std::string BudgetPatch(const std::string& version, const IssuedBudget& issued);
 
 }  // namespace nodeledger

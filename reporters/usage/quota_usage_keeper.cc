@@ -87,6 +87,11 @@ std::vector<Conditions> QuotaUsageKeeper::Reconcile(const ClusterLedger& ledger,
 
   status.health = {};
   std::vector<Conditions> conditions(quotas.size());
+  const std::size_t routine_writes = std::max(cluster.node_usages.size(), kLeastRoutineWrites);
+  const Duration refresh = RefreshPeriod(settings_.rewrite_interval, quotas.size(), routine_writes);
+  const auto content = [&](std::size_t i) {
+    return QuotaUsageContent{quotas[i], ledger.uses[i], conditions[i], cluster.wall_time, refresh};
+  };
   std::vector<Due> dues;
   for (std::size_t i = 0; i < quotas.size(); ++i) {
     if (quotas[i].source->owner.uid.empty() || !cluster.quotas.CanHoldObjects(quotas[i].source->ns)) continue;
@@ -94,23 +99,21 @@ std::vector<Conditions> QuotaUsageKeeper::Reconcile(const ClusterLedger& ledger,
     record.is_wanted = true;
     conditions[i] = record.tracker.Next(record.stored ? record.stored->published.conditions : Conditions(),
                                         ledger.uses[i], settings_.hold, now, cluster.wall_time);
-    const QuotaPacer::Due due =
-        record.pacer.DueWrite(record.stored ? &record.stored->published : nullptr,
-                              {quotas[i], ledger.uses[i], conditions[i]}, settings_.rewrite_interval, now);
+    const QuotaPacer::Due due = record.pacer.DueWrite(record.stored ? &record.stored->published : nullptr, content(i),
+                                                      settings_.rewrite_interval, now);
     if (due != QuotaPacer::Due::kNo)
       dues.push_back({due == QuotaPacer::Due::kRoutine, record.pacer.written_at(), i, &record});
     status.health.Update(record.health);
   }
   std::ranges::sort(dues, {}, [](const Due& due) { return std::tie(due.is_routine, due.since, due.quota); });
 
-  const Duration routine_cost = settings_.rewrite_interval / std::max(cluster.node_usages.size(), kLeastRoutineWrites);
+  const Duration routine_cost = settings_.rewrite_interval / routine_writes;
   try {
     for (const Due& due : dues) {
       if (!has_time() || (due.is_routine && routine_paused_until_ > now)) break;
       if (due.is_routine)
         routine_paused_until_ = std::max(routine_paused_until_, now - settings_.rewrite_interval / 3) + routine_cost;
-      TryToWrite(*due.record, names[due.quota], {quotas[due.quota], ledger.uses[due.quota], conditions[due.quota]}, now,
-                 status);
+      TryToWrite(*due.record, names[due.quota], content(due.quota), now, status);
     }
     if (may_delete) DeleteOrphans(has_time);
     events_.Deliver(api_);

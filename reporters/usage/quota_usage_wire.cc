@@ -48,7 +48,7 @@ Json LoadJson(const Load& load) {
 }
 
 Json SummaryJson(const QuotaUse& use, const Conditions& conditions) {
-  const std::string_view resource = SummaryResource(use);
+  const std::string_view resource = SummaryResource(use, conditions);
   const Load& load = resource == kCpu ? use.cpu : use.memory;
   const std::optional<std::int64_t> percent = load.Percent();
   return Json::Object()
@@ -88,9 +88,12 @@ Json StatusJson(const QuotaUsageContent& content) {
   Json conditions = Json::Array();
   for (std::uint8_t i = 0; i < kSignalCount; ++i)
     conditions.Append(ConditionJson(Signal{i}, content.conditions.at(i), use));
-  if (content.quota.source->is_unreadable) {
-    return Json::Object()
-        .Set("quota", content.quota.source->id)
+  Json status = Json::Object()
+                    .Set("quota", content.quota.source->id)
+                    .Set("measuredAt", FormatTime(content.measured_at))
+                    .Set("refreshSeconds", std::chrono::ceil<std::chrono::seconds>(content.refresh).count());
+  if (use.is_unreadable) {
+    return std::move(status)
         .Set("summary", Json::Object().Set("state", NamesOf(kUnsound).state))
         .Set("conditions", std::move(conditions));
   }
@@ -100,8 +103,7 @@ Json StatusJson(const QuotaUsageContent& content) {
         .Set(kCpu, top.reading->use.cpu)
         .Set(kMemory, top.reading->use.memory);
   };
-  return Json::Object()
-      .Set("quota", content.quota.source->id)
+  return std::move(status)
       .Set("parent", content.quota.parent == nullptr ? Json() : content.quota.parent->id)
       .Set("summary", SummaryJson(use, content.conditions))
       .Set("resources", QuotaResourcesJson(content.quota))

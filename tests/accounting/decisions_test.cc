@@ -49,9 +49,11 @@ class QuotaPacing : public testing::Test {
  protected:
   using Due = QuotaPacer::Due;
 
-  QuotaPacing() { pacer.NoteWritten({entry, use, conditions}, kDecidedAt); }
+  QuotaPacing() { pacer.NoteWritten({entry, use, conditions, {}, 2min}, kDecidedAt); }
 
-  Due After(Duration time) { return pacer.DueWrite(&stored, {entry, use, conditions}, 30s, kDecidedAt + time); }
+  Due After(Duration time) {
+    return pacer.DueWrite(&stored, {entry, use, conditions, {}, 2min}, 30s, kDecidedAt + time);
+  }
 
   Quota quota{.owner = {.uid = "owner"}};
   QuotaEntry entry{&quota};
@@ -62,16 +64,25 @@ class QuotaPacing : public testing::Test {
 };
 
 TEST_F(QuotaPacing, ARealChangeWaitsForTheInterval) {
-  EXPECT_EQ(After(1h), Due::kNo);
+  EXPECT_EQ(After(1min), Due::kNo);
   use.cpu.used = Q("2");
   EXPECT_EQ(After(29s), Due::kNo);
   EXPECT_EQ(After(30s), Due::kRoutine);
 }
 
-TEST_F(QuotaPacing, NoiseWaitsForTwentyIntervals) {
-  use.cpu.used = Q("1010m");
-  EXPECT_EQ(After(10min), Due::kNo);
-  EXPECT_EQ(After(10min + 1s), Due::kRoutine);
+TEST_F(QuotaPacing, NoiseAndSilenceWaitForTheRefresh) {
+  for (const char* used : {"1", "1010m"}) {
+    use.cpu.used = Q(used);
+    EXPECT_EQ(After(119s), Due::kNo);
+    EXPECT_EQ(After(2min), Due::kRoutine);
+  }
+}
+
+TEST(QuotaRefresh, ItsPeriodGrowsWithTheQuotasPerWrite) {
+  EXPECT_EQ(RefreshPeriod(30s, 0, 100), 2min);
+  EXPECT_EQ(RefreshPeriod(30s, 1000, 500), 2min);
+  EXPECT_EQ(RefreshPeriod(30s, 401, 100), 270s);
+  EXPECT_EQ(RefreshPeriod(30s, 10'000, 100), 10min);
 }
 
 TEST_F(QuotaPacing, AConditionIsUrgentUnlessWritesArePaused) {

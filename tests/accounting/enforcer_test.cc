@@ -74,6 +74,16 @@ TEST_F(Enforcing, OnlyANewSerialRenewsABudget) {
   EXPECT_EQ(file->max.quota, std::nullopt);
 }
 
+TEST_F(Enforcing, AnOlderBudgetIsIgnoredWhileANewerIsInForce) {
+  receiver.Receive(HalfACpu(9), now);
+  receiver.Receive(HalfACpu(7), now + 80s);
+  TickAfter(90s);
+  EXPECT_EQ(file->max.quota, std::nullopt);
+  receiver.Receive(HalfACpu(8), now);
+  TickAfter(1s);
+  EXPECT_EQ(file->max.quota, 50ms);
+}
+
 TEST_F(Enforcing, ABudgetFoundAtTheStartIsNotApplied) {
   receiver = {};
   receiver.Receive(HalfACpu(7), now);

@@ -69,6 +69,23 @@ TEST_F(Conditioned, WasteTakesMinutesAndIsNeverJudgedOnStaleData) {
   EXPECT_THAT(Use("300m", 1h), IsEmpty());
 }
 
+TEST_F(Conditioned, AResourceWithoutAKeyRaisesNothingAndHoldsNothingUp) {
+  use.memory = {.reserved = Q("1Gi"), .used = Q("0")};
+  EXPECT_THAT(Use("500m", 1h), IsEmpty());
+  use.memory.used.reset();
+  EXPECT_THAT(Use("2", 1min), ElementsAre("OverCeiling"));
+}
+
+TEST_F(Conditioned, TheSummaryShowsTheResourceThatCausesTheState) {
+  use.memory = {.ceiling = Q("2Gi"), .reserved = Q("1Gi"), .used = Q("0")};
+  Use("500m", 1min);
+  EXPECT_STREQ(SummaryResource(use, conditions), kCpu);
+  EXPECT_THAT(Use("500m", 5min), ElementsAre("Underused"));
+  EXPECT_STREQ(SummaryResource(use, conditions), kMemory);
+  Use("2", 1min);
+  EXPECT_STREQ(SummaryResource(use, conditions), kCpu);
+}
+
 // Reports in a day of measuring every ten seconds.
 template <typename Cpu>
 std::vector<Duration> ReportTimes(const Cpu& millicores_at) {
@@ -113,6 +130,7 @@ class Metering : public testing::Test {
     AddPod(node, RunningPod("a"));
     Scans scans;
     const Ledger& ledger = scans.At({}, node, {.usage = UsageWindow{std::exchange(last, pass), pass}});
+    codes = CodesOf(ledger.findings);
     EXPECT_TRUE(meter.Observe(ledger));
     EXPECT_FALSE(meter.Observe(ledger));
     return meter.Readings();
@@ -120,6 +138,7 @@ class Metering : public testing::Test {
 
   std::shared_ptr<CgroupPass> last = std::make_shared<CgroupPass>(CgroupPass{.taken = kFirstJudged});
   NodeMeter meter;
+  std::vector<std::string> codes;  // of the last pass
 };
 
 TEST_F(Metering, ANewPodCountsFromItsBirth) {
@@ -133,6 +152,51 @@ TEST_F(Metering, APodOlderThanTheAgentCountsFromNow) {
   last->pods["a"].total = {.taken = kFirstJudged, .cpu_time = 1h};
   EXPECT_EQ(Pass(1h + 1s).at(0).consumed.cpu, Q("0"));
   EXPECT_EQ(Pass(1h + 3s).at(0).consumed.cpu, Q("2"));
+}
+
+TEST_F(Metering, ACgroupWithMoreTimeThanItsAgeAllowsIsNotNew) {
+  const PodReading reading = Pass(24h).at(0);
+  EXPECT_EQ(reading.use.cpu, std::nullopt);
+  EXPECT_EQ(reading.consumed.cpu, Q("0"));
+}
+
+TEST_F(Metering, ACounterThatDipsOrLeapsOnceIsAFindingAndSpoilsNoTotal) {
+  Pass(5000s);
+  Pass(5005s);
+  EXPECT_THAT(codes, IsEmpty());
+  for (const Duration value : {0s, 5015s, 99'000s, 5025s}) {
+    EXPECT_EQ(Pass(value).at(0).use.cpu, std::nullopt);
+    EXPECT_THAT(codes, ElementsAre("counter-jump"));
+  }
+  EXPECT_EQ(Pass(5030s).at(0).consumed.cpu, Q("30"));
+}
+
+TEST_F(Metering, ACounterThatStartsAgainCountsFromThere) {
+  for (const Duration value : {5000s, 5005s, 1s}) Pass(value);
+  EXPECT_EQ(Pass(6s).at(0).consumed.cpu, Q("10"));
+}
+
+TEST(CpuCounter, LoneWrongReadingsChangeNoTotal) {
+  for (int seed = 0; seed < 200; ++seed) {
+    Dice dice(seed);
+    CpuCounter counter;
+    Duration value = 24h;
+    Instant now = kFirstJudged;
+    Duration total = counter.Advance(value, now, 8);
+    const auto tick = [&] {
+      now += 10s;
+      value += dice.Between(0, 80'000) * 1ms;
+    };
+    for (int step = 0; step < 100; ++step) {
+      tick();
+      if (dice.OneIn(3)) {
+        total += counter.Advance(value + dice.Between(100, 80'000) * (dice.OneIn(2) ? 1s : -1s), now, 8);
+        tick();
+      }
+      total += counter.Advance(value, now, 8);
+    }
+    ASSERT_EQ(total, value - 24h) << "seed " << seed;
+  }
 }
 
 TEST_F(Metering, AnEndedPodStaysUntilItsCountersAreDelivered) {

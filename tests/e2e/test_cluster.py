@@ -1,5 +1,10 @@
 """Real agents on made-up nodes and real aggregators, together on a real API server."""
 
+import os
+import re
+import resource
+import time
+
 import pytest
 
 from harness import amount, eventually, throughout
@@ -34,7 +39,7 @@ def test_sums_hold_through_a_leaders_death_and_an_api_restart(api, space, busy_n
 
     (leader,) = leaders()
     leader.kill()
-    throughout(lambda: min(used()) > 0.5, True, 17)
+    throughout(lambda: min(used()) > 0.5, True, 20)
     eventually(leaders, seconds=3)
     burner.demands[nodes[0].busy[1]] = 2
     eventually(used, pytest.approx([5.2, 1.2, 4], rel=0.1))
@@ -54,6 +59,26 @@ def test_one_process_can_serve_a_small_cluster(api, space, busy_node):
     counter = f'quota_cpu_seconds_total{{kind="ResourceQuota",namespace="{space}",quota="team"}}'
     eventually(lambda: node.agent.metrics()[counter] > 2)
     assert api.get("/apis/coordination.k8s.io/v1/namespaces/default/leases/nodeledger")["spec"]["holderIdentity"].startswith(node.name)
+
+
+@pytest.mark.release  # the sanitizers need descriptors of their own
+def test_an_agent_without_spare_descriptors_says_so_and_bills_no_pods_whole_life(api, space, busy_node, burner):
+    def reading():
+        return api.get(f"{OWN}/nodeusages/{node.name}")["spec"]["pods"][0]
+
+    burner.first_seconds = 3600
+    node = busy_node([(pod("a", namespace=space), 0.5)])
+    eventually(lambda: amount(reading()["cpuSeconds"]) > 0)
+    pid = node.agent.process.pid
+    usual = resource.prlimit(pid, resource.RLIMIT_NOFILE)
+    for spare in range(5):
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (len(os.listdir(f"/proc/{pid}/fd")) + spare, usual[1]))
+        time.sleep(2.2)
+    resource.prlimit(pid, resource.RLIMIT_NOFILE, usual)
+    assert re.search(r"warning: cgroups: .*Too many open files", node.agent.log)
+    before = amount(reading()["cpuSeconds"])
+    eventually(lambda: amount(reading()["cpuSeconds"]) > before + 1)
+    assert amount(reading()["cpuSeconds"]) < 60
 
 
 def test_idle_noise_causes_no_write_but_real_change_does(api, space, busy_node, burner):

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness import TOP, eventually, throughout
+from harness import TOP, binary, eventually, throughout
 from harness.api import OWN, load, path_of
 from harness.objects import (
     ENFORCE, KOORDINATOR_CRD, TENANT_CRD, container, elastic_quota, manifest, pod, resource_quota, tenant,
@@ -48,7 +48,9 @@ def test_kubectl_shows_use_beside_requests_and_each_transition_is_one_event(api,
     eventually(lambda: api.events(space, "team"), ["OverCeiling"])
 
     table = subprocess.check_output(["kubectl", "--kubeconfig", api.kubeconfig, "--cache-dir", api.folder, "get", "quotausage", "-n", space], text=True)
-    assert table.split()[9:] == ["team", "cpu", "500m", "100m", "1", "200%", "Over", f"ResourceQuota/{space}/team"]
+    *columns, age = table.split()[10:]
+    assert columns == ["team", "cpu", "500m", "100m", "1", "200%", "Over", f"ResourceQuota/{space}/team"]
+    assert re.fullmatch(r"\d+s", age)
     stored = api.get(f"{OWN}/namespaces/{space}/quotausages/team")
     assert stored["metadata"]["ownerReferences"][0]["uid"] == quota["metadata"]["uid"]
     status = stored["status"]
@@ -138,6 +140,28 @@ def test_a_malformed_quota_keeps_its_object_and_is_unsound_until_it_is_mended(ap
     api.patch(path_of(sound), sound)
     eventually(unsound, ("False", False))
     assert api.get(path)["metadata"]["uid"] == uid
+
+
+def test_a_quiet_quota_is_refreshed_and_a_dead_aggregators_figures_show_their_age(api, space, aggregator, node):
+    def quotas():
+        return binary.run("quotas", "-n", space, *node.flags, "--kubeconfig", api.kubeconfig)
+
+    api.create(resource_quota(space, "team", {"cpu": "1"}))
+    eventually(summary(api, space, "team", "state"), ("OK",))
+    first = api.usage(space, "team")["measuredAt"]
+    eventually(lambda: api.usage(space, "team")["measuredAt"] > first)
+    eventually(lambda: quotas().stderr, "")
+    aggregator.stop()
+    eventually(lambda: re.search(r"up to \d+s old.*the aggregator", quotas().stderr))
+    assert re.search(r"all nodes, \d+s ago", quotas().stdout)
+
+
+def test_a_quota_without_a_cpu_or_memory_key_raises_no_condition_about_them(api, space, launch):
+    launch("--signal-hold=40ms")
+    report(api, space, (run(api, space, "idle", cpu="2"), {"cpu": "1m"}))
+    api.ensure(resource_quota(space, "objects", {"configmaps": "5"}), resource_quota(space, "compute", {"cpu": "4"}))
+    eventually(summary(api, space, "compute", "state"), ("Underused",))
+    throughout(summary(api, space, "objects", "state"), ("OK",), 2)
 
 
 def test_an_edited_or_deleted_object_is_restored(api, space, aggregator):

@@ -62,6 +62,7 @@ class Burner:
 
     def __init__(self):
         self.demands = {}  # CPUs, by folder
+        self.first_seconds = 0  # the CPU time that a cgroup has when it is first seen
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run)
         self._thread.start()
@@ -73,7 +74,7 @@ class Burner:
             for folder, demand in list(self.demands.items()):
                 quota, period = (folder / "cpu.max").read_text().split() or ("max", "")  # empty while being written
                 limit = float("inf") if quota == "max" else int(quota) / int(period)
-                usage, periods, throttled = counters.get(folder, (1, 0, 0))
+                usage, periods, throttled = counters.get(folder, (1 + self.first_seconds * 1e6, 0, 0))
                 usage += min(demand, limit) * seconds * 1e6
                 counters[folder] = usage, periods + 10 * seconds, throttled + 10 * seconds * (demand > limit)
                 write(folder / "cpu.stat", "usage_usec %d\nnr_periods %d\nnr_throttled %d\n" % counters[folder])

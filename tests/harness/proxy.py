@@ -12,12 +12,15 @@ class Proxy:
     def __init__(self, api):
         self.requests = []  # (method, path)
         self.writes = []  # (path, body)
+        self.replies = []  # (path, the server's status)
+        self.gzipped = []  # the paths whose replies the server compressed
         self._watches, self._muted = [], []
         # May return (status, body, headers) to answer in the server's place. Text goes out as it is, and an iterator's
         # piece by piece.
         self.intercept = lambda method, path: None
         # The same, but asked only once the server has carried the request out.
         self.replace_reply = lambda method, path: None
+        self.cuts_are_errors = False
         proxy = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -43,11 +46,17 @@ class Proxy:
             def forward(self, body):
                 upstream = api.connect()
                 headers = {"Authorization": f"Bearer {api.token}", "Content-Type": self.headers.get("Content-Type", "")}
+                headers["Accept-Encoding"] = self.headers.get("Accept-Encoding", "identity")
                 upstream.request(self.command, self.path, body or None, headers)
                 reply = upstream.getresponse()
+                proxy.replies.append((self.path, reply.status))
                 if answer := proxy.replace_reply(self.command, self.path):
                     return self.answer(*answer)
-                self.answer(reply.status, "")
+                is_gzipped = reply.getheader("Content-Encoding") == "gzip"
+                proxy.gzipped += [self.path] * is_gzipped
+                # With a length that never comes, a cut watch is an error and not an end, as with a real server's chunks.
+                length = {"Content-Length": 2**40} if "watch=true" in self.path and reply.status == 200 and proxy.cuts_are_errors else {}
+                self.answer(reply.status, "", length | ({"Content-Encoding": "gzip"} if is_gzipped else {}))
                 if "watch=true" in self.path:
                     proxy._watches.append(self.connection)
                 while piece := reply.read1():

@@ -73,6 +73,11 @@ class FakeApi final : public kube::Api {
     return std::to_string(last_version);
   }
 
+  std::string NewestVersion(const kube::Collection& /*collection*/) override {
+    ThrowIfFailed(Begin("NEWEST"));
+    return std::to_string(last_version);
+  }
+
   // Each watch plays the next script. Without one, the connection is lost.
   void Watch(const kube::Collection& collection, const std::string& version,
              const kube::WatchHandler& handler) override {

@@ -32,6 +32,15 @@ TEST(Backoff, AsksSeldomForARightThatStaysMissing) {
   EXPECT_GE(backoff.After(forbidden, now), 50s);
 }
 
+TEST(Backoff, AsksSeldomForAKindThatStaysAbsent) {
+  const ApiError absent(kNotFound, "");
+  Backoff backoff;
+  Instant now;
+  while (now < Instant(6min)) now += backoff.After(absent, now);
+  const auto wait = backoff.After(absent, now);
+  EXPECT_TRUE(wait >= 30s && wait <= 60s);
+}
+
 TEST(Backoff, WaitsAsLongAsTheServerAsks) { EXPECT_EQ(Backoff().After(ApiError(kTooManyRequests, "", 20s)), 20s); }
 
 TEST(LineBuffer, GivesTheSameLinesWhereverTheStreamIsCut) {

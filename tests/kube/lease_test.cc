@@ -1,6 +1,8 @@
 #include "kube/lease.h"
 
 #include "helpers/fake_api.h"
+#include "kube/tenure.h"
+#include "support/sleep.h"
 
 namespace nodeledger::kube {
 namespace {
@@ -35,10 +37,10 @@ TEST_F(Election, ALeaseThatIsRenewedNeverPasses) {
   EXPECT_EQ(b.holder(), "a");
 }
 
-TEST_F(Election, ASilentLeaderStopsAfterSevenSecondsAndIsReplacedAfterTwelve) {
+TEST_F(Election, ASilentLeaderStopsAfterTenSecondsAndIsReplacedAfterFifteen) {
   Leads(a);
   Leads(b);
-  clock.Advance(7s);
+  clock.Advance(10s);
   EXPECT_FALSE(a.MayLead());
   clock.Advance(4s);
   EXPECT_FALSE(Leads(b));
@@ -51,7 +53,7 @@ TEST_F(Election, ASilentLeaderStopsAfterSevenSecondsAndIsReplacedAfterTwelve) {
 
 TEST_F(Election, ASlowRenewalCountsFromWhenItBegan) {
   Leads(a);
-  api.faults = {{.takes = 6s}};
+  api.faults = {{.takes = 9s}};
   EXPECT_TRUE(Leads(a));
   clock.Advance(1s);
   EXPECT_FALSE(a.MayLead());
@@ -59,7 +61,7 @@ TEST_F(Election, ASlowRenewalCountsFromWhenItBegan) {
 
 TEST_F(Election, ALeaderOutlastsAShortOverloadButNotALongOne) {
   Leads(a);
-  api.faults = {{kTooManyRequests, false, 4s}, {kTooManyRequests, false, 4s}};
+  api.faults = {{kTooManyRequests, false, 5s}, {kTooManyRequests, false, 5s}};
   EXPECT_EQ(a.TryToHold().error(), "HTTP 429");
   EXPECT_TRUE(a.MayLead());
   EXPECT_FALSE(Leads(a));
@@ -94,8 +96,21 @@ TEST_F(Election, ADeletedLeaseStillHasToExpire) {
   Leads(b);
   api.objects.clear();
   EXPECT_FALSE(Leads(b));
-  clock.Advance(12s);
+  clock.Advance(15s);
   EXPECT_TRUE(Leads(b));
+}
+
+TEST(Tenure, ATimerEndsItAndNoRenewalRevivesIt) {
+  Tenure tenure(std::chrono::steady_clock::now() + 20ms);
+  EXPECT_FALSE(Sleep(1min, tenure.token()));
+  EXPECT_FALSE(tenure.ExtendTo(std::chrono::steady_clock::now() + 1h));
+}
+
+TEST(Tenure, ItIsOverAtItsDeadlineEvenBeforeTheTimerRuns) {
+  Tenure tenure(std::chrono::steady_clock::now() + 1h);
+  EXPECT_TRUE(tenure.Lasts());
+  EXPECT_FALSE(tenure.ExtendTo(std::chrono::steady_clock::now()));
+  EXPECT_FALSE(tenure.ExtendTo(std::chrono::steady_clock::now() + 1h));
 }
 
 }  // namespace

@@ -52,6 +52,57 @@ TEST_F(Reflecting, AWatchThatEndsIsResumedFromItsLastVersion) {
   EXPECT_THAT(Names(), ElementsAre("b"));
 }
 
+TEST_F(Reflecting, ACutConnectionIsReopenedAtOnceAndIsNoFailure) {
+  api.watches = {FailingAfter(1min, kNoResponse), FailingAfter(1min, kNoResponse)};
+  EXPECT_EQ(reflector.ListAndWatch({}), 0s);
+  EXPECT_FALSE(cache.Read().health.error);
+  reflector.ListAndWatch({});
+  EXPECT_THAT(api.TakeRequests(), ElementsAre("LIST /v2/pods at 0", "WATCH /v2/pods at 11", "WATCH /v2/pods at 11"));
+}
+
+TEST_F(Reflecting, AConnectionThatIsCutAtOnceIsAFailure) {
+  api.watches = {FailingAfter(0s, kNoResponse)};
+  EXPECT_GE(reflector.ListAndWatch({}), 400ms);
+  EXPECT_TRUE(cache.Read().health.error);
+}
+
+TEST_F(Reflecting, AWatchResumesAfterA429) {
+  api.faults = {{}, {kTooManyRequests}};
+  api.watches = {FailingAfter(1min, kNoResponse)};
+  reflector.ListAndWatch({});
+  reflector.ListAndWatch({});
+  EXPECT_THAT(api.TakeRequests(), ElementsAre("LIST /v2/pods at 0", "WATCH /v2/pods at 11", "WATCH /v2/pods at 11"));
+  const WatchHealth health = cache.Read().health;
+  EXPECT_TRUE(!health.error && health.answered_since);
+}
+
+TEST_F(Reflecting, AfterAnOutageAWatchResumesUnlessTheStoreWentBack) {
+  reflector.ListAndWatch({});
+  api.TakeRequests();
+  reflector.ListAndWatch({});
+  EXPECT_THAT(api.TakeRequests(), ElementsAre("NEWEST", "WATCH /v2/pods at 11"));
+  api.last_version = 9;
+  reflector.ListAndWatch({});
+  EXPECT_THAT(api.TakeRequests(), ElementsAre("NEWEST", "LIST /v2/pods at ", "WATCH /v2/pods at 9"));
+}
+
+TEST_F(Reflecting, AKindWhoseWatchDoesNotReplayIsListedAgain) {
+  Reflector forgetful(api, clock, {.path = "/v2/pods", .replays_changes = false}, cache);
+  api.watches = {FailingAfter(1min, kNoResponse)};
+  forgetful.ListAndWatch({});
+  api.TakeRequests();
+  forgetful.ListAndWatch({});
+  EXPECT_EQ(api.TakeRequests().front(), "LIST /v2/pods at 11");
+}
+
+TEST_F(Reflecting, AStoreThatSeemsWrongIsListedAgain) {
+  api.watches = {[this](const WatchHandler& /*watch*/) { cache.Reconnect(); }};
+  EXPECT_EQ(reflector.ListAndWatch({}), 0s);
+  api.TakeRequests();
+  reflector.ListAndWatch({});
+  EXPECT_EQ(api.TakeRequests().front(), "LIST /v2/pods at 11");
+}
+
 TEST_F(Reflecting, AnOldWatchThatExpiresIsRoutineAndTheNextListReplacesAll) {
   api.watches = {FailingAfter(5min, kGone), FailingAfter(5min, kGone)};
   reflector.ListAndWatch({});
@@ -77,6 +128,7 @@ TEST_F(Reflecting, AnOverloadedServerIsWaitedForAndTheObjectsStay) {
 }
 
 TEST_F(Reflecting, AVersionThatTheServerFindsTooNewIsDropped) {
+  api.watches = {FailingAfter(5min, kGone)};
   reflector.ListAndWatch({});
   api.TakeRequests();
   api.faults = {{504}, {kForbidden}};
@@ -106,6 +158,7 @@ TEST_F(Reflecting, OnlyAWatchAfterChangesExpectsMore) {
 
 TEST_F(Reflecting, AnOlderApiVersionIsUsedOnlyWhileTheNewerIsMissing) {
   api.faults = {{kNotFound}};
+  api.watches = {FailingAfter(5min, kGone)};
   reflector.ListAndWatch({});
   EXPECT_THAT(api.TakeRequests(), ElementsAre("LIST /v2/pods at 0", "LIST /v1/pods at 0", "WATCH /v1/pods at 11"));
   reflector.ListAndWatch({});

@@ -14,7 +14,7 @@ def test_two_busy_pods_show_as_twice_their_parents_ceiling(empty, start_aggregat
 
     def row():
         table = script("kubectl", "get", "quotausage", "-n", "batch", "department", "--no-headers", capture_output=True, check=False)
-        _, _, limit, requested, used, _, state, _ = table.stdout.split() if len(table.stdout.split()) == 8 else ["0"] * 8
+        _, _, limit, requested, used, _, state, _, _ = table.stdout.split() if len(table.stdout.split()) == 9 else ["0"] * 9
         return limit, requested, float(amount(used)), state
 
     def ceiling_events():

@@ -33,7 +33,7 @@ TEST(Kinds, TheChartLetsTheAggregatorWatchJustTheKindsOfTheTable) {
 }
 
 void ForEachSample(const std::function<void(const KindSpec&, JsonView)>& visit) {
-  ReadObjectFiles({"tests/data/every-kind.yaml"}, "node", visit);
+  ReadObjectFiles({"tests/data/every-kind.yaml"}, "node", {visit});
 }
 
 TEST(Kinds, EachHasASample) {

@@ -75,7 +75,7 @@ TEST_P(RoundTrip, NodeUsageBudget) {
   const auto fields = [](const IssuedBudget& each) {
     return std::tie(each.serial, each.lifetime, each.budget.quotas, each.budget.pods, each.budget.is_dry_run);
   };
-  EXPECT_EQ(fields(DecodeBudget(Parsed(BudgetPatch(issued)))), fields(issued));
+  EXPECT_EQ(fields(DecodeBudget(Parsed(BudgetPatch("1", issued)))), fields(issued));
 }
 
 TEST_P(RoundTrip, QuotaUsage) {
@@ -84,11 +84,14 @@ TEST_P(RoundTrip, QuotaUsage) {
                      .measured_pods = static_cast<std::size_t>(dice.Between(0, 1))};
   Conditions conditions;
   for (Condition& condition : conditions) condition = {Maybe(dice.OneIn(2)), WallTime(dice.Between(1, INT_MAX) * 1s)};
-  const JsonView object = Parsed(QuotaUsageJson("q", {{&quota}, use, conditions}));
+  const JsonView object = Parsed(QuotaUsageJson("q", {{&quota}, use, conditions, WallTime(1h), 2min}));
   const PublishedQuota published = DecodeQuotaUsage(object).published;
   EXPECT_EQ(std::tie(published.owner_uid, published.conditions), std::tie(quota.owner.uid, conditions));
   EXPECT_EQ(published.has_data, use.measured_pods > 0);
-  const QuotaLine line = LineOfQuotaUsage(object);
+  const QuotaLine line = LineOfQuotaUsage(object, WallTime(1h + 4min));
+  EXPECT_EQ(line.measured_at, WallTime(1h));
+  EXPECT_EQ(line.overdue_age, std::nullopt);
+  EXPECT_EQ(LineOfQuotaUsage(object, WallTime(1h + 241s)).overdue_age, 241s);
   EXPECT_EQ(std::tie(line.id, line.cpu.ceiling, line.cpu.requested, line.cpu.used),
             std::tie(quota.id, use.cpu.ceiling, use.cpu.requested, use.cpu.used));
 }

@@ -150,5 +150,12 @@ TEST(Text, TimesHonourTheirOffset) {
 
 TEST(Text, ControlCharactersNeverReachATerminal) { EXPECT_EQ(Printable("a\x1b[2J\n"), R"(a\x1b[2J\x0a)"); }
 
+TEST(Text, AnAgeIsInItsLargestUnitOfWhichThereAreTwo) {
+  EXPECT_EQ(FormatAge(std::chrono::seconds(119)), "119s");
+  EXPECT_EQ(FormatAge(std::chrono::seconds(120)), "2m");
+  EXPECT_EQ(FormatAge(std::chrono::hours(47)), "47h");
+  EXPECT_EQ(FormatAge(std::chrono::hours(48)), "2d");
+}
+
 }  // namespace
 }  // namespace nodeledger

@@ -18,6 +18,7 @@ spec:
         - {name: Percent, type: string, jsonPath: .status.summary.percent}
         - {name: State, type: string, jsonPath: .status.summary.state}
         - {name: Bound By, type: string, jsonPath: .status.summary.boundBy}
+        - {name: Measured, type: date, jsonPath: .status.measuredAt}
         - {name: Memory, type: string, jsonPath: .status.usage.memory, priority: 1}
         - {name: Capped, type: integer, jsonPath: .status.enforcement.cappedPods, priority: 1}
         - {name: Fresh Nodes, type: integer, jsonPath: .status.nodes.fresh, priority: 1}
@@ -38,10 +39,17 @@ spec:
               description: The figures as of the last write, which is at most every 30 s unless a condition changes.
               properties:
                 quota: {type: string, description: "The quota's id: kind, namespace and name."}
+                measuredAt:
+                  type: string
+                  format: date-time
+                  description: When the aggregator added these figures up from the nodes' latest reports.
+                refreshSeconds:
+                  type: integer
+                  description: The aggregator rewrites the object about this often, even if nothing has changed.
                 parent: {type: string, nullable: true, description: The id of its parent.}
                 summary:
                   type: object
-                  description: The columns of kubectl get. They show CPU, unless memory alone has a ceiling or is in more trouble.
+                  description: The columns of kubectl get. They show the resource that causes the state, or else CPU, unless memory alone has a ceiling.
                   properties:
                     resource: {type: string, description: cpu or memory.}
                     limit: {type: string, nullable: true, description: The run-time ceiling.}
