@@ -33,7 +33,7 @@ Qos QosOfSpec(const Pod& pod);
 // Fills in the requests that the API server derives from limits. A pod read from the API server has them already.
 void DefaultRequests(Pod& pod);
 
-// The quota keys, such as limits.cpu, that some container does not set. A ResourceQuota with any of these keys makes
+// The quota keys, such as limits.cpu, that some container does not set. A quota with any of these keys makes
 // the API server refuse the pod.
 std::vector<std::string> OmittedQuotaKeys(const Pod& pod);
 
