@@ -54,6 +54,7 @@ AggregatorSettings AggregatorSettingsOf(const Options& options) {
           options.signal_hold,
           options.ModeOf(options.enforce_cpu),
           options.ModeOf(options.enforce_inherited),
+          options.write_rate,
           options.command == Options::Command::kAggregate ? options.reserved_cpus_file : ""};
 }
 

@@ -105,6 +105,7 @@ struct Options {
   bool aggregate = false;  // also run the aggregator inside the agent
   Duration report_interval = std::chrono::seconds(30);
   Duration signal_hold = std::chrono::seconds(12);
+  int write_rate = 200;
 
   bool enforce_cpu = false;
   bool enforce_inherited = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "accounting/usage/usage.h"
 #include "cgroups/names.h"
 #include "cgroups/pod_tree.h"
 #include "cgroups/sample_reader.h"
@@ -111,6 +112,13 @@ std::map<std::string, PodCgroup> PodCgroups::ReadAll(const CgroupPass* earlier) 
     if (std::optional<PodCgroup> pod = pass.ReadPod(uid, folder, before)) pods.emplace(uid, std::move(*pod));
   }
   return pods;
+}
+
+std::optional<Duration> PodCgroups::ReadNodeCpuTime() {
+  const Tree tree = Locate();
+  std::optional<Duration> total = Duration();
+  for (const std::string& root : tree.roots) total = Sum(total, ReadCpuTime(tree.mounts[kCpuAccounting], root));
+  return total;
 }
 
 Mount PodCgroups::CpuMount() { return Locate().mounts[kCpuAccounting]; }

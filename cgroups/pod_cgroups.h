@@ -26,6 +26,10 @@ class PodCgroups {
 
   // The mount that has CPU usage.
   Mount CpuMount();
+  // The kubelet's top cgroups, relative to the mounts. There are several only after a change of cgroup driver.
+  std::vector<std::string> Roots() { return Locate().roots; }
+  // The CPU time of those cgroups.
+  std::optional<Duration> ReadNodeCpuTime();
 
  private:
   struct Tree {

@@ -211,6 +211,12 @@ void SampleReader::ApplyInnerLimits(const std::string& inner_path, CgroupSample&
   if (inner.cpus) sample.cpus = inner.cpus;
 }
 
+std::optional<Duration> ReadCpuTime(const Mount& mount, const std::string& path) {
+  const char* file = mount.is_v2 ? "cpu.stat" : "cpuacct.usage";
+  const std::string text = TryReadFile(JoinPath(JoinPath(mount.path, path), file)).value_or("");
+  return mount.is_v2 ? ToDuration(ParseKeyed(text, "usage_usec"), 1us) : ToDuration(ParseCounter(text), 1ns);
+}
+
 bool IsSampledFile(std::string_view name) {
   constexpr std::array<std::string_view, 19> kNames = {"cpu.stat",
                                                        "cpu.max",

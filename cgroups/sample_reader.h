@@ -60,6 +60,9 @@ class SampleReader {
   std::string buffer_;
 };
 
+// Reads only the CPU time of the cgroup at `path`, which is relative to the mount that has CPU usage.
+std::optional<Duration> ReadCpuTime(const Mount& mount, const std::string& path);
+
 // True for the names of the files that a SampleReader reads.
 bool IsSampledFile(std::string_view name);
 

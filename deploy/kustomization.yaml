@@ -2,8 +2,11 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - crds/budgetrenewals.yaml
+  - crds/nodebudgets.yaml
   - crds/nodeusages.yaml
   - crds/quotausages.yaml
+  - crds/usagetotals.yaml
   - rbac.yaml
   - admission-policy.yaml
   - daemonset.yaml

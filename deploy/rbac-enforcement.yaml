@@ -7,7 +7,7 @@ metadata:
   name: nodeledger-enforcement
 rules:
   - apiGroups: [nodeledger.io]
-    resources: [nodeusages]
+    resources: [budgetrenewals, nodebudgets]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -16,8 +16,8 @@ metadata:
   name: nodeledger-aggregator-enforcement
 rules:
   - apiGroups: [nodeledger.io]
-    resources: [nodeusages/status]
-    verbs: [patch]
+    resources: [budgetrenewals]
+    verbs: [create, patch]
   # For --enforce inherited alone. A role cannot limit a create by name, so the admission policy does.
   - apiGroups: [""]
     resources: [resourcequotas]

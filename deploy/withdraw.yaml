@@ -17,7 +17,7 @@ rules:
     resources: [noderesourcetopologies]
     verbs: [list, delete]
   - apiGroups: [nodeledger.io]
-    resources: [nodeusages, quotausages]
+    resources: [budgetrenewals, nodebudgets, nodeusages, quotausages]
     verbs: [list, delete]
   - apiGroups: [""]
     resources: [resourcequotas]

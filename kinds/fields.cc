@@ -43,6 +43,30 @@ OptIn ReadOptIn(JsonView object) {
   return opt_in;
 }
 
+std::int64_t ReadBetween(JsonView field, std::int64_t least, std::int64_t most) {
+  const std::int64_t number = field.Integer();
+  if (number < least || number > most)
+    field.Fail("must be from " + std::to_string(least) + " to " + std::to_string(most));
+  return number;
+}
+
+Binding::Traits ReadTraits(JsonView object) {
+  Binding::Traits traits{.priority_class = object["priorityClass"].Text(),
+                         .is_best_effort = object["bestEffort"].Boolean(),
+                         .has_deadline = object["terminating"].Boolean(),
+                         .has_cross_namespace_affinity = object["crossNamespaceAffinity"].Boolean()};
+  for (const auto& [key, value] : object["labels"].Members()) traits.labels.emplace(key, value.Text());
+  return traits;
+}
+
+std::string ReadNamespaceName(const std::string& name, JsonView where) {
+  constexpr std::size_t kLongest = 63;
+  if (name.empty() || name.size() > kLongest ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos)
+    where.Fail("is not a namespace's name");
+  return name;
+}
+
 Quantity ReadAmount(JsonView value) {
   const Result<Quantity> parsed = Quantity::Parse(value.Text("0"));
   if (!parsed) value.Fail(parsed.error());

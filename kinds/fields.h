@@ -3,6 +3,7 @@
 #include <string>
 
 #include "accounting/pods/pod.h"
+#include "accounting/quota/binding.h"
 #include "accounting/quota/opt_in.h"
 #include "support/json.h"
 
@@ -15,6 +16,12 @@ PodName ReadName(JsonView object);
 
 // Reads the opt-in annotation. An unknown word is no error, and only sets `has_unknown_word`.
 OptIn ReadOptIn(JsonView object);
+
+std::int64_t ReadBetween(JsonView field, std::int64_t least, std::int64_t most);
+
+// Both read the form that a NodeUsage has.
+Binding::Traits ReadTraits(JsonView object);
+std::string ReadNamespaceName(const std::string& name, JsonView where);
 
 // Reads a quantity, and refuses a negative one.
 Quantity ReadAmount(JsonView value);

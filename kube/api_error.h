@@ -14,6 +14,7 @@ enum HttpStatus : long {
   kNotFound = 404,
   kConflict = 409,
   kGone = 410,
+  kUnprocessable = 422,
   kTooManyRequests = 429,
   kFirstServerError = 500,
   kUnavailable = 503,

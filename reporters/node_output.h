@@ -37,8 +37,8 @@ class NodeOutput {
 
   // Runs on the scan loop's thread, so it must not wait for the API server.
   virtual void OnScan(const ScanReport& /*scan*/) {}
-  // Runs on the usage loop's thread, after each pass over the cgroups.
-  virtual void OnUsage(const Ledger& /*ledger*/) {}
+  // Runs on the usage loop's thread, after each pass over the cgroups. See ScanReport for the second argument.
+  virtual void OnUsage(const Ledger& /*ledger*/, bool /*has_current_objects*/) {}
 
   // Any thread may call these two methods. If Readiness fails, the agent is not ready.
   [[nodiscard]] virtual Status Readiness() const { return {}; }

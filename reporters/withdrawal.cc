@@ -4,6 +4,7 @@
 
 #include "kube/lease.h"
 #include "quotas/resource_quota/object.h"
+#include "reporters/enforcement/budget_wire.h"
 #include "reporters/usage/quota_usage_wire.h"
 
 namespace nodeledger {
@@ -31,6 +32,8 @@ void Withdrawer::DeleteObjectsOfNodes(const std::string& kind, const std::string
 
 void Withdrawer::DeleteObjectsOfAggregator() {
   DeleteAll("QuotaUsage", {kQuotaUsagesPath}, AnyObject);
+  DeleteAll("NodeBudget", {kNodeBudgetsPath}, AnyObject);
+  DeleteAll("BudgetRenewal", {kBudgetRenewalsPath}, AnyObject);
   DeleteAll("ResourceQuota", {"/api/v1/resourcequotas", kube::FieldEquals("metadata.name", kInheritedQuotaName)},
             [](JsonView quota) { return quota["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger"; });
   Delete("the Lease", kube::LeasesIn(request_.own_namespace) + '/' + kube::UrlEncode(request_.lease_name));

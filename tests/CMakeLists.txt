@@ -28,3 +28,6 @@ target_link_libraries(benchmarks PRIVATE agent benchmark::benchmark_main)
 
 add_executable(bare_write benchmarks/bare_write.cc)
 target_link_libraries(bare_write PRIVATE kube)
+
+add_executable(simulated_agents benchmarks/simulated_agents.cc)
+target_link_libraries(simulated_agents PRIVATE reporters)

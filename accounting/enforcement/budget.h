@@ -1,6 +1,6 @@
 #pragma once
 
-// What the aggregator tells a node: the status of its NodeUsage.
+// What the aggregator tells the nodes about CPU enforcement.
 
 #include <string>
 #include <vector>
@@ -41,16 +41,33 @@ struct Budget {
   std::vector<QuotaBudget> quotas;
   std::vector<PodBudget> pods;  // sorted by UID; a pod appears once for each quota tree that it is in
   bool is_dry_run = false;
+
+  bool operator==(const Budget&) const = default;
+};
+
+// Orders the aggregators' writes. Each leader has a higher term than all before it.
+struct Serial {
+  std::int64_t term = 0;  // 0 if nothing was written
+  std::int64_t number = 0;
+
+  auto operator<=>(const Serial&) const = default;
 };
 
 struct IssuedBudget {
-  std::int64_t serial = 0;  // a new serial restarts the lifetime
-  Duration lifetime{};
+  Serial serial;
+  Duration lifetime{};  // from when the agent sees a new serial
   Budget budget;
 
-  bool operator==(const IssuedBudget& other) const {
-    return serial == other.serial && budget.pods == other.budget.pods;
-  }
+  bool operator==(const IssuedBudget&) const = default;
+};
+
+// Starts the lifetime of all nodes' budgets again.
+struct Renewal {
+  Serial serial;
+  Duration lifetime{};
+  std::vector<std::string> except;  // the sorted names of the nodes whose stored budget is out of date
+
+  bool operator==(const Renewal&) const = default;
 };
 
 }  // namespace nodeledger

@@ -32,18 +32,15 @@ Change ChangeOf(const Budget& before, const Budget& after) {
 
 }  // namespace
 
-BudgetPacer::BudgetPacer(Duration interval) : interval_(interval), allowance_(interval) {}
-
-bool BudgetPacer::IsDue(const Budget& wanted, Instant now) const {
-  if (wanted.pods.empty() || written_.pods.empty()) return wanted.pods.empty() != written_.pods.empty();
-  if (IsRenewal(now)) return true;
-  if (now - written_at_ < interval_ / kGapsPerInterval) return false;
-  return allowance_.Permits(now, ChangeOf(written_, wanted));
+bool BudgetPacer::IsDue(const Budget& stored, const Budget& wanted, const Pace& pace, Instant now) const {
+  if (wanted.pods.empty() || stored.pods.empty()) return wanted.pods.empty() != stored.pods.empty();
+  if (now - written_at_ < pace.interval / kGapsPerInterval) return false;
+  const Change change = ChangeOf(stored, wanted);
+  return (change == Change::kLarge || !pace.IsStretched()) && allowance_.Permits(now, change, pace.routine);
 }
 
-void BudgetPacer::NoteWritten(Budget budget, Instant when) {
-  if (!IsRenewal(when)) allowance_.Spend(when);
-  written_ = std::move(budget);
+void BudgetPacer::NoteWritten(const Pace& pace, Instant when) {
+  allowance_.Spend(when, pace.routine);
   written_at_ = when;
 }
 

@@ -1,30 +1,25 @@
 #pragma once
 
 #include "accounting/enforcement/budget.h"
+#include "accounting/signals/pace.h"
 #include "accounting/signals/write_allowance.h"
 
 namespace nodeledger {
 
-// Decides when one node's budget is written. All times derive from the report interval, which is 30 s by default.
+// 90 s by default, which outlasts one missed renewal.
+inline Duration BudgetLifetime(Duration interval) { return 3 * interval; }
+
+// Decides when a change of one node's budget is written.
 class BudgetPacer {
  public:
-  explicit BudgetPacer(Duration interval);
-
-  // A new or withdrawn budget is due at once, and a renewal every 40 s. A real change is due at most once per interval
-  // on average.
-  [[nodiscard]] bool IsDue(const Budget& wanted, Instant now) const;
-  void NoteWritten(Budget budget, Instant when);
-
-  // 90 s, which outlasts one missed renewal.
-  [[nodiscard]] Duration lifetime() const { return 3 * interval_; }
-  [[nodiscard]] Instant written_at() const { return written_at_; }
+  // A new or withdrawn budget is due at once. A real change is due at most once per routine period on average. At a
+  // stretched pace, a small change waits for the write that acknowledges the node's next report.
+  [[nodiscard]] bool IsDue(const Budget& stored, const Budget& wanted, const Pace& pace, Instant now) const;
+  // Call only for a write that IsDue asked for.
+  void NoteWritten(const Pace& pace, Instant when);
 
  private:
-  [[nodiscard]] bool IsRenewal(Instant now) const { return now - written_at_ >= interval_ * 4 / 3; }
-
-  Duration interval_;
   WriteAllowance allowance_;
-  Budget written_;
   Instant written_at_;
 };
 

@@ -42,6 +42,14 @@ class BudgetTreeBuilder {
     for (const auto& pod : ledger_.snapshot->pods) {
       if (!pod->node.empty() && !HasEnded(pod->charge.phase)) AddPod(*pod, nodes);
     }
+    // Their use stands for that of the short pods which have taken their place, and which no cap reaches in time.
+    for (const DepartedPod& pod : ledger_.departed) {
+      const Quantity use = pod.reading->use.cpu.value_or(Quantity());
+      ForEachBranch(pod.reading->binding->AsPod(), [&](std::size_t branch) {
+        trees_.wants.push_back({.branch = branch, .floor = use, .demand = use});
+        trees_.cappable.push_back(nullptr);
+      });
+    }
     return std::move(trees_);
   }
 
@@ -58,11 +66,16 @@ class BudgetTreeBuilder {
   }
 
   void AddPod(const ClusterPod& pod, const NodeTracker& nodes) {
+    ForEachBranch(pod.charge, [&](std::size_t branch) { AddWant(pod, branch, nodes.Of(pod.node)); });
+  }
+
+  template <typename Visit>
+  void ForEachBranch(const PodCharge& pod, const Visit& visit) {
     for (const QuotaLedger::System& system : ledger_.quotas.systems) {
       bound_.clear();
-      system.model->BindStrictly(pod.charge, bound_);
+      system.model->BindStrictly(pod, bound_);
       for (const std::size_t quota : bound_) {
-        if (const auto branch = branch_of_[system.entries[quota]]) AddWant(pod, *branch, nodes.Of(pod.node));
+        if (const auto branch = branch_of_[system.entries[quota]]) visit(*branch);
       }
     }
   }

@@ -78,6 +78,7 @@ struct Pod {
   std::string refusal;  // the reason, if the kubelet refused to admit the pod
   bool has_deadline = false;
   bool has_cross_namespace_affinity = false;
+  std::optional<WallTime> start_time;
   std::optional<WallTime> charged_until;  // for a terminating pod: when quotas stop counting it
 
   // Fails if the pod's requests or limits could not be read. Such a pod has no amounts here, but still holds what the

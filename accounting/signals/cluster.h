@@ -7,6 +7,7 @@
 #include "accounting/finding.h"
 #include "accounting/quota/quota_ledger.h"
 #include "accounting/signals/node_report.h"
+#include "accounting/totals/batch.h"
 
 namespace nodeledger {
 
@@ -44,12 +45,14 @@ struct NodeUsage {
   Revision revision;
   std::optional<WallTime> written;  // by the API server's clock
   Result<NodeReport> report;
-  IssuedBudget issued;
-  std::optional<WallTime> issued_at;
   std::string version;  // the resourceVersion
+  // The report's sealed batches, and where the last of them ends. They stay JSON until they are counted, because a
+  // large cluster's batches would take four times the memory once decoded.
+  std::string batches;
+  MeterTime sealed_until{};
 
   bool operator==(const NodeUsage& other) const {
-    return version == other.version && revision == other.revision && issued == other.issued;
+    return version == other.version && revision == other.revision && sealed_until == other.sealed_until;
   }
 };
 

@@ -8,7 +8,8 @@ ClusterLedger BuildClusterLedger(std::shared_ptr<const ClusterSnapshot> snapshot
   ledger.findings = cluster.findings;
   nodes.Update(cluster, ledger.findings);
   ledger.quotas = ComputeQuotas(cluster.quotas, cluster.wall_time, cluster.malformed_quotas);
-  ledger.uses = SumQuotaUse(ledger.quotas, cluster, nodes);
+  ledger.departed = FindDepartedPods(cluster, nodes);
+  ledger.uses = SumQuotaUse(ledger.quotas, cluster, nodes, ledger.departed);
   return ledger;
 }
 

@@ -8,6 +8,7 @@ namespace nodeledger {
 struct ClusterLedger {
   std::shared_ptr<const ClusterSnapshot> snapshot;  // keeps alive what the entries point to
   QuotaLedger quotas;
+  std::vector<DepartedPod> departed;
   std::vector<QuotaUse> uses;  // parallel to quotas.entries
   Findings findings;           // about objects that could not be read
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "accounting/enforcement/state.h"
+#include "accounting/quota/binding.h"
 #include "accounting/signals/uid.h"
 #include "accounting/usage/usage.h"
 #include "base/time.h"
@@ -28,11 +29,19 @@ struct Consumption {
 
 struct PodReading {
   Uid uid;
-  Use use;  // empty once the pod's cgroup is gone
+  Use use;  // a pod that ended in the window has no memory
   Use overhead;
   std::optional<std::uint8_t> throttled_percent;
   Consumption consumed;                               // since this agent process first saw the pod
   std::shared_ptr<const PodEnforcement> enforcement;  // null if enforcement has no state for the pod
+  // The agent knows every pod's binding, but a report has it only if OutlivesPod().
+  std::shared_ptr<const Binding> binding;
+  bool is_young = false;
+  bool has_ended = false;
+
+  // True if the reading counts until the node's next report, even once its pod is gone. Short pods are replaced by
+  // others that no report shows yet, so dropping their readings would make a stream of Jobs look idle.
+  [[nodiscard]] bool OutlivesPod() const { return binding && (is_young || has_ended); }
 };
 
 struct NodeReport {

@@ -18,17 +18,11 @@ void NodeTracker::Update(const ClusterSnapshot& cluster, Findings& findings) {
   std::unordered_map<std::string, Track> earlier = std::exchange(tracks_, {});
   for (const std::shared_ptr<const NodeUsage>& usage : cluster.node_usages) {
     Track& track = tracks_[usage->node] = std::move(earlier[usage->node]);
-    track.previous.reset();
-    if (!track.latest || track.latest->revision != usage->revision) {
+    if (!track.latest || track.latest->revision != usage->revision)
       track.arrived = now_ - (track.latest ? Duration() : AgeAtFirstSight(*usage, cluster.wall_time));
-      if (usage->report) track.previous = track.last_good;
-    }
     track.latest = usage;
-    if (usage->report) {
-      track.last_good = usage;
-    } else {
+    if (!usage->report)
       findings.push_back({Severity::kError, "invalid-object", "NodeUsage/" + usage->node, usage->report.error()});
-    }
   }
 }
 
@@ -37,7 +31,7 @@ NodeTracker::ReportState NodeTracker::Of(const std::string& node) const {
   if (found == tracks_.end() || !found->second.latest->report) return {};
   const Track& track = found->second;
   const NodeReport& report = *track.latest->report;
-  return {&report, track.previous ? &*track.previous->report : nullptr, now_ - track.arrived <= StaleAfter(report)};
+  return {&report, now_ - track.arrived <= StaleAfter(report)};
 }
 
 std::vector<std::string> NodeTracker::StaleNodes() const {

@@ -14,8 +14,6 @@ class NodeTracker {
  public:
   struct ReportState {
     const NodeReport* report = nullptr;  // null if there is none, or it is malformed
-    // The previous valid report; set only in the Update in which `report` arrived.
-    const NodeReport* previous = nullptr;
     bool is_fresh = false;
   };
 
@@ -29,8 +27,6 @@ class NodeTracker {
  private:
   struct Track {
     std::shared_ptr<const NodeUsage> latest;
-    std::shared_ptr<const NodeUsage> last_good;
-    std::shared_ptr<const NodeUsage> previous;
     Instant arrived;
   };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "accounting/signals/change.h"
+#include "accounting/signals/pace.h"
 
 namespace nodeledger {
 namespace {
@@ -28,19 +29,30 @@ std::size_t DigestOf(const QuotaUsageContent& content) {
   add(Quantity::Count(content.quota.source->enforces_cpu ? 1 + use.capped_pods : 0));
   add(use.cpu.requested);
   add(use.memory.requested);
+  if (content.account) {
+    add(Quantity::Units(content.account->since.time_since_epoch().count()));
+    for (const TotalsField& field : kTotalsFields) add(content.account->totals.*field.figure);
+  }
   return std::hash<std::string>()(facts);
 }
 
 }  // namespace
 
+std::size_t RoutineWritesPerInterval(std::size_t nodes, std::size_t quotas) {
+  if (nodes > kMostNodesAtFullPace) return kMostNodesAtFullPace;
+  return std::clamp<std::size_t>(std::max(nodes, quotas * 3 / 4), 100, 750);
+}
+
 Duration RefreshPeriod(Duration interval, std::size_t quotas, std::size_t writes_per_interval) {
-  const std::size_t intervals = (2 * quotas + writes_per_interval - 1) / writes_per_interval;
-  return interval * static_cast<int>(std::clamp<std::size_t>(intervals, 4, 20));
+  const auto intervals_for = [&](std::size_t writes) {
+    return (writes + writes_per_interval - 1) / writes_per_interval;
+  };
+  return interval *
+         static_cast<int>(std::max(std::clamp<std::size_t>(intervals_for(2 * quotas), 4, 20), intervals_for(quotas)));
 }
 
 QuotaPacer::Due QuotaPacer::DueWrite(const PublishedQuota* stored, const QuotaUsageContent& content, Duration interval,
                                      Instant now) const {
-  if (now < paused_until_) return Due::kNo;
   const bool is_urgent = stored == nullptr || stored->owner_uid != content.quota.source->owner.uid ||
                          stored->conditions != content.conditions ||
                          (!stored->has_data && content.use.measured_pods > 0 && !had_data_);
@@ -52,11 +64,15 @@ QuotaPacer::Due QuotaPacer::DueWrite(const PublishedQuota* stored, const QuotaUs
   return is_due ? Due::kRoutine : Due::kNo;
 }
 
-void QuotaPacer::NoteWritten(const QuotaUsageContent& content, Instant now) {
-  written_digest_ = DigestOf(content);
-  written_use_ = {content.use.cpu.used, content.use.memory.used};
+QuotaPacer::Written QuotaPacer::Summarize(const QuotaUsageContent& content) {
+  return {DigestOf(content), {content.use.cpu.used, content.use.memory.used}, content.use.measured_pods > 0};
+}
+
+void QuotaPacer::NoteWritten(const Written& written, Instant now) {
+  written_digest_ = written.digest;
+  written_use_ = written.use;
   written_at_ = now;
-  had_data_ = had_data_ || content.use.measured_pods > 0;
+  had_data_ = had_data_ || written.has_data;
 }
 
 }  // namespace nodeledger

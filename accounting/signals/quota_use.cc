@@ -11,16 +11,6 @@ namespace {
 constexpr std::size_t kTopConsumers = 5;
 constexpr int kThrottledAbovePercent = 5;
 
-// A counter that fell has started again from zero.
-Quantity Rise(Quantity before, Quantity after) { return after >= before ? after - before : after; }
-
-Consumption ConsumedSince(const NodeReport* previous, const PodReading* reading) {
-  if (previous == nullptr || reading == nullptr) return {};
-  const PodReading* before = previous->Find(reading->uid);
-  if (before == nullptr) return reading->consumed;
-  return {Rise(before->consumed.cpu, reading->consumed.cpu), Rise(before->consumed.memory, reading->consumed.memory)};
-}
-
 // Anyone who can create a pod chooses its requests, so the sum can overflow. Skip an amount that would overflow it.
 void AddTo(Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(sum); }
 
@@ -48,7 +38,6 @@ struct PodOnNode {
   const void* node = nullptr;           // an opaque identity, only for comparison
   bool is_fresh = false;
   bool is_charged = false;
-  Consumption consumed;
 };
 
 // Adds up the use of one quota's pods, node by node.
@@ -59,13 +48,22 @@ class Summation {
   // The pods of one node must be added consecutively, so that each node is counted once.
   void AddPod(const PodOnNode& from, bool may_name) {
     const PodCharge& charge = from.pod->charge;
-    use_->consumed += from.consumed;
     if (from.is_charged) AddRequests(charge);
     // A Pending pod can be measured too, because its init containers run in that phase.
     const PodReading* reading = from.reading;
     const bool is_measured = reading != nullptr && (reading->use.cpu || reading->use.memory) && !HasEnded(charge.phase);
     if (is_measured || charge.phase == Phase::kRunning) AddNode(from.node, from.is_fresh);
     if (is_measured) AddReading(*from.pod, *reading, from.is_fresh, may_name);
+  }
+
+  void AddDeparted(const Use& use) {
+    const auto add = [](Load& load, const std::optional<Quantity>& used) {
+      if (used) load.used = load.used.value_or(Quantity()) + *used;
+    };
+    add(use_->cpu, use.cpu);
+    add(use_->memory, use.memory);
+    // A pod that ended in the window has no memory left. Its successors will be in the next report.
+    if (use.cpu) add(use_->memory, Quantity::Bytes(0));
   }
 
   void AddRequests(const PodCharge& pod) {
@@ -120,7 +118,7 @@ class Summation {
 
   void FinishLoad(Load& load, const QuotaEntry& quota, const char* resource) const {
     // No pod of the quota is running.
-    if (last_node_ == nullptr && !quota.source->is_unreadable) load.used = Quantity();
+    if (last_node_ == nullptr && !quota.source->is_unreadable && !load.used) load.used = Quantity();
     const ResourceList& guarantee = quota.source->guarantee;
     const Quantity least = std::max(guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource));
     load.is_guaranteed = !least.IsZero();
@@ -179,7 +177,8 @@ const QuotaResource* CeilingOf(const QuotaEntry& quota, const char* resource) {
   return requests == nullptr || (plain != nullptr && plain->ceiling < requests->ceiling) ? plain : requests;
 }
 
-std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapshot& cluster, const NodeTracker& nodes) {
+std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapshot& cluster, const NodeTracker& nodes,
+                                  const std::vector<DepartedPod>& departed) {
   std::vector<QuotaUse> uses(ledger.entries.size());
   std::vector<Summation> sums(uses.begin(), uses.end());
   std::unordered_map<std::string_view, std::vector<const ClusterPod*>> by_node;
@@ -190,16 +189,15 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
     const NodeTracker::ReportState node = nodes.Of(std::string(name));
     for (const ClusterPod* pod : pods) {
       const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod->uid);
-      const PodOnNode from{pod,
-                           reading,
-                           &pods,
-                           node.is_fresh,
-                           pod->charge.IsCharged(cluster.wall_time),
-                           ConsumedSince(node.previous, reading)};
+      const PodOnNode from{pod, reading, &pods, node.is_fresh, pod->charge.IsCharged(cluster.wall_time)};
       ledger.QuotasOf(pod->charge, quotas);
       for (const std::size_t quota : quotas)
         sums[quota].AddPod(from, ledger.entries[quota].source->ns == pod->charge.name.ns);
     }
+  }
+  for (const DepartedPod& pod : departed) {
+    ledger.QuotasOf(pod.reading->binding->AsPod(), quotas);
+    for (const std::size_t quota : quotas) sums[quota].AddDeparted(pod.reading->use);
   }
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i].Finish(ledger.entries[i]);
   NoteErrors(ledger, uses);

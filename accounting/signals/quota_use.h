@@ -1,7 +1,7 @@
 #pragma once
 
 #include "accounting/quota/quota_ledger.h"
-#include "accounting/signals/node_tracker.h"
+#include "accounting/signals/departed.h"
 
 namespace nodeledger {
 
@@ -42,7 +42,6 @@ struct QuotaUse {
   std::vector<Consumer> top;
   std::size_t capped_pods = 0;
   std::vector<Consumer> capped;  // the capped pods in the quota's own namespace, sorted by name
-  Consumption consumed;          // the increase shown by the reports that arrived in this update
   std::string unsound;           // the quota's error findings, worded for its tenant; empty if there are none
   bool is_unreadable = false;    // not even the quota's keys are known
 };
@@ -50,7 +49,9 @@ struct QuotaUse {
 // The key that sets the quota's run-time ceiling for CPU or memory (see docs/signals.md). Null if there is none.
 const QuotaResource* CeilingOf(const QuotaEntry& quota, const char* resource);
 
-// The result is parallel to the ledger's entries. A node's report counts only for the pods bound to that node.
-std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapshot& cluster, const NodeTracker& nodes);
+// The result is parallel to the ledger's entries. A node's report counts for the pods bound to that node, and for
+// those that have departed from it.
+std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapshot& cluster, const NodeTracker& nodes,
+                                  const std::vector<DepartedPod>& departed);
 
 }  // namespace nodeledger

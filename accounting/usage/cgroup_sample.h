@@ -72,11 +72,22 @@ struct ReportedUse {
 // By the kubelet's pod UID, then by container name.
 using ReportedPods = std::map<std::string, std::map<std::string, ReportedUse>>;
 
+// When a pod's cgroup was created and removed, as far as that was seen, and a reading of its CPU time.
+struct PodLife {
+  std::optional<Instant> began;
+  std::optional<Instant> ended;
+  Instant read;
+  std::optional<Duration> cpu_time;
+  std::uint64_t inode = 0;  // 0 if unknown
+};
+
 // One pass over the node. Maps are keyed by the kubelet's pod UID.
 struct CgroupPass {
   Instant taken;
   std::map<std::string, PodCgroup> pods;
-  bool sampler_wanted = false;  // cgroup v2, several zones, and not switched off
+  std::map<std::string, PodLife> lives;   // of the pods that began or ended since the last pass
+  std::optional<Duration> node_cpu_time;  // of the kubelet's whole tree, which includes the pods that have ended
+  bool sampler_wanted = false;            // cgroup v2, several zones, and not switched off
   Result<std::map<std::string, ZoneTicks>> ticks;
   Result<ReportedPods> reported = ReportedPods();  // fetched only if some container has no host cgroup
 };

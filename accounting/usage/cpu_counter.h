@@ -17,6 +17,11 @@ class CpuCounter {
   // Returns the CPU time that `value` adds. The first reading adds nothing.
   Duration Advance(Duration value, Instant now, std::optional<std::size_t> cpus);
 
+  // The last reading that was counted.
+  [[nodiscard]] std::optional<Duration> trusted() const {
+    return trusted_ ? std::optional(trusted_->value) : std::nullopt;
+  }
+
  private:
   struct Reading {
     Duration value{};

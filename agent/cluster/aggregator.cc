@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "agent/cpu_confinement.h"
+#include "reporters/totals/total_metrics.h"
+#include "reporters/writing/writers.h"
 #include "support/log.h"
 #include "support/sleep.h"
 #include "support/watched_work.h"
@@ -16,9 +18,6 @@ namespace {
 
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
-
-// A round stops writing after this long, because fresh figures then matter more than the remaining writes.
-constexpr Duration kLongestWriting = 5s;
 
 Duration ThreadCpuTime() {
   timespec time{};
@@ -31,6 +30,7 @@ Duration ThreadCpuTime() {
 Aggregator::Aggregator(AggregatorSettings settings, kube::Cluster& cluster)
     : settings_(std::move(settings)), cluster_(cluster) {
   lease_status_.Set(Failure{"starting"});
+  memory_.totals.writer = fmt::format("{:08x}", std::random_device()());
 }
 
 void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
@@ -54,12 +54,12 @@ void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
 }
 
 Duration Aggregator::PauseAfter(Duration cpu_time, const AggregatorSettings& settings) {
-  return std::max(9 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
+  return std::max(6 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
 }
 
 void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
   Log(LogLevel::kInfo, "leading");
-  state_.Set({.health = Failure{"loading the cluster"}});
+  state_.Set({.health = Failure{"loading the cluster"}, .writes = memory_.writes, .counters = memory_.totals.counters});
   leads_ = true;
   const std::stop_token stop = tenure.token();
   // This thread may be stuck in a request when the tenure ends.
@@ -67,21 +67,24 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
     leads_ = false;
     Log(LogLevel::kInfo, "no longer leading");
   });
-  kube::ApiClient client(cluster_, stop, {.may_send = [&tenure] { return tenure.Lasts(); }});
-  Term term(settings_, client, totals_);
+  Term term(settings_, memory_);
   std::vector<std::jthread> watches;
   for (const auto& [collection, store] : term.Feeds()) watches.push_back(StartReflecting(cluster_, collection, *store));
+  Writers writers(cluster_, term.queue(), {.may_send = [&tenure] { return tenure.Lasts(); }});
 
   ProblemLog log("aggregating");
+  Duration period = PauseAfter({}, settings_);
   for (Duration pause = 100ms; Sleep(pause, stop);) {
     const WatchedWork work("a round of the aggregator");
     const Instant start = steady_clock::now();
     const Duration cpu_before = ThreadCpuTime();
-    const auto has_time = [&] { return steady_clock::now() - start < kLongestWriting && tenure.Lasts(); };
-    Result<Term::Outcome> outcome = Attempt([&] { return term.Round(start, clock.At(start), has_time); });
+    Result<Term::Outcome> outcome = Attempt([&] { return term.Round(start, clock.At(start), period); });
     if (!tenure.Lasts()) break;
 
-    State state{outcome ? outcome->health : outcome.status(), nullptr, totals_.writes, steady_clock::now() - start};
+    State state{outcome ? outcome->health : outcome.status(), nullptr, memory_.writes, memory_.totals.counters,
+                steady_clock::now() - start};
+    if (outcome) state.backlogs = outcome->backlogs;
+    if (std::ranges::any_of(state.backlogs, &WriteQueue::Backlog::writes)) writers.Wake();
     if (outcome && outcome->samples) {
       state.samples = std::make_shared<std::vector<QuotaSample>>(*std::move(outcome->samples));
       state.findings = std::move(outcome->findings);
@@ -89,11 +92,11 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
     }
     if (state.samples || !state.health) log.Report(state.health);
     if (!state.samples) state.health.Update(Failure{"loading the cluster"});
-    // Time spent waiting for the API server counts towards the pause.
-    pause = std::max(Duration(), PauseAfter(ThreadCpuTime() - cpu_before, settings_) - (steady_clock::now() - start));
+    period = PauseAfter(ThreadCpuTime() - cpu_before, settings_);
+    pause = std::max(Duration(), period - (steady_clock::now() - start));
     state_.Set(std::move(state));
   }
-  state_.Set({.writes = totals_.writes});
+  state_.Set({.writes = memory_.writes, .counters = memory_.totals.counters});
 }
 
 Status Aggregator::Readiness() {
@@ -106,11 +109,24 @@ void Aggregator::AddMetrics(Exposition& out) {
   const State state = state_.Get();
   out.Add("aggregator_leading", "1 while this process holds the Lease.", {}, leads_.load());
   AddWrites("quota_usage", "QuotaUsages", state.writes.quota_usages, out);
-  if (settings_.cpu != EnforcementMode::kOff) AddWrites("budget", "nodes' budgets", state.writes.budgets, out);
+  AddWrites("budget", "NodeBudgets and their renewal", state.writes.budgets, out);
+  AddWrites("usage_totals", "the UsageTotals", state.writes.totals, out);
   if (settings_.inherited != EnforcementMode::kOff)
     AddWrites("inherited_quota", "inherited quotas", state.writes.inherited, out);
-  if (!state.samples || !leads_) return;
-  out.Add("aggregator_round_duration_seconds", "How long the last round took, writes included.", {}, state.last_round);
+  // A former leader keeps its counters, so that their last increases are scraped too.
+  const std::uint64_t scrapes = memory_.totals.scrapes++;
+  if (state.counters)
+    AddTotalMetrics(*state.counters, scrapes, steady_clock::now(), settings_.report_interval * 5 / 2, out);
+  if (!leads_) return;
+  for (std::size_t lane = 0; lane < kLaneCount; ++lane) {
+    const Labels labels = With({}, "class", NameOf(static_cast<Lane>(lane)));
+    const WriteQueue::Backlog& backlog = state.backlogs.at(lane);
+    out.Add("aggregator_pending_writes", "Writes that are due, and not done yet.", labels, backlog.writes);
+    out.Add("aggregator_write_lag_seconds", "How long the oldest of those writes has waited.", labels,
+            backlog.longest_wait);
+  }
+  if (!state.samples) return;
+  out.Add("aggregator_round_duration_seconds", "How long the last round took.", {}, state.last_round);
   AddFindings("aggregator_findings", state.findings, out);
   for (const std::string& node : state.stale_nodes)
     out.Add("aggregator_stale_node", "1 for each node whose agent has stopped reporting.", With({}, "stale_node", node),

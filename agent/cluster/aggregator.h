@@ -23,7 +23,7 @@ class Aggregator final : public Role {
   void AddMetrics(Exposition& out) override;
 
   // The time from the start of a round that used `cpu_time` to the start of the next. Normally one second, but longer
-  // if needed to keep the aggregator to about a tenth of a CPU.
+  // if needed to keep the rounds to a sixth of a CPU.
   static Duration PauseAfter(Duration cpu_time, const AggregatorSettings& settings);
 
  private:
@@ -31,7 +31,9 @@ class Aggregator final : public Role {
     Status health;
     std::shared_ptr<const std::vector<QuotaSample>> samples;
     AggregatorWrites writes;
+    std::shared_ptr<const Counters> counters;
     Duration last_round{};
+    Term::Backlogs backlogs;
     FindingCounts findings;
     std::vector<std::string> stale_nodes;
   };
@@ -40,7 +42,7 @@ class Aggregator final : public Role {
 
   const AggregatorSettings settings_;
   kube::Cluster& cluster_;
-  AggregatorTotals totals_;  // used only by the thread that runs Lead
+  AggregatorMemory memory_;  // but for its count of scrapes, only the thread that runs Lead uses it
   std::atomic<bool> leads_ = false;
   Guarded<State> state_;
   Guarded<Status> lease_status_;

@@ -13,6 +13,7 @@ struct AggregatorSettings {
   Duration signal_hold = std::chrono::seconds(12);
   EnforcementMode cpu = EnforcementMode::kOff;
   EnforcementMode inherited = EnforcementMode::kOff;
+  int writes_per_second = 200;
   std::string reserved_cpus_file;  // empty inside an agent, which sets the CPU affinity of every thread itself
 };
 

@@ -1,5 +1,7 @@
 #include "agent/cluster/term.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -10,85 +12,123 @@
 #include "support/log.h"
 
 namespace nodeledger {
-
 namespace {
+
+using namespace std::chrono_literals;
 
 bool AsksForBudgets(const std::shared_ptr<const NodeUsage>& usage) {
   return usage->report && usage->report->enforcement != EnforcementMode::kOff;
 }
 
+Status StatusOfWatch(const kube::WatchHealth& health, const char* kind) {
+  return health.error ? Failure{NamingMissingCrd(*health.error, kind).what()} : Status();
+}
+
+void CopyFindings(const Findings& from, std::string_view code, Findings& to) {
+  std::ranges::copy_if(from, std::back_inserter(to), [code](const Finding& finding) { return finding.code == code; });
+}
+
 }  // namespace
 
-Term::Term(const AggregatorSettings& settings, kube::Writer& api, AggregatorTotals& totals)
+Term::Term(const AggregatorSettings& settings, AggregatorMemory& memory)
     : settings_(settings),
-      api_(api),
-      totals_(totals),
+      memory_(memory),
       store_(KindsOfAggregator(), {.pods = {.omissions = settings.inherited == EnforcementMode::kDryRun}}),
-      keeper_(api, {settings.report_interval, settings.signal_hold}),
-      budgets_(api, settings.cpu, settings.report_interval) {}
+      queue_(settings.writes_per_second),
+      book_(queue_, memory.writes.totals, memory.totals, settings.report_interval),
+      keeper_(queue_, memory.writes.quota_usages, {settings.report_interval, settings.signal_hold}),
+      budgets_(queue_, memory.writes.budgets, settings.cpu, settings.report_interval) {
+  AggregatorWrites& writes = memory.writes;
+  for (WriteStatus* status : {&writes.budgets, &writes.inherited, &writes.quota_usages, &writes.totals})
+    status->health = {};
+}
 
 std::vector<std::pair<kube::Collection, kube::Store*>> Term::Feeds() {
   std::vector<std::pair<kube::Collection, kube::Store*>> feeds;
   for (const KindSpec* kind : KindsOfAggregator()) feeds.emplace_back(CollectionOf(*kind), &store_.FeedOf(*kind));
   feeds.push_back({{kQuotaUsagesPath}, &quota_usages_});
+  feeds.push_back({{kNodeBudgetsPath}, &node_budgets_});
+  feeds.push_back({{kBudgetRenewalsPath}, &renewals_});
   return feeds;
 }
 
-void Term::AddConsumption(const ClusterLedger& ledger, bool may_forget) {
-  if (may_forget)
-    std::erase_if(totals_.consumed, [&ledger](const auto& total) { return !ledger.quotas.IndexOf(total.first); });
-  for (std::size_t i = 0; i < ledger.uses.size(); ++i)
-    totals_.consumed[ledger.quotas.entries[i].source->id] += ledger.uses[i].consumed;
-}
-
-void Term::Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
-                   Findings& findings) {
-  budgets_.Reconcile(ledger, nodes_, has_time, totals_.writes.budgets);
+Status Term::KeepBudgets(const ClusterLedger& ledger, Findings& findings) {
   if (settings_.cpu != EnforcementMode::kOff) {
-    std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings),
-                         [](const Finding& finding) { return finding.code == "foreign-quota-label"; });
+    CopyFindings(ledger.quotas.findings, "foreign-quota-label", findings);
   } else if (std::ranges::any_of(ledger.snapshot->node_usages, AsksForBudgets)) {
     findings.push_back({Severity::kWarning, "not-enforcing", "Aggregator",
                         "some agents run with --enforce cpu, but the aggregator does not, so they get no budgets"});
   }
+  auto budgets = node_budgets_.Read();
+  auto renewals = renewals_.Read();
+  Status health = StatusOfWatch(budgets.health, "NodeBudget");
+  health.Update(StatusOfWatch(renewals.health, "BudgetRenewal"));
+  if (health && budgets.health.has_listed && renewals.health.has_listed)
+    budgets_.Reconcile(ledger, nodes_, {std::move(budgets.objects), std::move(renewals.objects)}, book_.book());
+  return health;
+}
 
-  // If the Tenant objects are unknown, the inherited bounds would come out too loose, so leave them as they are.
-  if (!is_complete) return;
+Status Term::KeepInheritedBounds(const ClusterLedger& ledger, Findings& findings) {
   std::vector<InheritedQuota> inherited;
   if (settings_.inherited != EnforcementMode::kOff) inherited = ComputeInherited(ledger);
   if (settings_.inherited == EnforcementMode::kDryRun)
     Append(findings, PreviewInherited(ledger, std::exchange(inherited, {})));
-  KeepInherited(api_, ledger.snapshot->quotas, inherited, has_time, totals_.writes.inherited);
+  return KeepInherited(queue_, ledger.snapshot->quotas, inherited, memory_.writes.inherited);
 }
 
-Term::Outcome Term::Round(Instant now, WallTime server_time, const std::function<bool()>& has_time) {
+Term::Outcome Term::OfferWrites(const ClusterLedger& ledger, bool is_complete) {
+  Outcome outcome{.stale_nodes = nodes_.StaleNodes()};
+  Findings findings = ledger.findings;
+  book_.Reconcile(ledger, is_complete, findings);
+  outcome.health = KeepBudgets(ledger, findings);
+  // If the Tenant objects are unknown, the inherited bounds would come out too loose, so leave them as they are.
+  if (is_complete) outcome.health.Update(KeepInheritedBounds(ledger, findings));
+  // Report an invalid opt-in here, because nothing else shows it. A quota's errors appear in its QuotaUsage.
+  CopyFindings(ledger.quotas.findings, "invalid-opt-in", findings);
+  log_.Report(findings);
+  outcome.findings = CountFindings(findings);
+
   const auto stored = quota_usages_.Read();
-  if (const auto& error = stored.health.error) return {Failure{NamingMissingCrd(*error, "QuotaUsage").what()}};
+  outcome.health.Update(StatusOfWatch(stored.health, "QuotaUsage"));
+  // Without the book, a write would drop the totals that the last leader put in a QuotaUsage.
+  if (stored.health.has_listed && !stored.health.error && book_.has_tried_to_read())
+    outcome.samples = SampleQuotas(ledger, keeper_.Reconcile(ledger, stored.objects, book_.book(), is_complete));
+  return outcome;
+}
+
+Status Term::CheckBacklogs(const Backlogs& backlogs) const {
+  const auto* const worst = std::ranges::max_element(backlogs, {}, &WriteQueue::Backlog::longest_wait);
+  const Duration allowed = std::max<Duration>(2 * settings_.report_interval, 10s);
+  if (worst->longest_wait <= allowed) return {};
+  // The wait is rounded down to whole steps, because the log repeats a message whenever it changes.
+  const Duration step = allowed / 2;
+  return Failure{
+      fmt::format("writes are behind by {} s or more, in the class \"{}\"; the API server is slow or refuses them, or "
+                  "--write-rate is too low",
+                  worst->longest_wait / step * step / 1s, NameOf(static_cast<Lane>(worst - backlogs.begin())))};
+}
+
+Term::Outcome Term::Round(Instant now, WallTime server_time, Duration period) {
   ObjectStore::View view = store_.Read();
   const ClusterHealth health = CheckHealth(view);
   const auto snapshot = std::make_shared<ClusterSnapshot>(std::move(view.contents.cluster));
   snapshot->taken = now;
   snapshot->wall_time = server_time;
-  if (!health.is_usable || !stored.health.has_listed) return {health.status};
-  // After a freeze, the caches can hold reports that the next leader has already counted.
-  if (!has_time()) return {Failure{"the round ran out of time"}};
+  std::optional<ClusterLedger> ledger;
+  if (health.is_usable) ledger = BuildClusterLedger(snapshot, nodes_);
 
-  const ClusterLedger ledger = BuildClusterLedger(snapshot, nodes_);
-  Findings findings = ledger.findings;
-  Enforce(ledger, health.is_complete, has_time, findings);
-  // Report an invalid opt-in here, because nothing else shows it. A quota's errors appear in its QuotaUsage.
-  std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings),
-                       [](const Finding& finding) { return finding.code == "invalid-opt-in"; });
-  log_.Report(findings);
-  AddConsumption(ledger, health.is_complete);
-  AggregatorWrites& writes = totals_.writes;
-  const std::vector<Conditions> conditions =
-      keeper_.Reconcile(ledger, stored.objects, health.is_complete, has_time, writes.quota_usages);
+  // Only now, so that the last round's writes go on while the ledger is built.
+  queue_.BeginRound(now);
+  Outcome outcome = ledger ? OfferWrites(*ledger, health.is_complete) : Outcome();
+  outcome.backlogs = queue_.EndRound(period);
 
-  Outcome outcome{health.status, SampleQuotas(ledger, conditions, totals_.consumed), CountFindings(findings),
-                  nodes_.StaleNodes()};
-  for (const WriteStatus* status : {&writes.budgets, &writes.inherited, &writes.quota_usages})
-    outcome.health.Update(status->health);
+  Status status = health.status;
+  status.Update(outcome.health);
+  const AggregatorWrites& writes = memory_.writes;
+  for (const WriteStatus* kind : {&writes.budgets, &writes.inherited, &writes.quota_usages, &writes.totals})
+    status.Update(kind->health);
+  const Status backlog = CheckBacklogs(outcome.backlogs);
+  outcome.health = status || backlog ? (status ? backlog : status) : Failure{status.error() + "; " + backlog.error()};
   return outcome;
 }
 

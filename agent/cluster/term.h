@@ -4,6 +4,7 @@
 #include "collectors/objects/object_store.h"
 #include "reporters/enforcement/budget_keeper.h"
 #include "reporters/log/finding_log.h"
+#include "reporters/totals/book_keeper.h"
 #include "reporters/usage/quota_metrics.h"
 #include "reporters/usage/quota_usage_keeper.h"
 
@@ -13,47 +14,55 @@ struct AggregatorWrites {
   WriteStatus budgets;
   WriteStatus inherited;
   WriteStatus quota_usages;
+  WriteStatus totals;
 };
 
-// The totals that are kept when the Lease is lost and won again.
-struct AggregatorTotals {
-  std::map<std::string, Consumption> consumed;  // by quota id
+// What is kept when the Lease is lost and won again.
+struct AggregatorMemory {
+  BookMemory totals;
   AggregatorWrites writes;
 };
 
 // The aggregator's work from winning the Lease until losing it. Each round builds a ClusterLedger from the watch caches
-// and writes the resulting objects. Starts no thread and reads no clock. Call it from one thread; other threads may
-// fill the stores that Feeds returns.
+// and queues the resulting writes. Starts no thread and reads no clock. Call it from one thread; other threads may
+// fill the stores that Feeds returns, and send the queue's writes.
 class Term {
  public:
+  using Backlogs = std::array<WriteQueue::Backlog, kLaneCount>;
+
   struct Outcome {
     Status health;
     std::optional<std::vector<QuotaSample>> samples;  // empty if the caches could not be used
     FindingCounts findings;
     std::vector<std::string> stale_nodes;
+    Backlogs backlogs;
   };
 
   // The arguments must outlive the Term.
-  Term(const AggregatorSettings& settings, kube::Writer& api, AggregatorTotals& totals);
+  Term(const AggregatorSettings& settings, AggregatorMemory& memory);
 
   // Each collection that the caller must list and watch, with the store that receives its objects.
   std::vector<std::pair<kube::Collection, kube::Store*>> Feeds();
+  WriteQueue& queue() { return queue_; }
 
-  // Runs one round. Once `has_time` returns false, the remaining writes wait for the next round.
-  Outcome Round(Instant now, WallTime server_time, const std::function<bool()>& has_time);
+  // Runs one round. `period` is about how long it will be until the next one.
+  Outcome Round(Instant now, WallTime server_time, Duration period);
 
  private:
-  void AddConsumption(const ClusterLedger& ledger, bool may_forget);
-
-  void Enforce(const ClusterLedger& ledger, bool is_complete, const std::function<bool()>& has_time,
-               Findings& findings);
+  Outcome OfferWrites(const ClusterLedger& ledger, bool is_complete);
+  Status KeepBudgets(const ClusterLedger& ledger, Findings& findings);
+  Status KeepInheritedBounds(const ClusterLedger& ledger, Findings& findings);
+  [[nodiscard]] Status CheckBacklogs(const Backlogs& backlogs) const;
 
   const AggregatorSettings& settings_;
-  kube::Writer& api_;
-  AggregatorTotals& totals_;
+  AggregatorMemory& memory_;
   ObjectStore store_;
   kube::Cache<StoredQuotaUsage> quota_usages_{kube::Shared(DecodeQuotaUsage)};
+  kube::Cache<NodeBudget> node_budgets_{kube::Shared(DecodeNodeBudget)};
+  kube::Cache<BudgetRenewal> renewals_{kube::Shared(DecodeBudgetRenewal)};
   NodeTracker nodes_;
+  WriteQueue queue_;
+  BookKeeper book_;
   QuotaUsageKeeper keeper_;
   BudgetKeeper budgets_;
   FindingLog log_;

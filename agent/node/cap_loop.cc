@@ -4,9 +4,8 @@
 #include <utility>
 
 #include "cgroups/cpu_max.h"
-#include "collectors/objects/budget_decoder.h"
-#include "collectors/objects/core_kinds.h"
 #include "reporters/enforcement/cap_text.h"
+#include "reporters/publishing/objects.h"
 #include "support/sleep.h"
 #include "support/wall_clock.h"
 #include "support/watched_work.h"
@@ -38,18 +37,29 @@ CapLoop::CapLoop(CapSettings settings, kube::Cluster& cluster, cgroups::PodCgrou
       ledgers_(ledgers),
       store_(settings_.state_dir),
       enforcer_(settings_.sparing, settings_.mode == EnforcementMode::kDryRun),
-      budget_(cluster, CollectionOf(kNodeUsages, kube::FieldEquals("metadata.name", settings_.node_name)), DecodeBudget,
+      receiver_(settings_.node_name),
+      budget_(cluster, {kNodeBudgetsPath, kube::FieldEquals("metadata.name", settings_.node_name)}, DecodeNodeBudget,
               [this] { doorbell_.Ring(); }),
+      renewal_(cluster, {kBudgetRenewalsPath, kube::FieldEquals("metadata.name", kBudgetRenewalName)},
+               DecodeBudgetRenewal, [this] { doorbell_.Ring(); }),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 Result<bool> CapLoop::Receive() {
-  const auto watch = budget_.Read();
-  if (watch.health.has_listed)
-    receiver_.Receive(watch.objects.empty() ? IssuedBudget() : *watch.objects.front(), steady_clock::now());
+  const auto renewal = renewal_.Read();
+  const auto budget = budget_.Read();
+  const Instant now = steady_clock::now();
+  if (budget.health.has_listed)
+    receiver_.Receive(budget.objects.empty() ? IssuedBudget() : budget.objects.front()->spec.issued, now);
+  // A renewal is for the stored budget, which a failing watch may not show.
+  if (renewal.health.has_listed && budget.health.has_listed && !budget.health.error)
+    receiver_.Renew(renewal.objects.empty() ? Renewal() : renewal.objects.front()->spec, now);
   // An API server outage after the first list is not an enforcement failure, because the budget simply expires.
-  const std::optional<kube::ApiError>& error = watch.health.error;
-  if (error && (error->IsRefusal() || !watch.health.has_listed)) return Failure{error->what()};
-  return watch.health.has_listed;
+  for (const auto& [kind, health] :
+       {std::pair("NodeBudget", &budget.health), std::pair("BudgetRenewal", &renewal.health)}) {
+    if (health->error && (health->error->IsRefusal() || !health->has_listed))
+      return Failure{NamingMissingCrd(*health->error, kind).what()};
+  }
+  return budget.health.has_listed && renewal.health.has_listed;
 }
 
 cgroups::Mount CapLoop::Prepare() {

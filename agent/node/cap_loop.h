@@ -6,6 +6,7 @@
 #include "cgroups/cap_store.h"
 #include "cgroups/pod_cgroups.h"
 #include "kube/cache.h"
+#include "reporters/enforcement/budget_wire.h"
 #include "reporters/events/sender.h"
 #include "support/doorbell.h"
 #include "support/log.h"
@@ -35,7 +36,7 @@ class CapLoop {
 
  private:
   void Run(const std::stop_token& stop);
-  // Takes the latest budget from the watch of this node's NodeUsage. Returns whether the watch has listed yet, or the
+  // Takes the latest budget and renewal from their watches. Returns whether both have listed yet, or the
   // error that keeps budgets from arriving.
   Result<bool> Receive();
   cgroups::Mount Prepare();
@@ -62,7 +63,8 @@ class CapLoop {
   std::atomic<bool> has_finished_ = false;
   Doorbell finished_;
   Doorbell doorbell_;
-  kube::Watched<IssuedBudget> budget_;
+  kube::Watched<NodeBudget> budget_;
+  kube::Watched<BudgetRenewal> renewal_;
   std::jthread thread_;
 };
 

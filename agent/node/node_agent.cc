@@ -58,6 +58,7 @@ NodeAgent::NodeAgent(const Options& options, const FoundCluster& cluster)
     watch_.emplace(**cluster, options.node_name, [this] { triggers_.Poke(Triggers::Cause::kObjects); });
     if (settings_.MayWrite() && IsOutputOn("events", options.output_flags)) events_.emplace(**cluster);
   }
+  if (cluster && settings_.MayWrite() && settings_.usage_interval != Duration()) usage_collector_.WatchLives();
   outputs_ = MakeNodeOutputs(OutputFlagsOf(options), {settings_, cluster ? cluster->get() : nullptr,
                                                       events_ ? &*events_ : nullptr, topology_signal_});
 }
@@ -117,10 +118,10 @@ void NodeAgent::OnUsagePass(Duration took) {
     state.last_usage_pass_took = took;
     return state.has_current_objects;
   });
-  const std::shared_ptr<const Ledger> ledger = has_current_objects ? ledgers_.Build() : nullptr;
+  const std::shared_ptr<const Ledger> ledger = ledgers_.Build();
   if (!ledger) return;
-  for (const auto& output : outputs_) output->OnUsage(*ledger);
-  ledger_log_.ReportMeasured(*ledger);
+  for (const auto& output : outputs_) output->OnUsage(*ledger, has_current_objects);
+  if (has_current_objects) ledger_log_.ReportMeasured(*ledger);
 }
 
 // A kubelet that dies leaves its socket behind and causes no inotify event. The socket is checked only when readiness

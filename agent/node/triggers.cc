@@ -9,9 +9,9 @@
 #include <array>
 #include <bit>
 #include <climits>
-#include <cstring>
 
 #include "collectors/kubelet/checkpoints.h"
+#include "support/file_events.h"
 #include "support/sleep.h"
 
 namespace nodeledger {
@@ -68,18 +68,10 @@ std::optional<Triggers::Cause> Triggers::DrainFileEvents() {
   const std::array<std::string_view, 5> others = {"", kDeviceFolder, kDeviceCheckpointFile, socket_name_,
                                                   socket_folder};
   std::optional<Cause> cause;
-  std::array<char, 4096> buffer{};
-  for (ssize_t size = 0; (size = read(inotify_.get(), buffer.data(), buffer.size())) > 0;) {
-    for (std::string_view events(buffer.data(), size); !events.empty();) {
-      inotify_event event{};
-      std::memcpy(&event, events.data(), sizeof event);
-      const std::string_view padded = events.substr(sizeof event, event.len);
-      const std::string_view name = padded.substr(0, padded.find('\0'));
-      if (!cause && (name == kCpuCheckpointFile || name == kMemoryCheckpointFile)) cause = Cause::kCheckpoint;
-      if (std::ranges::count(others, name) != 0) cause = Cause::kKubelet;
-      events.remove_prefix(sizeof event + event.len);
-    }
-  }
+  ReadFileEvents(inotify_.get(), [&](const FileEvent& event) {
+    if (!cause && (event.name == kCpuCheckpointFile || event.name == kMemoryCheckpointFile)) cause = Cause::kCheckpoint;
+    if (std::ranges::count(others, event.name) != 0) cause = Cause::kKubelet;
+  });
   return cause;
 }
 

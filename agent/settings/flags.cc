@@ -183,6 +183,9 @@ void AddSignalFlags(CLI::App& app, Options& options) {
   AddDuration(app, "--report-interval", options.report_interval,
               "Write each NodeUsage and QuotaUsage about this often at most");
   AddDuration(app, "--signal-hold", options.signal_hold, "How long a change must last before a condition follows it");
+  app.add_option("--write-rate", options.write_rate, "The most writes per second that the aggregator makes")
+      ->check(CLI::Range(1, 10'000))
+      ->capture_default_str();
 }
 
 void AddEnforcementFlags(CLI::App& app, Options& options) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "collectors/objects/budget_decoder.h"
 #include "kinds/fields.h"
 #include "kube/metadata.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 namespace {
@@ -23,13 +23,6 @@ std::optional<Quantity> ReadUpTo(JsonView field, Quantity most) {
   return amount;
 }
 
-std::int64_t ReadBetween(JsonView field, std::int64_t least, std::int64_t most) {
-  const std::int64_t number = field.Integer();
-  if (number < least || number > most)
-    field.Fail("must be from " + std::to_string(least) + " to " + std::to_string(most));
-  return number;
-}
-
 PodReading ReadPod(JsonView pod) {
   PodReading reading{.uid = pod.Require("uid").Text(),
                      .use = {ReadUpTo(pod["cpu"], kMostCpus), ReadUpTo(pod["memory"], kMostBytes)},
@@ -38,6 +31,12 @@ PodReading ReadPod(JsonView pod) {
                                   ReadUpTo(pod["byteSeconds"], kMostConsumed).value_or(Quantity())}};
   if (pod["uid"].Text().size() > Uid::kLongest) pod["uid"].Fail("is too long for a UID");
   if (const JsonView throttled = pod["throttledPercent"]) reading.throttled_percent = ReadBetween(throttled, 0, 100);
+  if (const JsonView binding = pod["binding"]) {
+    const JsonView ns = binding.Require("namespace");
+    reading.binding = std::make_shared<const Binding>(Binding{ReadTraits(binding), ReadNamespaceName(ns.Text(), ns)});
+    reading.has_ended = pod["ended"].Boolean();
+    reading.is_young = !reading.has_ended;
+  }
   if (!pod["demand"] && !pod["spared"]) return reading;
   PodEnforcement state{.is_dry_run = pod["dryRun"].Boolean(),
                        .demand = ReadUpTo(pod["demand"], kMostCpus),
@@ -66,13 +65,22 @@ NodeReport ReadReport(JsonView spec) {
 
 NodeUsage DecodeNodeUsage(JsonView object) {
   const JsonView metadata = object["metadata"];
-  return {.node = metadata["name"].Text(),
-          .revision = {metadata["uid"].Text(), metadata["generation"].Integer()},
-          .written = kube::LastWritten(object),
-          .report = Attempt([object] { return ReadReport(object.Require("spec")); }),
-          .issued = DecodeBudget(object),
-          .issued_at = kube::LastWritten(object, "status"),
-          .version = metadata["resourceVersion"].Text()};
+  NodeUsage usage{.node = metadata["name"].Text(),
+                  .revision = {metadata["uid"].Text(), metadata["generation"].Integer()},
+                  .written = kube::LastWritten(object),
+                  .report = Attempt([object] { return ReadReport(object.Require("spec")); }),
+                  .version = metadata["resourceVersion"].Text()};
+  const Status batches = Attempt([&] {
+    const JsonView meter = object["spec"]["meter"];
+    const std::vector<JsonView> sealed = meter["sealed"].Items();
+    if (sealed.empty()) return;
+    ReadBetween(meter.Require("version"), kMeterVersion, kMeterVersion);
+    usage.sealed_until = MeterTime(ReadBetween(sealed.back().Require("to"), 0, kLatestMeterTime.count()));
+    usage.batches = JsonOutput::CopyOf(meter["sealed"]).Compact();
+    usage.batches.shrink_to_fit();
+  });
+  if (!batches) usage.report = batches.failure();
+  return usage;
 }
 
 }  // namespace nodeledger

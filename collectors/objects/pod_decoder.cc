@@ -130,6 +130,7 @@ void ReadDetails(JsonView object, JsonView status, const AdmissionDefaults* admi
   pod.refusal = RefusalOf(status);
   pod.has_deadline = spec["activeDeadlineSeconds"].Integer(-1) >= 0;
   pod.has_cross_namespace_affinity = HasCrossNamespaceAffinity(spec["affinity"]);
+  pod.start_time = ParseTime(status["startTime"].Text());
   pod.charged_until = ChargedUntil(metadata);
   pod.pod_level = ReadResources(spec["resources"]);
   pod.overhead = ReadCoreAmounts(spec["overhead"]);

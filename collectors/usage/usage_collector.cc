@@ -49,6 +49,10 @@ ReportedPods UsageCollector::AskStats(const std::stop_token& stop) const {
 }
 
 void UsageCollector::Follow(const ZoneLedger& ledger) {
+  for (const Holding& holding : ledger.holdings.pods) {
+    const Pod* pod = holding.holder.pod;
+    if (lives_ && pod != nullptr && HasEnded(pod->phase)) lives_->ReadLast(std::string(holding.holder.uid));
+  }
   const std::lock_guard lock(mutex_);
   if (ledger.snapshot->topology) LoadSampler(*ledger.snapshot->topology);
   if (sampler_) (*sampler_)->SampleOnly(CpusToSample(ledger));
@@ -57,8 +61,14 @@ void UsageCollector::Follow(const ZoneLedger& ledger) {
 std::shared_ptr<const CgroupPass> UsageCollector::Pass(const Result<PodList>& pods, const std::stop_token& stop,
                                                        const CgroupPass* earlier) {
   auto pass = std::make_shared<CgroupPass>();
+  // Read the node's counter before the pods', so that their difference never shows time that some pod has used.
+  if (lives_) pass->node_cpu_time = cgroups_.ReadNodeCpuTime();
   pass->taken = std::chrono::steady_clock::now();
   pass->pods = cgroups_.ReadAll(earlier);
+  if (lives_) {
+    pass->lives = lives_->Take();
+    lives_->Follow(cgroups_.CpuMount(), cgroups_.Roots(), pass->pods);
+  }
   {
     const std::lock_guard lock(mutex_);
     pass->sampler_wanted = sampler_wanted_;

@@ -7,6 +7,7 @@
 
 #include "accounting/usage/cgroup_sample.h"
 #include "accounting/zone_ledger.h"
+#include "cgroups/life_watcher.h"
 #include "cgroups/pod_cgroups.h"
 #include "collectors/kubelet/background_retry.h"
 #include "collectors/kubelet/endpoint.h"
@@ -28,6 +29,9 @@ class UsageCollector {
         settings_(std::move(settings)),
         stats_([this](const std::stop_token& stop) { return AskStats(stop); }) {}
 
+  // From now on, each pass also says which pods began and ended since the last one. Call it before the first pass.
+  void WatchLives() { lives_.emplace(); }
+
   // Makes the sampler sample the ledger's shared pool, except isolated CPUs. Workloads on exclusive or isolated CPUs
   // must not be interrupted. Loads the sampler first if this host needs it.
   void Follow(const ZoneLedger& ledger);
@@ -44,7 +48,8 @@ class UsageCollector {
 
   cgroups::PodCgroups& cgroups_;
   const UsageSettings settings_;
-  BackgroundRetry<ReportedPods> stats_;   // used only by the thread that calls Pass
+  BackgroundRetry<ReportedPods> stats_;  // used only by the thread that calls Pass
+  std::optional<cgroups::LifeWatcher> lives_;
   std::mutex mutex_;                      // guards all below
   std::optional<ZoneSet> sampler_zones_;  // the zones when LoadSampler last made its decision
   bool sampler_wanted_ = false;

@@ -87,6 +87,7 @@ ResourceQuota DecodeResourceQuota(JsonView object) {
                       .opt_in = ReadOptIn(object)};
   quota.is_ours =
       quota.name == kInheritedQuotaName && object["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger";
+  if (quota.is_ours) quota.version = object["metadata"]["resourceVersion"].Text();
   // Cozystack renders any key that a tenant declares. Skip the check, so that one bad key does not lose all its bounds.
   if (!IsFoldedIn(quota)) CheckKeys(spec["hard"], quota.hard);
 

@@ -41,6 +41,7 @@ struct ResourceQuota {
   std::string uid;
   OptIn opt_in;
   bool is_ours = false;
+  std::string version;  // the resourceVersion, only if the quota is ours
 
   bool operator==(const ResourceQuota&) const = default;
 };

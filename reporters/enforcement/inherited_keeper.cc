@@ -3,7 +3,7 @@
 #include "kube/api_error.h"
 #include "kube/http.h"
 #include "quotas/resource_quota/object.h"
-#include "support/json_output.h"
+#include "reporters/publishing/objects.h"
 
 namespace nodeledger {
 namespace {
@@ -15,9 +15,10 @@ std::string ResourceQuotasIn(const std::string& ns) {
 }
 std::string PathOf(const std::string& ns) { return ResourceQuotasIn(ns) + '/' + kInheritedQuotaName; }
 
-void Write(kube::Writer& api, const InheritedQuota& wanted, const ResourceQuota* stored) {
+// An empty `version` creates the ResourceQuota.
+void WriteInherited(kube::Writer& api, const InheritedQuota& wanted, const std::string& version) {
   Json spec = Json::Object().Set("hard", ObjectOf(wanted.hard));
-  if (stored == nullptr) {
+  if (version.empty()) {
     Json metadata = Json::Object()
                         .Set("name", kInheritedQuotaName)
                         .Set("labels", Json::Object().Set(kManagedByLabel, "nodeledger"));
@@ -25,29 +26,27 @@ void Write(kube::Writer& api, const InheritedQuota& wanted, const ResourceQuota*
                Json::Object().Set("metadata", std::move(metadata)).Set("spec", std::move(spec)).Compact());
     return;
   }
-  Json patch = Json::Array();
-  patch.Append(Json::Object().Set("op", "test").Set("path", "/metadata/uid").Set("value", stored->uid));
-  patch.Append(Json::Object().Set("op", "add").Set("path", "/spec").Set("value", std::move(spec)));
+  Json patch = PatchFrom(version);
+  SetInPatch(patch, "/spec", std::move(spec));
   api.JsonPatch(PathOf(wanted.ns), patch.Compact());
 }
 
 }  // namespace
 
-void KeepInherited(kube::Writer& api, const QuotaInputs& stored, const std::vector<InheritedQuota>& wanted,
-                   const std::function<bool()>& has_time, WriteStatus& status) {
-  status.health = {};
-  bool server_is_well = true;
-  const auto attempt = [&](const auto& write) {
-    if (!server_is_well || !has_time()) return;
-    try {
-      write();
-      status.NoteWrite();
-    } catch (const kube::ApiError& error) {
-      if (error.status() != kube::kConflict) status.NoteFailure(error);  // 409: the watch lags behind our last write
-      server_is_well = !error.IsTransient();
-    }
+Status KeepInherited(WriteQueue& queue, const QuotaInputs& stored, const std::vector<InheritedQuota>& wanted,
+                     WriteStatus& status) {
+  const auto offer = [&](const std::string& ns, const std::function<void(kube::Api&)>& write) {
+    queue.Offer({Lane::kInherited, PathOf(ns), &status}, [write] {
+      const auto send = [write](kube::Api& api) {
+        write(api);
+        return Write::Then();
+      };
+      // The watch may lag behind our last write.
+      return Write{send, [](const kube::ApiError& error) { return error.status() == kube::kConflict; }};
+    });
   };
 
+  Status health;
   std::map<std::string_view, const ResourceQuota*> unclaimed;
   for (const ResourceQuota* quota : stored.objects.Unsorted<ResourceQuota>()) {
     if (quota->name == kInheritedQuotaName) unclaimed[quota->ns] = quota;
@@ -56,16 +55,20 @@ void KeepInherited(kube::Writer& api, const QuotaInputs& stored, const std::vect
     const auto found = unclaimed.extract(quota.ns);
     const ResourceQuota* existing = found ? found.mapped() : nullptr;
     if (existing != nullptr && !existing->is_ours) {
-      status.health =
+      health =
           Failure{"ResourceQuota " + quota.ns + '/' + kInheritedQuotaName + " lacks our label, so it is left alone"};
     } else if (existing == nullptr || existing->hard != quota.hard) {
-      attempt([&] { Write(api, quota, existing); });
+      offer(quota.ns, [quota, version = existing == nullptr ? "" : existing->version](kube::Api& api) {
+        WriteInherited(api, quota, version);
+      });
     }
   }
   for (const auto& entry : unclaimed) {
     const ResourceQuota& quota = *entry.second;
-    if (quota.is_ours) attempt([&] { api.Delete(PathOf(quota.ns), quota.uid); });
+    if (quota.is_ours)
+      offer(quota.ns, [path = PathOf(quota.ns), uid = quota.uid](kube::Api& api) { api.Delete(path, uid); });
   }
+  return health;
 }
 
 }  // namespace nodeledger

@@ -23,11 +23,18 @@ class EventQueue {
  public:
   // If 1,000 Events are already waiting, the oldest is dropped.
   void Push(Event event);
+  void PushAll(const EventQueue& more) {
+    for (const Event& event : more.waiting_) Push(event);
+  }
+  void DropOldest(std::size_t count) {
+    for (; count > 0 && !waiting_.empty(); --count) waiting_.pop_front();
+  }
 
   // Throws kube::ApiError. After a transient error the Event stays queued for the next call. Otherwise it is dropped.
   void Deliver(kube::Writer& api);
 
   [[nodiscard]] bool empty() const { return waiting_.empty(); }
+  [[nodiscard]] std::size_t size() const { return waiting_.size(); }
 
  private:
   std::deque<Event> waiting_;

@@ -8,6 +8,8 @@
 namespace nodeledger {
 namespace {
 
+constexpr std::chrono::minutes kRefusalPeriod(1);
+
 class RefusalEvents final : public NodeOutput {
  public:
   explicit RefusalEvents(EventSender& events) : events_(events) {}
@@ -19,8 +21,9 @@ class RefusalEvents final : public NodeOutput {
     for (const auto& pod : *snapshot.pods) {
       if (pod->refusal.empty() || !pod->validity) continue;
       known_->insert(pod->uid);
-      if (!before || before->contains(pod->uid) || !allowance_.Permits(snapshot.taken, Change::kLarge)) continue;
-      allowance_.Spend(snapshot.taken);
+      if (!before || before->contains(pod->uid) || !allowance_.Permits(snapshot.taken, Change::kLarge, kRefusalPeriod))
+        continue;
+      allowance_.Spend(snapshot.taken, kRefusalPeriod);
       events_.Send({pod->name.ns,
                     {"v1", "Pod", pod->name.name, pod->uid},
                     true,
@@ -38,7 +41,7 @@ class RefusalEvents final : public NodeOutput {
   EventSender& events_;
   std::optional<std::set<std::string>> known_;  // the UIDs of refused pods; empty until pods have been seen
   // A Deployment can make several refused pods a second. So we send at most five Events at once, then one a minute.
-  WriteAllowance allowance_{std::chrono::minutes(1)};
+  WriteAllowance allowance_;
 };
 
 }  // namespace

@@ -1,91 +1,80 @@
 #include "reporters/usage/node_usage_output.h"
 
-#include <mutex>
-#include <utility>
+#include <random>
 
-#include "accounting/signals/node_meter.h"
-#include "accounting/signals/report_pacer.h"
 #include "reporters/enforcement/uninstall.h"
 #include "reporters/publishing/object_publisher.h"
-#include "reporters/publishing/objects.h"
+#include "reporters/usage/node_reporter.h"
 #include "reporters/usage/node_usage_wire.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace nodeledger {
 namespace {
 
-// A report carries no resourceVersion, because the aggregator's writes to the status would cause conflicts.
-// The NodeUsage is not watched or repaired either: the next report replaces whatever is there.
-class NodeUsageReconciler final : public Reconciler {
- public:
-  explicit NodeUsageReconciler(const OutputSettings& settings)
-      : settings_(settings), pacer_(settings.report_interval, std::random_device()()) {}
+// For each request of the last report, which delays the agent's exit.
+constexpr std::chrono::seconds kHandOverTimeout(2);
 
-  // Any thread may call it. True if the ledger has a new measurement.
-  bool Observe(const Ledger& ledger) {
-    const std::lock_guard lock(mutex_);
-    if (!meter_.Observe(ledger)) return false;
-    if (ledger.snapshot().node) node_uid_ = ledger.snapshot().node->uid;
-    enforcement_ = ledger.measurements->enforcement.mode;
-    return has_new_measurement_ = true;
-  }
+NodeReporter::Settings ReporterSettingsOf(const OutputSettings& settings) {
+  const auto booted =
+      std::chrono::system_clock::now().time_since_epoch() - std::chrono::steady_clock::now().time_since_epoch();
+  return {settings.node_name,
+          std::random_device()(),
+          settings.report_interval,
+          {std::string(Trim(TryReadFile("/proc/sys/kernel/random/boot_id").value_or(""))),
+           std::max(std::chrono::floor<MeterTime>(booted), MeterTime()), settings.usage_interval}};
+}
 
-  Turn Reconcile(kube::Api& api, const WatchNews& /*watch*/, PublishStatus& status) override {
-    std::unique_lock lock(mutex_);
-    if (!std::exchange(has_new_measurement_, false)) return {};
-    NodeReport report{.heartbeat = pacer_.longest_gap() + settings_.usage_interval,
-                      .pods = meter_.Readings(),
-                      .enforcement = enforcement_};
-    const Instant now = std::chrono::steady_clock::now();
-    if (!pacer_.IsDue(report, now)) return {};
-    const std::string node_uid = node_uid_;
-    lock.unlock();
-
-    Write(api, NodeUsageJson(settings_.node_name, node_uid, report, std::chrono::system_clock::now()));
-    status.NoteWrite();
-    status.health = {};
-
-    lock.lock();
-    meter_.ForgetEnded(report);
-    pacer_.NoteWritten(std::move(report), now);
-    return {.was_attempted = true};
-  }
-
- private:
-  void Write(kube::Api& api, const std::string& object) const {
-    try {
-      api.MergePatch(NodeUsagePath(settings_.node_name), object);
-      return;
-    } catch (const kube::ApiError& error) {
-      if (error.status() != kube::kNotFound) throw;
-    }
-    CreateObject(api, "NodeUsage", kNodeUsagesPath, object);
-  }
-
-  const OutputSettings& settings_;
-  ReportPacer pacer_;  // the publisher's thread alone uses it
-  std::mutex mutex_;   // guards all below
-  NodeMeter meter_;
-  std::string node_uid_;
-  EnforcementMode enforcement_ = EnforcementMode::kOff;
-  bool has_new_measurement_ = false;
-};
-
-class NodeUsageOutput final : public NodeOutput {
+// The NodeUsage is not watched or repaired: the next report replaces whatever is there.
+class NodeUsageOutput final : public NodeOutput, Reconciler {
  public:
   explicit NodeUsageOutput(const OutputContext& context)
-      : reconciler_(context.settings), publisher_(*context.cluster, reconciler_, {.topic = "reporting use"}) {}
+      : cluster_(*context.cluster), reporter_(ReporterSettingsOf(context.settings)) {
+    publisher_.emplace(cluster_, static_cast<Reconciler&>(*this), ObjectPublisher::Settings{.topic = "reporting use"});
+  }
+  NodeUsageOutput(const NodeUsageOutput&) = delete;
+  NodeUsageOutput& operator=(const NodeUsageOutput&) = delete;
 
-  void OnUsage(const Ledger& ledger) override {
-    if (reconciler_.Observe(ledger)) publisher_.Wake();
+  ~NodeUsageOutput() override {
+    publisher_.reset();
+    // If this fails, the next agent continues from the last report.
+    Attempt([this] {
+      kube::ApiClient client(cluster_, {}, {.timeout = kHandOverTimeout});
+      reporter_.HandOver(client, std::chrono::steady_clock::now());
+    });
+  }
+
+  void OnScan(const ScanReport& scan) override {
+    if (scan.ledger != nullptr) recent_.With([&scan](RecentPods& pods) { pods.NoteScan(*scan.ledger); });
+  }
+
+  void OnUsage(const Ledger& ledger, bool has_current_objects) override {
+    std::optional<MeterPass> pass = recent_.With([&ledger](RecentPods& pods) { return pods.NextPass(ledger); });
+    if (!pass) return;
+    // The meter goes on during an outage, but a report would lack the pods that have started since.
+    pass->has_rates = pass->has_rates && has_current_objects;
+    const Result<Node>& node = ledger.snapshot().node;
+    if (reporter_.Observe(*pass, ledger.measurements->enforcement.mode, node ? node->uid : "")) publisher_->Wake();
   }
 
   void AddMetrics(Exposition& out) const override {
-    AddWrites("node_usage", "the NodeUsage", publisher_.status(), out);
+    AddWrites("node_usage", "the NodeUsage", publisher_->status(), out);
   }
 
  private:
-  NodeUsageReconciler reconciler_;
-  ObjectPublisher publisher_;
+  void Prepare(kube::Api& api) override { reporter_.CatchUp(api); }
+
+  Turn Reconcile(kube::Api& api, const WatchNews& /*watch*/, PublishStatus& status) override {
+    if (!reporter_.ReportIfDue(api, std::chrono::steady_clock::now())) return {};
+    status.NoteWrite();
+    status.health = {};
+    return {.was_attempted = true};
+  }
+
+  kube::Cluster& cluster_;
+  Guarded<RecentPods> recent_;
+  NodeReporter reporter_;
+  std::optional<ObjectPublisher> publisher_;
 };
 
 bool AreCapsUndone(Withdrawer& withdrawer) {

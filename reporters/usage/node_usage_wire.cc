@@ -1,7 +1,7 @@
 #include "reporters/usage/node_usage_wire.h"
 
-#include "reporters/publishing/objects.h"
 #include "reporters/quota_json.h"
+#include "reporters/totals/meter_wire.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -20,6 +20,8 @@ Json ReadingJson(const PodReading& pod) {
                   .SetIfKnown("throttledPercent", pod.throttled_percent)
                   .Set("cpuSeconds", Millicores(pod.consumed.cpu))
                   .Set("byteSeconds", pod.consumed.memory.RoundedUpTo(Quantity::Units(1000)));
+  if (pod.OutlivesPod()) json.Set("binding", TraitsJson(pod.binding->traits).Set("namespace", pod.binding->ns));
+  if (pod.has_ended) json.Set("ended", true);
   if (!pod.enforcement) return json;
   const PodEnforcement& state = *pod.enforcement;
   if (!state.spared.empty()) json.Set("spared", state.spared);
@@ -35,50 +37,14 @@ const char* NameOf(EnforcementMode mode) {
 
 }  // namespace
 
-std::string NodeUsageJson(const std::string& node, const std::string& node_uid, const NodeReport& report,
-                          std::chrono::system_clock::time_point now) {
-  Json metadata = Json::Object().Set("name", node);
-  if (!node_uid.empty()) metadata.Set("ownerReferences", OwnersJson({"v1", "Node", node, node_uid}));
+JsonOutput NodeUsageSpec(const NodeReport& report, const MeterState& meter, const std::string& writer,
+                         std::chrono::system_clock::time_point now) {
   return Json::Object()
-      .Set("apiVersion", kOwnApiVersion)
-      .Set("kind", "NodeUsage")
-      .Set("metadata", std::move(metadata))
-      .Set("spec", Json::Object()
-                       .Set("reportedAt", FormatMicroTime(now))
-                       .Set("heartbeatSeconds", std::chrono::ceil<std::chrono::seconds>(report.heartbeat).count())
-                       .Set("enforcement", NameOf(report.enforcement))
-                       .Set("pods", ArrayOf(report.pods, ReadingJson)))
-      .Compact();
-}
-
-std::string BudgetPatch(const std::string& version, const IssuedBudget& issued) {
-  const auto& [serial, lifetime, budget] = issued;
-  const auto quota_json = [](const QuotaBudget& quota) {
-    return Json::Object()
-        .Set("id", quota.id)
-        .SetIfKnown("parent", quota.parent)
-        .SetIfKnown("ceiling", quota.ceiling)
-        .Set("spare", quota.spare)
-        .Set("weight", quota.weight)
-        .Set("limiting", quota.is_limiting);
-  };
-  const auto pod_json = [](const PodBudget& pod) {
-    return Json::Object()
-        .Set("uid", pod.uid)
-        .Set("quota", pod.quota)
-        .Set("share", pod.share)
-        .Set("reach", pod.reach)
-        .Set("fair", pod.fair);
-  };
-  return Json::Object()
-      .Set("metadata", Json::Object().Set("resourceVersion", version))
-      .Set("status", Json::Object()
-                         .Set("serial", serial)
-                         .Set("lifetimeMillis", lifetime / std::chrono::milliseconds(1))
-                         .Set("dryRun", budget.is_dry_run)
-                         .Set("quotas", ArrayOf(budget.quotas, quota_json))
-                         .Set("pods", ArrayOf(budget.pods, pod_json)))
-      .Compact();
+      .Set("reportedAt", FormatMicroTime(now))
+      .Set("heartbeatSeconds", std::chrono::ceil<std::chrono::seconds>(report.heartbeat).count())
+      .Set("enforcement", NameOf(report.enforcement))
+      .Set("pods", ArrayOf(report.pods, ReadingJson))
+      .Set("meter", MeterJson(meter).Set("writer", writer));
 }
 
 }  // namespace nodeledger

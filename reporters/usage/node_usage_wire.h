@@ -1,7 +1,9 @@
 #pragma once
 
 #include "accounting/signals/node_report.h"
+#include "accounting/totals/batch.h"
 #include "kube/http.h"
+#include "support/json_output.h"
 
 namespace nodeledger {
 
@@ -11,12 +13,8 @@ inline std::string NodeUsagePath(const std::string& node) {
   return std::string(kNodeUsagesPath) + '/' + kube::UrlEncode(node);
 }
 
-// A whole NodeUsage, which also serves as a merge patch. If `node_uid` is empty, it has no ownerReferences.
-std::string NodeUsageJson(const std::string& node, const std::string& node_uid, const NodeReport& report,
-                          std::chrono::system_clock::time_point now);
-
-// A merge patch for the status of a NodeUsage.
-// It fails with a conflict unless the object's resourceVersion is still `version`.
-std::string BudgetPatch(const std::string& version, const IssuedBudget& issued);
+// `writer` names the agent process, so that it can recognise its own write after a lost reply.
+JsonOutput NodeUsageSpec(const NodeReport& report, const MeterState& meter, const std::string& writer,
+                         std::chrono::system_clock::time_point now);
 
 }  // namespace nodeledger

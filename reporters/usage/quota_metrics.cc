@@ -12,11 +12,6 @@ void AddQuotaFigures(const QuotaSample& quota, const Labels& labels, Exposition&
             quota.declared_overhead);
     out.Add("quota_measured_overhead", "The measured overhead of the quota's pods", labels, quota.measured_overhead);
   }
-  out.Add("quota_cpu_seconds_total", "CPU time of the pods in the quota and its descendants.", labels,
-          quota.consumed.cpu);
-  out.Add("quota_memory_byte_seconds_total",
-          "The working set of the pods in the quota and its descendants, summed over time.", labels,
-          quota.consumed.memory);
   out.Add("quota_throttled_pods", "Pods that are throttled in over 5% of periods.", labels, quota.throttled_pods);
   out.Add("quota_capped_pods", "Pods that have a cap, or would in a dry run.", labels, quota.capped_pods);
   out.Add("quota_fresh_nodes", "Nodes that run the quota's pods and report.", labels, quota.fresh_nodes);
@@ -25,8 +20,7 @@ void AddQuotaFigures(const QuotaSample& quota, const Labels& labels, Exposition&
 
 }  // namespace
 
-std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions,
-                                      const std::map<std::string, Consumption>& consumed) {
+std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions) {
   std::vector<QuotaSample> samples;
   samples.reserve(ledger.uses.size());
   for (std::size_t i = 0; i < ledger.uses.size(); ++i) {
@@ -37,7 +31,7 @@ std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::ve
                        both(&Load::requested), both(&Load::used), both(&Load::declared_overhead),
                        both(&Load::measured_overhead), use.throttled_pods,
                        quota.enforces_cpu ? std::optional(use.capped_pods) : std::nullopt, use.fresh_nodes,
-                       use.stale_nodes, conditions[i], consumed.at(quota.id), quota.is_unreadable});
+                       use.stale_nodes, conditions[i], use.is_unreadable});
   }
   return samples;
 }

@@ -21,13 +21,11 @@ struct QuotaSample {
   std::size_t fresh_nodes = 0;
   std::size_t stale_nodes = 0;
   Conditions conditions;
-  Consumption consumed;        // since this process became the leader
   bool is_unreadable = false;  // if true, only the quota's conditions are known
 };
 
-// `conditions` has one entry for each of the ledger's quotas, in order. `consumed` has their totals by quota id.
-std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions,
-                                      const std::map<std::string, Consumption>& consumed);
+// `conditions` has one entry for each of the ledger's quotas, in order.
+std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions);
 
 void AddQuotaMetrics(const std::vector<QuotaSample>& quotas, Exposition& out);
 

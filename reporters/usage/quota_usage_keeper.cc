@@ -1,6 +1,7 @@
 #include "reporters/usage/quota_usage_keeper.h"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "reporters/publishing/objects.h"
@@ -11,132 +12,162 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// After the API server rejects a write, that object waits this long, so that it does not starve the others.
-constexpr Duration kRetryRefused = 5s;
-// Each rewrite interval allows one routine write per node, but at least this many, for the sake of small clusters.
-constexpr std::size_t kLeastRoutineWrites = 100;
 std::string PathOf(const PodName& name) { return QuotaUsagesPathIn(name.ns) + '/' + kube::UrlEncode(name.name); }
+
+// Their subject lacks its UID.
+std::vector<Event> EventsOf(const PodName& name, const Conditions& before, const QuotaUsageContent& content) {
+  std::vector<Event> events;
+  for (const Signal signal : Transitions(before, content.conditions)) {
+    const Condition& condition = content.conditions.at(signal);
+    const bool began = condition.holds == true;
+    events.push_back({name.ns,
+                      {kOwnApiVersion, "QuotaUsage", name.name},
+                      began,
+                      began ? NamesOf(signal).type : NamesOf(signal).ended,
+                      Explain(signal, content.use),
+                      condition.since});
+  }
+  return events;
+}
+
+// Returns those that could not be delivered yet.
+EventQueue Announce(kube::Writer& api, const std::string& quota, const std::string& uid, std::vector<Event> events) {
+  EventQueue queue;
+  for (Event& event : events) {
+    Log(LogLevel::kInfo, quota + ' ' + event.reason + ": " + event.message);
+    event.subject.uid = uid;
+    queue.Push(std::move(event));
+  }
+  if (const Status sent = Attempt([&] { queue.Deliver(api); }); !sent && queue.empty())
+    Log(LogLevel::kWarning, "an Event about " + quota + " was refused: " + sent.error());
+  return queue;
+}
 
 }  // namespace
 
 void QuotaUsageKeeper::Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,
                               const ClusterSnapshot& cluster) {
-  std::map<const Record*, std::shared_ptr<const StoredQuotaUsage>> shown;
+  std::unordered_map<const Record*, std::shared_ptr<const StoredQuotaUsage>> shown;
   for (const auto& object : watched) shown[&records_[object->name]] = object;
   for (auto& [name, record] : records_) {
     record.is_wanted = false;
-    const std::shared_ptr<const StoredQuotaUsage>& now = shown[&record];
-    if (std::exchange(record.watched, now) == now) continue;
-    const bool is_same_object = now && record.stored && now->revision.uid == record.stored->revision.uid;
-    if (is_same_object && now->revision.generation < record.stored->revision.generation) continue;  // the watch lags
-    if (!is_same_object || now->revision != record.stored->revision) record.pacer.NoteOverwritten();
-    if (now && !record.stored) {
-      record.pacer.NoteFound(cluster.taken - std::clamp<std::chrono::seconds>(
-                                                 cluster.wall_time - now->written.value_or(cluster.wall_time), 0s, 1h));
+    const bool was_known = record.object.stored() != nullptr;
+    if (!record.object.NoteWatched(shown[&record])) continue;
+    record.pacer.NoteOverwritten();
+    if (const auto& found = record.object.stored(); found && !was_known) {
+      record.pacer.NoteFound(
+          cluster.taken -
+          std::clamp<std::chrono::seconds>(cluster.wall_time - found->written.value_or(cluster.wall_time), 0s, 1h));
     }
-    record.stored = now;
   }
 }
 
-void QuotaUsageKeeper::Write(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now) {
-  const Quota& quota = *content.quota.source;
-  const Conditions before = record.stored ? record.stored->published.conditions : Conditions();
-  const JsonDocument reply =
-      record.stored ? api_.JsonPatch(PathOf({quota.ns, name}), QuotaUsagePatch(record.stored->version, content))
-                    : api_.Create(QuotaUsagesPathIn(quota.ns), QuotaUsageJson(name, content));
-  StoredQuotaUsage stored = DecodeQuotaUsage(reply.root());
-  // Send Events only after the write succeeded.
-  // Two leaders cannot both write from the same resourceVersion, so no Event is sent twice.
-  for (const Signal signal : Transitions(before, content.conditions)) {
-    const Condition& condition = content.conditions.at(signal);
-    const bool began = condition.holds == true;
-    const Event event{quota.ns,
-                      {kOwnApiVersion, "QuotaUsage", name, stored.revision.uid},
-                      began,
-                      began ? NamesOf(signal).type : NamesOf(signal).ended,
-                      Explain(signal, content.use),
-                      condition.since};
-    Log(LogLevel::kInfo, quota.id + ' ' + event.reason + ": " + event.message);
-    events_.Push(event);
-  }
-  record.stored = std::make_shared<StoredQuotaUsage>(std::move(stored));
-  record.pacer.NoteWritten(content, now);
-  record.health = {};
+Write QuotaUsageKeeper::MakeWrite(const PodName& name, const QuotaUsageContent& content, Instant now) {
+  const std::shared_ptr<const StoredQuotaUsage>& stored = records_[name].object.stored();
+  const auto send = [this, name, now, exists = stored != nullptr, quota = content.quota.source->id,
+                     body = stored ? QuotaUsagePatch(stored->version, content) : QuotaUsageJson(name.name, content),
+                     events = EventsOf(name, stored ? stored->published.conditions : Conditions(), content),
+                     summary = QuotaPacer::Summarize(content)](kube::Api& api) {
+    const JsonDocument reply =
+        exists ? api.JsonPatch(PathOf(name), body) : api.Create(QuotaUsagesPathIn(name.ns), body);
+    auto written = std::make_shared<const StoredQuotaUsage>(DecodeQuotaUsage(reply.root()));
+    // Two leaders cannot both write from the same resourceVersion, so no Event is sent twice.
+    return [this, name, now, summary, written, left = Announce(api, quota, written->revision.uid, events)] {
+      Record& record = records_[name];
+      record.object.NoteWritten(written);
+      record.pacer.NoteWritten(summary, now);
+      record.has_turn = false;
+      undelivered_.PushAll(left);
+    };
+  };
+  return {send, [this, name](const kube::ApiError& error) {
+            // A create gets a 404 if the namespace has just been deleted.
+            return records_[name].object.NoteIfOvertaken(error) || error.status() == kube::kNotFound;
+          }};
 }
 
-void QuotaUsageKeeper::DeleteOrphans(const std::function<bool()>& has_time) {
-  for (auto& [name, record] : records_) {
-    if (record.is_wanted || !record.stored || !has_time()) continue;
-    api_.Delete(PathOf(name), record.stored->revision.uid);
-    record.stored.reset();
+void QuotaUsageKeeper::DeleteOrphans() {
+  std::erase_if(records_, [](const auto& entry) { return !entry.second.is_wanted && entry.second.object.IsGone(); });
+  for (const auto& [name, record] : records_) {
+    const std::shared_ptr<const StoredQuotaUsage>& orphan = record.object.stored();
+    if (record.is_wanted || !orphan) continue;
+    const auto send = [this, orphan](kube::Api& api) {
+      api.Delete(PathOf(orphan->name), orphan->revision.uid);
+      return [this, orphan] { records_[orphan->name].object.NoteWritten(nullptr); };
+    };
+    queue_.Offer({Lane::kCreation, PathOf(name), &status_}, [send] { return Write{send}; });
   }
-  std::erase_if(records_, [](const auto& entry) {
-    return !entry.second.is_wanted && !entry.second.stored && !entry.second.watched;
+}
+
+void QuotaUsageKeeper::OfferUndeliveredEvents() {
+  if (undelivered_.empty()) return;
+  queue_.Offer({Lane::kCondition, "events", &status_}, [this] {
+    return Write{[this, events = undelivered_](kube::Api& api) {
+      EventQueue left = events;
+      try {
+        left.Deliver(api);
+      } catch (const kube::ApiError& error) {
+        if (error.IsTransient()) throw;
+        Log(LogLevel::kWarning, std::string("an Event was refused: ") + error.what());
+      }
+      return [this, settled = events.size() - left.size()] { undelivered_.DropOldest(settled); };
+    }};
   });
 }
 
 std::vector<Conditions> QuotaUsageKeeper::Reconcile(const ClusterLedger& ledger,
                                                     const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,
-                                                    bool may_delete, const std::function<bool()>& has_time,
-                                                    WriteStatus& status) {
+                                                    const TotalsBook* book, bool may_delete) {
   const ClusterSnapshot& cluster = *ledger.snapshot;
   const Instant now = cluster.taken;
+  const Duration interval = settings_.rewrite_interval;
   const std::vector<QuotaEntry>& quotas = ledger.quotas.entries;
   const std::vector<std::string> names = QuotaUsageNames(quotas);
   Follow(watched, cluster);
 
-  status.health = {};
   std::vector<Conditions> conditions(quotas.size());
-  const std::size_t routine_writes = std::max(cluster.node_usages.size(), kLeastRoutineWrites);
-  const Duration refresh = RefreshPeriod(settings_.rewrite_interval, quotas.size(), routine_writes);
-  const auto content = [&](std::size_t i) {
-    return QuotaUsageContent{quotas[i], ledger.uses[i], conditions[i], cluster.wall_time, refresh};
+  const std::size_t routine_writes = RoutineWritesPerInterval(cluster.node_usages.size(), quotas.size());
+  const auto content = [&ledger, book, refresh = RefreshPeriod(interval, quotas.size(), routine_writes)](
+                           std::size_t i, const Conditions& now_holding) {
+    const QuotaEntry& quota = ledger.quotas.entries[i];
+    QuotaUsageContent made{quota, ledger.uses[i], now_holding, ledger.snapshot->wall_time, refresh};
+    if (book == nullptr) return made;
+    made.account = book->AccountOf(*quota.source, ledger.snapshot->quotas);
+    made.totals_as_of = book->as_of;
+    return made;
   };
-  std::vector<Due> dues;
+  const auto offer = [&](Lane lane, std::size_t i) {
+    const PodName name{quotas[i].source->ns, names[i]};
+    queue_.Offer({lane, PathOf(name), &status_}, [this, name, content, i, now, wanted = conditions[i]] {
+      return MakeWrite(name, content(i, wanted), now);
+    });
+  };
+
+  std::vector<std::pair<Record*, std::size_t>> routine;
   for (std::size_t i = 0; i < quotas.size(); ++i) {
     if (quotas[i].source->owner.uid.empty() || !cluster.quotas.CanHoldObjects(quotas[i].source->ns)) continue;
     Record& record = records_[{quotas[i].source->ns, names[i]}];
     record.is_wanted = true;
-    conditions[i] = record.tracker.Next(record.stored ? record.stored->published.conditions : Conditions(),
-                                        ledger.uses[i], settings_.hold, now, cluster.wall_time);
-    const QuotaPacer::Due due = record.pacer.DueWrite(record.stored ? &record.stored->published : nullptr, content(i),
-                                                      settings_.rewrite_interval, now);
-    if (due != QuotaPacer::Due::kNo)
-      dues.push_back({due == QuotaPacer::Due::kRoutine, record.pacer.written_at(), i, &record});
-    status.health.Update(record.health);
+    const PublishedQuota* stored = record.object.stored() ? &record.object.stored()->published : nullptr;
+    const Conditions before = stored == nullptr ? Conditions() : stored->conditions;
+    conditions[i] = record.tracker.Next(before, ledger.uses[i], settings_.hold, now, cluster.wall_time);
+    const QuotaPacer::Due due = record.pacer.DueWrite(stored, content(i, conditions[i]), interval, now);
+    if (due == QuotaPacer::Due::kRoutine) routine.emplace_back(&record, i);
+    if (due == QuotaPacer::Due::kUrgent)
+      offer(Transitions(before, conditions[i]).empty() ? Lane::kCreation : Lane::kCondition, i);
   }
-  std::ranges::sort(dues, {}, [](const Due& due) { return std::tie(due.is_routine, due.since, due.quota); });
 
-  const Duration routine_cost = settings_.rewrite_interval / routine_writes;
-  try {
-    for (const Due& due : dues) {
-      if (!has_time() || (due.is_routine && routine_paused_until_ > now)) break;
-      if (due.is_routine)
-        routine_paused_until_ = std::max(routine_paused_until_, now - settings_.rewrite_interval / 3) + routine_cost;
-      TryToWrite(*due.record, names[due.quota], content(due.quota), now, status);
-    }
-    if (may_delete) DeleteOrphans(has_time);
-    events_.Deliver(api_);
-  } catch (const kube::ApiError& error) {
-    status.NoteFailure(error);
+  std::ranges::stable_sort(routine, {}, [](const auto& due) { return due.first->pacer.written_at(); });
+  for (const auto& [record, i] : routine) {
+    if (!record->has_turn && routine_paused_until_ > now) continue;
+    if (!std::exchange(record->has_turn, true))
+      routine_paused_until_ =
+          std::max(routine_paused_until_, now - interval / 3) + interval / static_cast<int>(routine_writes);
+    offer(Lane::kRoutine, i);
   }
+  if (may_delete) DeleteOrphans();
+  OfferUndeliveredEvents();
   return conditions;
-}
-
-void QuotaUsageKeeper::TryToWrite(Record& record, const std::string& name, const QuotaUsageContent& content,
-                                  Instant now, WriteStatus& status) {
-  try {
-    Write(record, name, content, now);
-    status.NoteWrite();
-  } catch (const kube::ApiError& error) {
-    if (error.IsTransient()) throw;
-    if (error.status() == kube::kNotFound) record.stored.reset();
-    // Someone else changed or deleted the object first. The watch will show that soon.
-    if (error.status() == kube::kConflict || error.status() == kube::kNotFound) return;
-    status.NoteFailure(error);
-    record.health = Failure{error.what()};
-    record.pacer.PauseUntil(now + kRetryRefused);
-  }
 }
 
 }  // namespace nodeledger

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <functional>
-
 #include "reporters/events/queue.h"
-#include "reporters/publishing/write_status.h"
 #include "reporters/usage/quota_usage_wire.h"
+#include "reporters/writing/followed.h"
+#include "reporters/writing/write_queue.h"
 
 namespace nodeledger {
 
@@ -17,42 +16,36 @@ class QuotaUsageKeeper {
     Duration hold;              // see ConditionTracker
   };
 
-  QuotaUsageKeeper(kube::Writer& api, Settings settings) : api_(api), settings_(settings) {}
+  // `queue` and `status` must outlive the keeper.
+  QuotaUsageKeeper(WriteQueue& queue, WriteStatus& status, Settings settings)
+      : queue_(queue), status_(status), settings_(settings) {}
 
-  // `watched` is the QuotaUsages in the watch cache. If `may_delete`, those without a quota are deleted. Urgent writes
-  // go first. Once `has_time` returns false, the rest wait for a later call. Returns each quota's conditions.
+  // Offers the writes that are due, and returns each quota's conditions. `watched` is the QuotaUsages in the watch
+  // cache. If `may_delete`, those without a quota are deleted. `book` is null while the stored totals are unknown.
+  // `ledger` must last until the queue's round ends.
   std::vector<Conditions> Reconcile(const ClusterLedger& ledger,
                                     const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,
-                                    bool may_delete, const std::function<bool()>& has_time, WriteStatus& status);
+                                    const TotalsBook* book, bool may_delete);
 
  private:
   struct Record {
-    std::shared_ptr<const StoredQuotaUsage> watched;
-    std::shared_ptr<const StoredQuotaUsage> stored;  // the newer of `watched` and our own last write
+    Followed<StoredQuotaUsage> object;
     ConditionTracker tracker;
     QuotaPacer pacer;
-    Status health;
     bool is_wanted = false;
-  };
-
-  struct Due {
-    bool is_routine = false;
-    Instant since;
-    std::size_t quota = 0;
-    Record* record = nullptr;
+    bool has_turn = false;  // its routine write has been paid for
   };
 
   void Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched, const ClusterSnapshot& cluster);
-  void Write(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now);
-  // Throws only on a transient API error, so that the caller tries no further writes.
-  void TryToWrite(Record& record, const std::string& name, const QuotaUsageContent& content, Instant now,
-                  WriteStatus& status);
-  void DeleteOrphans(const std::function<bool()>& has_time);
+  Write MakeWrite(const PodName& name, const QuotaUsageContent& content, Instant now);
+  void DeleteOrphans();
+  void OfferUndeliveredEvents();
 
-  kube::Writer& api_;
+  WriteQueue& queue_;
+  WriteStatus& status_;
   const Settings settings_;
   std::map<PodName, Record> records_;
-  EventQueue events_;
+  EventQueue undelivered_;
   Instant routine_paused_until_;
 };
 

@@ -6,6 +6,7 @@
 #include "kube/metadata.h"
 #include "reporters/publishing/objects.h"
 #include "reporters/quota_json.h"
+#include "reporters/totals/book_wire.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -92,6 +93,11 @@ Json StatusJson(const QuotaUsageContent& content) {
                     .Set("quota", content.quota.source->id)
                     .Set("measuredAt", FormatTime(content.measured_at))
                     .Set("refreshSeconds", std::chrono::ceil<std::chrono::seconds>(content.refresh).count());
+  if (const std::optional<Account>& account = content.account) {
+    status.Set("totals", TotalsJson(account->totals, Zeros::kShown)
+                             .Set("since", FormatTime(account->since))
+                             .Set("asOf", FormatTime(content.totals_as_of)));
+  }
   if (use.is_unreadable) {
     return std::move(status)
         .Set("summary", Json::Object().Set("state", NamesOf(kUnsound).state))
@@ -158,22 +164,14 @@ std::vector<std::string> QuotaUsageNames(const std::vector<QuotaEntry>& quotas) 
 }
 
 std::string QuotaUsageJson(const std::string& name, const QuotaUsageContent& content) {
-  return Json::Object()
-      .Set("apiVersion", kOwnApiVersion)
-      .Set("kind", "QuotaUsage")
-      .Set("metadata", Json::Object().Set("name", name).Set("ownerReferences", OwnersJson(content.quota.source->owner)))
-      .Set("status", StatusJson(content))
-      .Compact();
+  Json metadata = Json::Object().Set("name", name).Set("ownerReferences", OwnersJson(content.quota.source->owner));
+  return OwnObjectJson("QuotaUsage", std::move(metadata)).Set("status", StatusJson(content)).Compact();
 }
 
 std::string QuotaUsagePatch(const std::string& version, const QuotaUsageContent& content) {
-  Json patch = Json::Array();
-  const auto set = [&patch](const char* path, Json value) {
-    patch.Append(Json::Object().Set("op", "add").Set("path", path).Set("value", std::move(value)));
-  };
-  set("/metadata/resourceVersion", version);
-  set("/metadata/ownerReferences", OwnersJson(content.quota.source->owner));
-  set("/status", StatusJson(content));
+  Json patch = PatchFrom(version);
+  SetInPatch(patch, "/metadata/ownerReferences", OwnersJson(content.quota.source->owner));
+  SetInPatch(patch, "/status", StatusJson(content));
   return patch.Compact();
 }
 

@@ -49,7 +49,7 @@ class QuotaPacing : public testing::Test {
  protected:
   using Due = QuotaPacer::Due;
 
-  QuotaPacing() { pacer.NoteWritten({entry, use, conditions, {}, 2min}, kDecidedAt); }
+  QuotaPacing() { pacer.NoteWritten(QuotaPacer::Summarize({entry, use, conditions, {}, 2min}), kDecidedAt); }
 
   Due After(Duration time) {
     return pacer.DueWrite(&stored, {entry, use, conditions, {}, 2min}, 30s, kDecidedAt + time);
@@ -82,14 +82,19 @@ TEST(QuotaRefresh, ItsPeriodGrowsWithTheQuotasPerWrite) {
   EXPECT_EQ(RefreshPeriod(30s, 0, 100), 2min);
   EXPECT_EQ(RefreshPeriod(30s, 1000, 500), 2min);
   EXPECT_EQ(RefreshPeriod(30s, 401, 100), 270s);
-  EXPECT_EQ(RefreshPeriod(30s, 10'000, 100), 10min);
+  EXPECT_EQ(RefreshPeriod(30s, 10'000, 500), 10min);
+  EXPECT_EQ(RefreshPeriod(30s, 20'000, 500), 20min);
 }
 
-TEST_F(QuotaPacing, AConditionIsUrgentUnlessWritesArePaused) {
+TEST_F(QuotaPacing, AConditionIsUrgent) {
   conditions[kOverCeiling].holds = true;
   EXPECT_EQ(After(1s), Due::kUrgent);
-  pacer.PauseUntil(kDecidedAt + 5s);
-  EXPECT_EQ(After(4s), Due::kNo);
+}
+
+TEST_F(QuotaPacing, NewTotalsWaitForTheInterval) {
+  const QuotaUsageContent content{entry, use, conditions, {}, 2min, Account{.totals = {.cpu = Q("1m")}}};
+  EXPECT_EQ(pacer.DueWrite(&stored, content, 30s, kDecidedAt + 29s), Due::kNo);
+  EXPECT_EQ(pacer.DueWrite(&stored, content, 30s, kDecidedAt + 30s), Due::kRoutine);
 }
 
 TEST_F(QuotaPacing, SomeoneElsesEditIsWrittenOver) {

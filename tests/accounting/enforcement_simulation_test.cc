@@ -48,8 +48,9 @@ struct SimulatedNode {
   std::vector<SimulatedPod> pods;
   Ledger ledger;
   ReportPacer reports;
-  BudgetPacer budgets{kInterval};
-  BudgetReceiver receiver;
+  BudgetPacer budgets;
+  Budget stored;
+  BudgetReceiver receiver{""};
   Enforcer enforcer{{}, false};
 
   CpuState& CgroupAt(const std::string& path) { return std::ranges::find(pods, path, &SimulatedPod::uid)->cgroup; }
@@ -167,9 +168,12 @@ class Simulation {
     std::map<std::string, Budget> budgets = planner_.Plan(ledger, tracker_);
     for (int i = 0; i < kSimulatedNodes; ++i) {
       const Budget& budget = budgets[std::to_string(i)];
-      if (!nodes_[i].budgets.IsDue(budget, now_)) continue;
-      nodes_[i].budgets.NoteWritten(budget, now_);
-      nodes_[i].receiver.Receive({++budget_writes, nodes_[i].budgets.lifetime(), budget}, now_);
+      SimulatedNode& node = nodes_[i];
+      if (seconds_ % 30 == 1) node.receiver.Renew({{1, seconds_}, BudgetLifetime(kInterval)}, now_);
+      if (!node.budgets.IsDue(node.stored, budget, {kInterval, kInterval}, now_)) continue;
+      node.budgets.NoteWritten({kInterval, kInterval}, now_);
+      node.stored = budget;
+      node.receiver.Receive({{1, ++budget_writes}, BudgetLifetime(kInterval), budget}, now_);
     }
   }
 

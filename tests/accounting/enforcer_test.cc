@@ -6,8 +6,8 @@
 namespace nodeledger {
 namespace {
 
-IssuedBudget HalfACpu(std::int64_t serial) {
-  return {serial,
+IssuedBudget HalfACpu(std::int64_t serial, std::int64_t term = 1) {
+  return {{term, serial},
           90s,
           {.quotas = {{.id = "quota", .ceiling = Q("500m"), .weight = Q("1"), .is_limiting = true}},
            .pods = {{"a", 0, Q("500m"), Q("500m"), Q("500m")}}}};
@@ -41,7 +41,7 @@ class Enforcing : public testing::Test {
   std::optional<CpuState> file = CpuState{{.path = "a"}, {.period = 100ms}};
   bool is_readable = true;
   bool is_writable = true;
-  BudgetReceiver receiver;
+  BudgetReceiver receiver{"node"};
   Enforcer enforcer{{}, false};
 };
 
@@ -84,10 +84,30 @@ TEST_F(Enforcing, AnOlderBudgetIsIgnoredWhileANewerIsInForce) {
   EXPECT_EQ(file->max.quota, 50ms);
 }
 
-TEST_F(Enforcing, ABudgetFoundAtTheStartIsNotApplied) {
-  receiver = {};
+TEST_F(Enforcing, WhatIsFoundAtTheStartIsNotAppliedUntilItIsRenewed) {
+  receiver = BudgetReceiver("node");
   receiver.Receive(HalfACpu(7), now);
+  receiver.Renew({{1, 8}, 90s}, now);
   EXPECT_THAT(TickAfter(0s).writes, IsEmpty());
+  receiver.Renew({{2, 1}, 90s}, now);
+  TickAfter(89s);
+  EXPECT_EQ(file->max.quota, 50ms);
+}
+
+TEST_F(Enforcing, ARenewalThatLeavesTheNodeOutOrComesFromAnEarlierTermRenewsNothing) {
+  receiver.Renew({}, now);
+  receiver.Renew({{3, 1}, 90s, {"node"}}, now + 40s);
+  receiver.Renew({{2, 9}, 90s}, now + 50s);
+  TickAfter(90s);
+  EXPECT_EQ(file->max.quota, std::nullopt);
+}
+
+TEST_F(Enforcing, AFormerLeadersLateBudgetIsNeitherTakenNorRenewed) {
+  receiver.Renew({{2, 1}, 90s}, now);
+  receiver.Receive(HalfACpu(5, 1), now + 10s);
+  receiver.Renew({{2, 2}, 90s}, now + 30s);
+  TickAfter(90s);
+  EXPECT_EQ(file->max.quota, std::nullopt);
 }
 
 TEST_F(Enforcing, AFailedWriteIsReportedAndTriedAgainAfterARest) {

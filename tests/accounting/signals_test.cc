@@ -1,6 +1,6 @@
 #include "accounting/signals/conditions.h"
-#include "accounting/signals/node_meter.h"
 #include "accounting/signals/report_pacer.h"
+#include "accounting/usage/cpu_counter.h"
 #include "helpers/dice.h"
 #include "helpers/node.h"
 
@@ -120,60 +120,51 @@ TEST(ReportPacer, ANoisyNodeCanStillReportALargeChangeAtOnce) {
   }
 }
 
-class Metering : public testing::Test {
- protected:
-  // Ten seconds on, pod "a" has this much CPU time in all, and 1Gi; or no cgroup.
-  std::vector<PodReading> Pass(std::optional<Duration> cpu_time) {
-    const auto pass = std::make_shared<CgroupPass>(CgroupPass{.taken = last->taken + 10s});
-    if (cpu_time) pass->pods["a"].total = {.taken = pass->taken, .cpu_time = cpu_time, .working_set = kGi};
-    Snapshot node = EmptyNode();
-    AddPod(node, RunningPod("a"));
-    Scans scans;
-    const Ledger& ledger = scans.At({}, node, {.usage = UsageWindow{std::exchange(last, pass), pass}});
-    codes = CodesOf(ledger.findings);
-    EXPECT_TRUE(meter.Observe(ledger));
-    EXPECT_FALSE(meter.Observe(ledger));
-    return meter.Readings();
+// The times of a node's reports in an hour at the pace of 5,000 nodes. Its pods are all in one namespace.
+template <typename Pods>
+std::vector<Duration> StretchedReportTimes(const Pods& pods_at) {
+  const auto binding = std::make_shared<Binding>();
+  ReportPacer pacer(30s, 1);
+  pacer.SetRoutinePeriod(Pace::For(30s, 5000).routine);
+  std::vector<Duration> times;
+  for (Duration time = -10min; time < 1h; time += 10s) {
+    NodeReport report{.pods = pods_at(time)};
+    for (PodReading& pod : report.pods) pod.binding = binding;
+    if (!pacer.IsDue(report, kFirstJudged + time)) continue;
+    pacer.NoteWritten(report, kFirstJudged + time);
+    if (time >= 0s) times.push_back(time);
   }
-
-  std::shared_ptr<CgroupPass> last = std::make_shared<CgroupPass>(CgroupPass{.taken = kFirstJudged});
-  NodeMeter meter;
-  std::vector<std::string> codes;  // of the last pass
-};
-
-TEST_F(Metering, ANewPodCountsFromItsBirth) {
-  EXPECT_EQ(Pass(4s).at(0).use.cpu, Q("400m"));
-  const PodReading reading = Pass(9s).at(0);
-  EXPECT_EQ(reading.consumed.cpu, Q("9"));
-  EXPECT_EQ(reading.consumed.memory, Q("10Gi"));
+  return times;
 }
 
-TEST_F(Metering, APodOlderThanTheAgentCountsFromNow) {
-  last->pods["a"].total = {.taken = kFirstJudged, .cpu_time = 1h};
-  EXPECT_EQ(Pass(1h + 1s).at(0).consumed.cpu, Q("0"));
-  EXPECT_EQ(Pass(1h + 3s).at(0).consumed.cpu, Q("2"));
+std::vector<PodReading> OnePodUsing(int millicores, const std::string& uid = "a", bool is_young = false) {
+  return {{.uid = uid, .use = {Quantity::Millis(millicores), Q("1Gi")}, .is_young = is_young}};
 }
 
-TEST_F(Metering, ACgroupWithMoreTimeThanItsAgeAllowsIsNotNew) {
-  const PodReading reading = Pass(24h).at(0);
-  EXPECT_EQ(reading.use.cpu, std::nullopt);
-  EXPECT_EQ(reading.consumed.cpu, Q("0"));
+TEST(ReportPacer, InALargeClusterWanderingUseAndShortPodsWaitForTheRoutineReport) {
+  Dice dice(1);
+  EXPECT_NEAR(StretchedReportTimes([&](Duration /*time*/) { return OnePodUsing(dice.Between(800, 1150)); }).size(), 12,
+              1);
+  EXPECT_NEAR(
+      StretchedReportTimes([](Duration time) { return OnePodUsing(900, std::to_string(time / 1s), true); }).size(), 12,
+      1);
+  EXPECT_NEAR(StretchedReportTimes([](Duration time) { return OnePodUsing(time % 170s == 0s ? 900 : 100); }).size(), 13,
+              2);
 }
 
-TEST_F(Metering, ACounterThatDipsOrLeapsOnceIsAFindingAndSpoilsNoTotal) {
-  Pass(5000s);
-  Pass(5005s);
-  EXPECT_THAT(codes, IsEmpty());
-  for (const Duration value : {0s, 5015s, 99'000s, 5025s}) {
-    EXPECT_EQ(Pass(value).at(0).use.cpu, std::nullopt);
-    EXPECT_THAT(codes, ElementsAre("counter-jump"));
+TEST(ReportPacer, InALargeClusterASurgeIsReportedInItsSecondPass) {
+  for (const auto& [before, after] : {std::pair(700, 1500), std::pair(1500, 700)}) {
+    const auto use = [before = before, after = after](Duration time) {
+      return OnePodUsing(time < 1000s ? before : after);
+    };
+    EXPECT_THAT(StretchedReportTimes(use), testing::Contains(1010s));
   }
-  EXPECT_EQ(Pass(5030s).at(0).consumed.cpu, Q("30"));
 }
 
-TEST_F(Metering, ACounterThatStartsAgainCountsFromThere) {
-  for (const Duration value : {5000s, 5005s, 1s}) Pass(value);
-  EXPECT_EQ(Pass(6s).at(0).consumed.cpu, Q("10"));
+TEST(Pace, FollowsTheClusterAbove500Nodes) {
+  EXPECT_FALSE(Pace::For(30s, 500).IsStretched());
+  EXPECT_EQ(Pace::For(30s, 1000).routine, 1min);
+  EXPECT_EQ(Pace::For(30s, 5000).routine, 5min);
 }
 
 TEST(CpuCounter, LoneWrongReadingsChangeNoTotal) {
@@ -197,16 +188,6 @@ TEST(CpuCounter, LoneWrongReadingsChangeNoTotal) {
     }
     ASSERT_EQ(total, value - 24h) << "seed " << seed;
   }
-}
-
-TEST_F(Metering, AnEndedPodStaysUntilItsCountersAreDelivered) {
-  const NodeReport while_running{.pods = Pass(4s)};
-  const NodeReport after{.pods = Pass(std::nullopt)};
-  EXPECT_EQ(after.pods.at(0).use.cpu, std::nullopt);
-  meter.ForgetEnded(while_running);
-  EXPECT_EQ(meter.Readings().at(0).consumed.cpu, Q("4"));
-  meter.ForgetEnded(after);
-  EXPECT_THAT(meter.Readings(), IsEmpty());
 }
 
 }  // namespace

@@ -183,3 +183,15 @@ tests:
             exp_annotations: {summary: "The credentials of nodeledger on yearly are about to expire, or have; replace its kubeconfig"}
           - exp_labels: {severity: warning, node: expired}
             exp_annotations: {summary: "The credentials of nodeledger on expired are about to expire, or have; replace its kubeconfig"}
+
+  - name: writes that stay behind alert, and say by how much
+    interval: 1m
+    input_series:
+      - {series: 'nodeledger_aggregator_write_lag_seconds{class="budget"}', values: 0+60x10}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: NodeledgerWritesBehind}
+      - eval_time: 8m
+        alertname: NodeledgerWritesBehind
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "The aggregator's writes are 8m 0s behind, so signals, totals and budgets are late"}

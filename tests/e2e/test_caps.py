@@ -242,13 +242,21 @@ def test_a_new_leader_keeps_the_caps_of_the_old(capped, aggregator, start_aggreg
     throughout(lambda: caps(capped), near(250, 250), 8)
 
 
-def test_an_aggregator_that_no_longer_enforces_is_ready_without_the_right_to_clear_budgets(capped, aggregator, start_aggregator, proxy):
+def test_an_aggregator_that_no_longer_enforces_withdraws_the_budgets(api, capped, aggregator, start_aggregator):
     aggregator.stop()
-    proxy.intercept = lambda method, path: method == "PATCH" and "/status" in path and (403, {"message": "forbidden"})
-    successor = start_aggregator("--kubeconfig", proxy.kubeconfig)
-    eventually(lambda: any("/status" in path for _, path in proxy.requests))
-    eventually(lambda: successor.is_ready() and "aggregator_round_duration_seconds" in successor.metrics())
+    eventually(start_aggregator().is_ready)
+    eventually(lambda: "pods" in api.get(f"{OWN}/nodebudgets/{capped.name}")["spec"], False)
     eventually(lambda: caps(capped), [None, None])
+
+
+def test_a_budget_that_cannot_be_replaced_is_not_renewed(api, space, quota, busy_node, start_aggregator, proxy):
+    start_aggregator(ON, "--kubeconfig", proxy.kubeconfig)
+    stuck, other = (busy_node([(worker(space, name), 2)], ON) for name in "ab")
+    eventually(lambda: caps(stuck, other), near(250, 250))
+    proxy.intercept = lambda method, path: method == "PATCH" and f"/nodebudgets/{stuck.name}?" in path and (403, {"message": "no"})
+    api.patch(path_of(quota), {"spec": {"hard": {"cpu": "1"}}})
+    eventually(lambda: caps(stuck, other), near(None, 500))
+    assert api.get(f"{OWN}/budgetrenewals/cluster")["spec"]["except"] == [stuck.name]
 
 
 def test_a_cap_is_put_back_after_a_reload_and_a_resize_is_the_new_original(capped):
@@ -282,8 +290,8 @@ def test_on_cgroup_v1_it_says_that_it_does_not_cap(api, live_node, start):
 
 def test_an_agent_cannot_write_a_budget(api, capped):
     token = api.token_of("nodeledger", "nodeledger")
-    patch = f"{OWN}/nodeusages/{capped.name}/status", {"status": {"serial": 99}}, "application/merge-patch+json"
-    assert api.request("PATCH", *patch, token=token)[0] == 403
+    for path in (f"nodebudgets/{capped.name}", "budgetrenewals/cluster", "usagetotals/cluster"):
+        assert api.request("PATCH", f"{OWN}/{path}", {"spec": {"serial": 99}}, "application/merge-patch+json", token=token)[0] == 403
 
 
 def test_version_1_of_the_saved_caps_is_released(node):
@@ -311,7 +319,7 @@ def test_saved_caps_that_cannot_be_read_are_named_and_kept(node, text, cause):
 def test_an_agent_that_may_not_read_its_budget_says_so(api, live_node, start):
     rights = {"/nodes": "list watch", "/pods": "list watch", "nodeledger.io/nodeusages": "create patch"}
     agent = start(*live_node.flags, "--kubeconfig", api.add_account("without-budgets", rights), "--no-topology", ON)
-    agent.logs("enforcement: nodeusages.nodeledger.io")
+    agent.logs("enforcement: nodebudgets.nodeledger.io")
     eventually(lambda: agent.metrics()['findings{code="not-enforcing",severity="warning"}'], 1)
     eventually(lambda: api.get(f"{OWN}/nodeusages/{live_node.name}")["spec"]["enforcement"], "Off")
 
@@ -320,7 +328,7 @@ def test_enforcement_is_not_on_until_the_budget_has_been_listed(api, live_node, 
     def mode():
         return api.get(f"{OWN}/nodeusages/{live_node.name}")["spec"]["enforcement"]
 
-    proxy.intercept = lambda method, path: method == "GET" and "/nodeusages" in path and (401, {"message": "who are you"})
+    proxy.intercept = lambda method, path: "/nodebudgets?" in path and (401, {"message": "who are you"})
     start(*live_node.flags, "--kubeconfig", proxy.kubeconfig, "--usage-interval=200ms", "--report-interval=1s", ON).logs("enforcement: who are you")
     eventually(mode, "Off")
     proxy.intercept = lambda *_: None

@@ -117,7 +117,7 @@ def test_the_default_pod_has_no_power_and_each_switch_adds_only_its_own():
 
     assert added("bpf.enabled=true") == {"BPF", "PERFMON"}
     assert added("enforcement.inherited=true") == {"create resourcequotas", "patch resourcequotas"}
-    assert added("enforcement.cpu=true") == {"/host/sys/fs/cgroup", "/host/var/lib/nodeledger", "patch nodeusages/status"}
+    assert added("enforcement.cpu=true") == {"/host/sys/fs/cgroup", "/host/var/lib/nodeledger", "create budgetrenewals", "patch budgetrenewals"}
     assert "/host/sys/fs/cgroup" not in added("enforcement.cpu=true", "enforcement.dryRun=true")
 
 

@@ -8,8 +8,8 @@ import time
 import pytest
 
 from harness import binary, eventually, throughout
-from harness.api import path_of
-from harness.objects import ENFORCE, container, manifest, pod, resource_quota
+from harness.api import OWN, path_of
+from harness.objects import ENFORCE, container, manifest, meter, pod, resource_quota
 
 pytestmark = pytest.mark.threads
 
@@ -56,18 +56,20 @@ def test_a_leader_that_was_frozen_bills_nothing_twice_and_its_late_budget_is_ref
     hungry = api.start_pod(pod("a", container(requests={"cpu": "50m"}), namespace=space), space)
     counter = f'quota_cpu_seconds_total{{kind="ResourceQuota",namespace="{space}",quota="team"}}'
 
-    def spec(seconds):
-        reading = {"uid": hungry["metadata"]["uid"], "cpu": "2", "memory": "1Mi", "cpuSeconds": seconds}
-        return {"heartbeatSeconds": 600, "enforcement": "On", "pods": [reading]}
+    def spec(*batches):
+        reading = {"uid": hungry["metadata"]["uid"], "cpu": "2", "memory": "1Mi"}
+        return {"heartbeatSeconds": 600, "enforcement": "On", "pods": [reading], "meter": meter(*batches)}
 
     def ceiling():
-        return api.get(path_of(usage))["status"]["quotas"][0]["ceiling"]
+        return api.get(f"{OWN}/nodebudgets/{space}")["spec"]["quotas"][0]["ceiling"]
 
-    usage = api.create(manifest("nodeledger.io/v1alpha1", "NodeUsage", space, spec=spec("0")))
+    usage = api.create(manifest("nodeledger.io/v1alpha1", "NodeUsage", space, spec=spec()))
     first = proxied("--enforce=cpu")
     eventually(ceiling, "500m")
+    eventually(lambda: api.get(f"{OWN}/usagetotals/cluster") and counter in first.metrics())
     in_flight, may_land = threading.Event(), threading.Event()
-    proxy.intercept = lambda _, path: (in_flight.set(), may_land.wait(90), None)[-1] if "/status" in path else None
+    proxy.intercept = lambda _, path: (in_flight.set(), may_land.wait(90), None)[-1] if f"/nodebudgets/{space}" in path else None
+    api.patch(path_of(quota), {"spec": {"hard": {"cpu": "200m"}}})
     assert in_flight.wait(30)
     proxy.replies.clear()
     first.process.send_signal(signal.SIGSTOP)
@@ -75,15 +77,16 @@ def test_a_leader_that_was_frozen_bills_nothing_twice_and_its_late_budget_is_ref
         second = start_aggregator("--enforce=cpu", "--kubeconfig", api.kubeconfig)
         api.patch(path_of(quota), {"spec": {"hard": {"cpu": "1"}}})
         eventually(ceiling, "1", seconds=60)
-        api.patch(path_of(usage), {"spec": spec("1000")})
-        eventually(lambda: second.metrics()[counter], 1000)
+        api.patch(path_of(usage), {"spec": spec((0, 500, {space: 1000}))})
+        eventually(lambda: (second.metrics()[counter], api.usage(space, "team")["totals"]["cpuSeconds"]), (1000, "1000"))
     finally:
         may_land.set()
         first.process.send_signal(signal.SIGCONT)
     first.logs("standing by")
-    eventually(lambda: [status for path, status in proxy.replies if "/status" in path], [409])
+    eventually(lambda: [status for path, status in proxy.replies if f"/nodebudgets/{space}" in path], [409])
     second.stop()
-    assert eventually(lambda: [first.metrics()[counter]]) == [0]
+    eventually(lambda: leads(first) and first.is_ready())
+    throughout(lambda: (first.metrics()[counter], api.usage(space, "team")["totals"]["cpuSeconds"]), (0, "1000"), 6)
 
 
 @pytest.mark.parametrize("refusals", [[], [429] * 2, [503] * 2], ids=["cut", "429", "outage"])

@@ -75,7 +75,7 @@ def test_the_crds_keep_and_explain_every_field(api, space, aggregator):
             yield from [] if "description" in field or path == "" else [f"{path}.{name}"]
             yield from undescribed(field, f"{path}.{name}")
 
-    for file in ("nodeusages", "quotausages"):
+    for file in ("nodeusages", "quotausages", "nodebudgets", "budgetrenewals", "usagetotals"):
         assert list(undescribed(load(f"deploy/crds/{file}.yaml")[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"], "")) == []
 
 
@@ -219,21 +219,31 @@ def test_a_node_speaks_only_for_pods_bound_to_it(api, space, aggregator):
     eventually(summary(api, space, "team", "used"), ("1",))
 
 
-def test_billing_counters_rise_by_what_reports_add_across_an_agents_restart(api, space, aggregator):
+def test_a_short_pods_use_counts_until_the_next_report_but_a_long_lived_ones_ends_with_it(api, space, aggregator):
     api.create(resource_quota(space, "team", {"cpu": "9"}))
-    a, job = run(api, space, "a"), run(api, space, "job")
-    labels = f'{{kind="ResourceQuota",namespace="{space}",quota="team"}}'
+    api.create(resource_quota(space, "others", {"cpu": "9"}, scopes=["Terminating"]))
+    old, young, elsewhere = run(api, space, "old"), run(api, space, "young"), run(api, space, "elsewhere", space + "-other")
+    binding = {"binding": {"namespace": space}}
+    never_seen = {"metadata": {"uid": "never-seen"}}
+    report(api, space + "-other", (elsewhere, {"cpu": "0"}))
+    report(api, space, (old, {"cpu": "1"}), (young, {"cpu": "2"} | binding), (never_seen, {"cpu": "4", "ended": True} | binding), (elsewhere, {"cpu": "8"} | binding))
+    eventually(summary(api, space, "team", "used"), ("7",))
+    api.delete(old), api.delete(young)
+    eventually(summary(api, space, "team", "used"), ("6",))
+    assert summary(api, space, "others", "used")() == ("0",)
+    report(api, space)
+    eventually(summary(api, space, "team", "used"), ("0",))
 
-    def after(cpu, total, *readings):
-        report(api, space, (a, {"cpu": cpu, "cpuSeconds": total, "byteSeconds": total + "k"}), *readings)
-        eventually(lambda: aggregator.metrics()["quota_used_cpu_cores" + labels], float(cpu))
-        return [aggregator.metrics()[f"quota_{name}_seconds_total{labels}"] for name in ("cpu", "memory_byte")]
 
-    assert after("1", "100") == [0, 0]  # what came before we watched is not ours to count
-    assert after("2", "130") == [30, 30_000]
-    assert after("3", "5") == [35, 35_000]
-    api.patch(path_of(job) + "/status", {"status": {"phase": "Succeeded"}})
-    assert after("4", "5", (job, {"cpuSeconds": "7", "memory": None}))[0] == 42
+def test_writes_that_fall_behind_show_in_readiness_the_log_and_a_metric(api, space, launch, proxy):
+    proxy.intercept = lambda method, path: method == "POST" and "/quotausages" in path and (429, {"message": "slow down"}, {"Retry-After": "2"})
+    api.create(resource_quota(space, "team", {"cpu": "1"}))
+    aggregator = launch("--kubeconfig", proxy.kubeconfig)
+    eventually(lambda: "slow down" in (text := aggregator.get("/readyz")[1]) and "behind by 10 s" in text, seconds=60)
+    aggregator.logs("behind by 10 s")
+    assert aggregator.metrics()['aggregator_write_lag_seconds{class="creation"}'] > 10
+    proxy.intercept = lambda *_: None
+    eventually(lambda: aggregator.is_ready() and api.usage(space, "team"), seconds=90)
 
 
 def test_a_missing_crd_is_named_and_retried(api, space, launch):

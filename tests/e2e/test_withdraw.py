@@ -63,7 +63,7 @@ def test_everything_of_ours_goes_and_nothing_else(api, space, published, start_a
     api.patch(f"{TOPOLOGIES}/{taken_over.name}", {"zones": [{"name": "node-0", "type": "Node"}]}, "another-exporter")
     team = api.create(resource_quota(space, "team", {"cpu": "1"}))
     aggregator = start_aggregator()
-    eventually(lambda: api.usage(space, "team"))
+    eventually(lambda: api.usage(space, "team") and api.get(f"{OWN}/usagetotals/cluster"))
     aggregator.stop()
     namesake = api.create(resource_quota("default", "nodeledger-inherited", {"services": "1"}))
     inherited = resource_quota(space, "nodeledger-inherited", {"cpu": "1"})
@@ -75,6 +75,7 @@ def test_everything_of_ours_goes_and_nothing_else(api, space, published, start_a
     assert withdraw_all().returncode == 0
     assert (stored(api, ours), stored(api, taken_over)) == ((False, False), (True, False))
     assert (api.get(f"{OWN}/quotausages")["items"], api.get(path_of(inherited)), api.get(LEASE)) == ([], None, None)
+    assert api.get(f"{OWN}/nodebudgets")["items"] == [] and api.get(f"{OWN}/usagetotals/cluster")
     assert api.get(path_of(team)) and api.get(path_of(namesake))
 
 

@@ -11,7 +11,6 @@
 #include "collectors/kubelet/checkpoints.h"
 #include "collectors/kubelet/config.h"
 #include "collectors/kubelet/pod_resources_wire.h"
-#include "collectors/objects/budget_decoder.h"
 #include "collectors/objects/node_usage_decoder.h"
 #include "collectors/objects/object_files.h"
 #include "collectors/objects/pod_decoder.h"
@@ -20,7 +19,9 @@
 #include "kube/line_buffer.h"
 #include "kube/watch_event.h"
 #include "reporters/dump.h"
+#include "reporters/enforcement/budget_wire.h"
 #include "reporters/topology/wire.h"
+#include "reporters/totals/meter_wire.h"
 #include "support/files.h"
 #include "support/tar.h"
 
@@ -103,7 +104,9 @@ void FuzzWatchStream(std::string_view input, Depth depth) {
     if (auto pod = Accepted([object] { return DecodePod(object); })) AddPod(node, *pod);
     if (auto own = Accepted([object] { return DecodeNode(object); })) node.node = *own;
     Accepted([object] { return DecodeTopology(object); });
-    Accepted([object] { return DecodeBudget(object); });
+    Accepted([object] { return DecodeNodeBudget(object); });
+    Accepted([object] { return DecodeBudgetRenewal(object); });
+    Accepted([object] { return DecodeMeter(object["spec"]["meter"]); });
     Accepted([object] { return DecodeNodeUsage(object); });
   };
   kube::LineBuffer lines;

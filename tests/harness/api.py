@@ -11,14 +11,14 @@ import yaml
 from harness import TOP, eventually
 from harness.objects import manifest
 
-CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "CustomResourceDefinition")
+CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "UsageTotals", "CustomResourceDefinition")
 OWN = "/apis/nodeledger.io/v1alpha1"
 TOPOLOGIES = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
 
 
 def collection_of(item):
     kind, version = item["kind"], item["apiVersion"]
-    plural = kind.lower().removesuffix("y") + ("ies" if kind.endswith("y") else "es" if kind.endswith("s") else "s")
+    plural = "usagetotals" if kind == "UsageTotals" else kind.lower().removesuffix("y") + ("ies" if kind.endswith("y") else "es" if kind.endswith("s") else "s")
     is_namespaced = kind not in CLUSTER_SCOPED and "namespace" in item["metadata"]
     place = f"/namespaces/{item['metadata']['namespace']}" if is_namespaced else ""
     return f"/{'apis' if '/' in version else 'api'}/{version}{place}/{plural}"

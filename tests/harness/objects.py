@@ -54,6 +54,12 @@ def tenant(parent_namespace, name, budget):
     return manifest("apps.cozystack.io/v1alpha1", "Tenant", name, parent_namespace, spec={"resourceQuotas": budget})
 
 
+def meter(*batches):
+    """The spec.meter of a NodeUsage. Each batch is (from, to, {namespace: CPU-seconds}), with times in seconds."""
+    sealed = [{"from": a * 1000, "to": b * 1000, "groups": [{"namespaces": {ns: [cpu * 1000] for ns, cpu in used.items()}}]} for a, b, used in batches]
+    return {"version": 1, "sealed": sealed}
+
+
 def loose_crd(group, kind, plural, version="v1alpha1"):
     """Stands in for another project's CRD. It keeps any field."""
     schema = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}

@@ -73,7 +73,7 @@ def test_an_uninstall_leaves_no_cap_and_no_object_of_ours(bare, release):
     wait(Burners(bare).cpu_max, KUBELETS)
 
     def left():
-        return [item["metadata"]["name"] for path in (TOPOLOGIES, f"{OWN}/nodeusages", f"{OWN}/quotausages") for item in bare.get(path)["items"]]
+        return [item["metadata"]["name"] for path in (TOPOLOGIES, f"{OWN}/nodeusages", f"{OWN}/nodebudgets", f"{OWN}/budgetrenewals", f"{OWN}/quotausages") for item in bare.get(path)["items"]]
 
     throughout(left, ["other"], 15)
     wait(lambda: bare.get("/api/v1/namespaces/nodeledger/pods")["items"], [])

@@ -1,6 +1,6 @@
 """From the first released chart to this one, with agents that hang and die. The tests follow on from one another.
 
-NODELEDGER_RELEASED may name that release's binary. Without it, that release's chart runs the present binary.
+NODELEDGER_RELEASED names that release's binary, which scripts/test-lab builds.
 """
 
 import json
@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from harness import TOP, binary, throughout
+from harness import TOP, throughout
 from harness.api import path_of
 from harness.burners import DEPARTMENT, HALVES, KUBELETS, Burners
 from harness.helm import CHART, sets
@@ -26,7 +26,7 @@ def prometheus(bare, release, tmp_path_factory):
     """It scrapes the released chart, which enforces."""
     folder = tmp_path_factory.mktemp("released")
     bare.follow(f"git archive {RELEASED} deploy/chart | tar -xC {folder}")
-    subprocess.run([TOP / "scripts/image-root", os.environ.get("NODELEDGER_RELEASED", binary.BINARY), folder / "root"], check=True)
+    subprocess.run([TOP / "scripts/image-root", os.environ["NODELEDGER_RELEASED"], folder / "root"], check=True)
     subprocess.run([TOP / "scripts/pack-image", folder / "root", "localhost/nodeledger:released", '"Entrypoint":["/usr/bin/nodeledger"]', SHARE / "released.tar"], check=True)
     bare.ssh("ctr -n k8s.io images import /share/released.tar")
     bare.ensure(loose_crd("monitoring.coreos.com", "PodMonitor", "podmonitors", "v1"))

@@ -26,7 +26,8 @@ std::set<std::string> WatchableBy(const std::string& role) {
 }
 
 TEST(Kinds, TheChartLetsTheAggregatorWatchJustTheKindsOfTheTable) {
-  std::set<std::string> needed = {"nodeledger.io/quotausages"};
+  std::set<std::string> needed = {"nodeledger.io/budgetrenewals", "nodeledger.io/nodebudgets",
+                                  "nodeledger.io/quotausages"};
   for (const KindSpec* kind : KindsOfAggregator())
     needed.insert(std::string(kind->group) + '/' + std::string(kind->resource));
   EXPECT_EQ(WatchableBy("nodeledger-aggregator"), needed);

@@ -2,12 +2,13 @@
 #include "cgroups/cap_store.h"
 #include "collectors/capture/manifest.h"
 #include "collectors/kubelet/config.h"
-#include "collectors/objects/budget_decoder.h"
 #include "collectors/objects/node_usage_decoder.h"
 #include "helpers/dice.h"
 #include "helpers/node.h"
+#include "reporters/enforcement/budget_wire.h"
 #include "reporters/text/quotas_view.h"
 #include "reporters/topology/wire.h"
+#include "reporters/totals/meter_wire.h"
 #include "reporters/usage/node_usage_wire.h"
 #include "reporters/usage/quota_usage_wire.h"
 #include "support/yaml.h"
@@ -29,6 +30,14 @@ class RoundTrip : public testing::TestWithParam<unsigned> {
   }
 
   JsonView Parsed(const std::string& text) { return documents_.emplace_back(JsonDocument::Parse(text)).root(); }
+
+  JsonView WithSpec(JsonOutput spec) { return Parsed(JsonOutput::Object().Set("spec", std::move(spec)).Compact()); }
+
+  Binding AnyBinding() {
+    return {{dice.OneIn(2) ? "" : Text(), dice.OneIn(2) ? QuotaLabels() : QuotaLabels{{Text(), Text()}}, dice.OneIn(2),
+             dice.OneIn(2), dice.OneIn(2)},
+            "team-" + std::to_string(dice.Between(0, 3))};
+  }
 
   Dice dice{GetParam()};
 
@@ -54,28 +63,52 @@ TEST_P(RoundTrip, NodeUsageReport) {
                        {Maybe(Millis()), Maybe(Bytes())},
                        Maybe<std::uint8_t>(dice.Between(0, 100)),
                        {Millis(), Bytes() * 1000},
-                       std::make_shared<PodEnforcement>(state)};
+                       std::make_shared<PodEnforcement>(state),
+                       std::make_shared<Binding>(AnyBinding()),
+                       true};
   const NodeReport report{dice.Between(1, 3600) * 1s, {pod}, static_cast<EnforcementMode>(dice.Between(0, 2))};
-  const NodeUsage usage = DecodeNodeUsage(Parsed(NodeUsageJson("n", "", report, {})));
+  const NodeUsage usage = DecodeNodeUsage(WithSpec(NodeUsageSpec(report, {}, "", {})));
   const auto fields = [](const NodeReport& each) {
     const PodReading& only = each.pods.at(0);
     return std::tie(each.heartbeat, each.enforcement, only.uid, only.use, only.overhead, only.throttled_percent,
-                    only.consumed.cpu, only.consumed.memory, *only.enforcement);
+                    only.consumed.cpu, only.consumed.memory, *only.enforcement, *only.binding, only.is_young);
   };
   EXPECT_EQ(fields(*usage.report), fields(report));
 }
 
-TEST_P(RoundTrip, NodeUsageBudget) {
+TEST_P(RoundTrip, Meter) {
+  const auto batch = [this] {
+    Batch made{dice.Between(0, 999) * 1ms, dice.Between(1000, INT_MAX) * 1ms, {}, Millis()};
+    for (int row = dice.Between(0, 9); row > 0; --row) {
+      Totals& totals = made.consumed[AnyBinding()];
+      for (const TotalsField& field : kTotalsFields)
+        totals.*field.figure = field.step * (dice.OneIn(2) ? 0 : dice.Between(0, INT_MAX));
+      if (dice.OneIn(3)) totals.devices["example.com/gpu"] = Millis();
+    }
+    return made;
+  };
+  const auto counter = [this] { return Maybe<Duration>(dice.Between(0, INT_MAX) * 1ms); };
+  const MeterState state{Text(),    Instant(dice.Between(0, INT_MAX) * 1ms), {{"a", counter()}, {Text(), counter()}},
+                         counter(), dice.Between(-999, 999) * 1ms,           {batch(), batch()},
+                         batch()};
+  const JsonView object = WithSpec(NodeUsageSpec({1s}, state, "", {}));
+  EXPECT_EQ(DecodeMeter(object["spec"]["meter"]), state);
+  const NodeUsage usage = DecodeNodeUsage(object);
+  EXPECT_EQ(DecodeBatches(Parsed(usage.batches)), state.sealed);
+  EXPECT_EQ(usage.sealed_until, state.sealed.back().to);
+}
+
+TEST_P(RoundTrip, NodeBudgetAndRenewal) {
   const IssuedBudget issued{
-      dice.Between(1, 9999),
+      {dice.Between(1, INT_MAX), dice.Between(1, 9999)},
       dice.Between(1, 99'999) * 1ms,
       {{{Text(), std::nullopt, Millis(), Millis(), Millis(), true}, {Text(), 0, Maybe(Millis()), Millis(), Millis()}},
        {{"a", 1, Millis(), Millis(), Millis()}, {"b", 0, Millis(), Millis(), Millis()}},
        dice.OneIn(2)}};
-  const auto fields = [](const IssuedBudget& each) {
-    return std::tie(each.serial, each.lifetime, each.budget.quotas, each.budget.pods, each.budget.is_dry_run);
-  };
-  EXPECT_EQ(fields(DecodeBudget(Parsed(BudgetPatch("1", issued)))), fields(issued));
+  const NodeBudget::Spec spec{issued, Maybe(dice.Between(0, INT_MAX) * 1ms), dice.Between(0, 1) * 5min};
+  EXPECT_EQ(DecodeNodeBudget(WithSpec(NodeBudgetSpecJson(spec))).spec, spec);
+  const Renewal renewal{issued.serial, issued.lifetime, {Text()}};
+  EXPECT_EQ(DecodeBudgetRenewal(WithSpec(RenewalJson(renewal))).spec, renewal);
 }
 
 TEST_P(RoundTrip, QuotaUsage) {

@@ -7,7 +7,7 @@ metadata:
   name: nodeledger-enforcement
 rules:
   - apiGroups: [nodeledger.io]
-    resources: [nodeusages]
+    resources: [budgetrenewals, nodebudgets]
     verbs: [list, watch]
 ---
 {{ include "nodeledger.binding" (list . "nodeledger-enforcement" "nodeledger") }}
@@ -22,8 +22,8 @@ metadata:
 rules:
   {{- if $enforcement.cpu }}
   - apiGroups: [nodeledger.io]
-    resources: [nodeusages/status]
-    verbs: [patch]
+    resources: [budgetrenewals]
+    verbs: [create, patch]
   {{- end }}
   {{- if $bounds }}
   # For --enforce inherited alone. A role cannot limit a create by name, so the admission policy does.

@@ -10,7 +10,6 @@ spec:
     - name: v1alpha1
       served: true
       storage: true
-      subresources: {status: {}}
       additionalPrinterColumns:
         - {name: Reported, type: date, jsonPath: .spec.reportedAt}
         - {name: Enforcement, type: string, jsonPath: .spec.enforcement}
@@ -45,7 +44,7 @@ spec:
                   x-kubernetes-list-type: atomic
                   description: >-
                     At most 2000. Only pods that are bound to this node count. Amounts are quantities, and an unknown one
-                    is left out. A pod that has ended is listed once more, with its counters alone.
+                    is left out. A pod that has ended in the last window is listed with the CPU that it used in that window.
                   items:
                     type: object
                     required: [uid]
@@ -58,40 +57,30 @@ spec:
                       throttledPercent: {type: integer, description: The share of quota periods in which it was throttled.}
                       cpuSeconds: {type: string, description: CPU time since this run of the agent first saw the pod.}
                       byteSeconds: {type: string, description: The working set over the same time.}
+                      ended: {type: boolean, description: Its cgroup was removed in the last window.}
+                      binding:
+                        type: object
+                        description: >-
+                          What decides which quotas count the pod. It is given if the pod has ended or is under ten minutes
+                          old. Its use then counts until the next report, even if the pod is deleted.
+                        properties:
+                          namespace: {type: string, description: The pod's namespace.}
+                          priorityClass: {type: string, description: Its priorityClassName.}
+                          labels: {type: object, additionalProperties: {type: string}, description: Its labels that a quota system reads.}
+                          bestEffort: {type: boolean, description: It is in the quota scope BestEffort.}
+                          terminating: {type: boolean, description: It is in the quota scope Terminating.}
+                          crossNamespaceAffinity: {type: boolean, description: It is in the quota scope CrossNamespacePodAffinity.}
                       spared: {type: string, description: Why it is not capped. Its use still counts.}
                       demand: {type: string, description: What it would use without its cap; only for a pod in a budget.}
                       cap: {type: string, description: Its cap.}
                       cappedFor: {type: string, description: The id of the quota whose ceiling is the cause.}
                       dryRun: {type: boolean, description: The cap is only reported.}
-            status:
-              type: object
-              description: This node's slice of each CPU ceiling that is being enforced. Only the aggregator writes it.
-              properties:
-                serial: {type: integer, description: Rises with each write. The budget's lifetime starts when the agent sees that.}
-                lifetimeMillis: {type: integer, description: After this long without a new serial the agent lifts its caps.}
-                dryRun: {type: boolean, description: The agent is to report its caps but not set them.}
-                quotas:
-                  type: array
-                  x-kubernetes-list-type: atomic
-                  description: The quotas above this node's pods, parents first.
-                  items:
-                    type: object
-                    properties:
-                      id: {type: string, description: "Kind, namespace and name."}
-                      parent: {type: integer, description: An index into quotas.}
-                      ceiling: {type: string, description: "For the whole cluster, less the use of pods that cannot be capped."}
-                      spare: {type: string, description: This node's part of what nobody uses of the ceiling.}
-                      weight: {type: string, description: Against its siblings.}
-                      limiting: {type: boolean, description: Its demand has been above its ceiling and has not calmed yet.}
-                pods:
-                  type: array
-                  x-kubernetes-list-type: atomic
-                  description: The pods that may be capped. The node's slice of a quota is the sum of their shares.
-                  items:
-                    type: object
-                    properties:
-                      uid: {type: string, description: The pod's metadata.uid.}
-                      quota: {type: integer, description: An index into quotas.}
-                      share: {type: string, description: For its demand as last reported.}
-                      reach: {type: string, description: What it may grow to without asking.}
-                      fair: {type: string, description: Its share if every pod wanted all that it could get.}
+                meter:
+                  type: object
+                  x-kubernetes-map-type: atomic
+                  x-kubernetes-preserve-unknown-fields: true
+                  description: >-
+                    What the pods have consumed that is not yet in the UsageTotals, and the kernel's counters that it ends
+                    at. The next agent on this node continues from here. docs/objects.md has the format.
+                  properties:
+                    version: {type: integer, description: The version of the format.}

@@ -98,6 +98,22 @@ spec:
                         declaredOverhead: {type: string, description: What the measured pods' RuntimeClasses declare.}
                         measuredOverhead: {type: string, nullable: true, description: What those pods use beyond their containers.}
                     memory: *load
+                totals:
+                  type: object
+                  description: >-
+                    What the pods have consumed so far, copied from the UsageTotals. Each figure is a decimal number. It is
+                    left out while the aggregator cannot read the UsageTotals.
+                  properties:
+                    since: {type: string, format: date-time, description: When counting began. The figures start from zero again if this changes.}
+                    asOf: {type: string, format: date-time, description: When the nodes' reports were last counted.}
+                    cpuSeconds: {type: string, description: The CPU time that the pods used.}
+                    requestedCpuSeconds: {type: string, description: Their CPU requests times the seconds for which they ran.}
+                    pinnedCpuSeconds: {type: string, description: The same for their exclusive CPUs.}
+                    memoryByteSeconds: {type: string, description: Their working set over time. It lacks the time in memoryGapSeconds.}
+                    requestedMemoryByteSeconds: {type: string, description: Their memory requests over time.}
+                    podSeconds: {type: string, description: The seconds for which they ran. A pod runs while it has a cgroup.}
+                    memoryGapSeconds: {type: string, description: The part of podSeconds in which nobody measured the pod's memory.}
+                    deviceSeconds: {type: object, additionalProperties: {type: string}, description: Their requests of each extended resource over time.}
                 throttling:
                   type: object
                   description: How much CPU limits hold the pods back.

@@ -33,6 +33,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: No aggregator leads, so no QuotaUsage is current
+      - alert: NodeledgerWritesBehind
+        expr: max(nodeledger_aggregator_write_lag_seconds) > 60
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The aggregator's writes are {{ $value | humanizeDuration }} behind, so signals, totals and budgets are late"
       - alert: NodeledgerNotReady
         expr: nodeledger_ready == 0
         for: 5m
@@ -66,6 +72,7 @@ groups:
           label_replace(increase(nodeledger_event_failures_total[5m]), "kind", "Event", "", "") > 0 or
           label_replace(increase(nodeledger_quota_usage_failures_total[5m]), "kind", "QuotaUsage", "", "") > 0 or
           label_replace(increase(nodeledger_budget_failures_total[5m]), "kind", "budget", "", "") > 0 or
+          label_replace(increase(nodeledger_usage_totals_failures_total[5m]), "kind", "UsageTotals", "", "") > 0 or
           label_replace(increase(nodeledger_inherited_quota_failures_total[5m]), "kind", "ResourceQuota", "", "") > 0
         for: 15m
         labels: {severity: warning}

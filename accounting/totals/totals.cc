@@ -1,0 +1,25 @@
+#include "accounting/totals/totals.h"
+
+#include <iterator>
+
+namespace nodeledger {
+
+Totals& Totals::operator+=(const Totals& other) {
+  const auto add = [](Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(sum); };
+  for (const TotalsField& field : kTotalsFields) add(this->*field.figure, other.*field.figure);
+  for (const auto& [name, amount] : other.devices) {
+    const auto names = static_cast<std::size_t>(std::distance(devices.begin(), devices.end()));
+    if (names < kMostDeviceNames || devices.Find(name)) add(devices[name], amount);
+  }
+  return *this;
+}
+
+Quantity HeldFor(Quantity amount, Duration time) {
+  try {
+    return Quantity::Nanos(amount.nanos() / 1000) * std::chrono::round<std::chrono::milliseconds>(time).count();
+  } catch (const QuantityOverflow&) {
+    return {};
+  }
+}
+
+}  // namespace nodeledger
