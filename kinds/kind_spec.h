@@ -28,6 +28,7 @@ struct PodInterest {
 struct Decoding {
   const PodInterest& pods;
   AdmissionDefaults& defaults;
+  RarePool& rares;                    // only for the decoder of pods
   PodName name;                       // the object's name; a decoder may replace it with another
   std::vector<std::string> problems;  // each becomes an invalid-object finding
 };

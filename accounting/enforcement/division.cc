@@ -32,6 +32,7 @@ class Divider {
  public:
   Divider(const std::vector<Branch>& branches, const std::vector<Want>& wants)
       : branches_(branches), members_(2 * branches.size()) {
+    members_.reserve(members_.size() + wants.size());
     for (std::size_t i = 0; i < branches.size(); ++i) {
       const Branch& branch = branches[i];
       members_[i].weight = Bounded(std::max(branch.weight, kLeastWeight));

@@ -37,19 +37,32 @@ class BudgetTreeBuilder {
     }
   }
 
-  BudgetTrees Build(const NodeTracker& nodes) && {
+  // Gives pods only to the trees in which some quota `may_limit`. In a large cluster those are few, and the wants of
+  // all pods would take more memory than anything else.
+  template <typename MayLimit>
+  BudgetTrees Build(const NodeTracker& nodes, const MayLimit& may_limit) && {
     if (trees_.branches.empty()) return {};
-    for (const auto& pod : ledger_.snapshot->pods) {
-      if (!pod->node.empty() && !HasEnded(pod->charge.phase)) AddPod(*pod, nodes);
+    const std::vector<Branch>& branches = trees_.branches;
+    std::vector<Quantity> demands(branches.size());
+    ForEachWant(nodes,
+                [&demands](const Want& want, const ClusterPod* /*pod*/) { demands[want.branch] += want.demand; });
+
+    std::vector<bool> is_wanted(branches.size());
+    for (std::size_t i = branches.size(); i-- > 0;) {
+      if (branches[i].limit && may_limit(trees_.quotas[i]->id, demands[i], *branches[i].limit)) is_wanted[i] = true;
+      if (const auto parent = branches[i].parent) {
+        demands[*parent] += demands[i];
+        if (is_wanted[i]) is_wanted[*parent] = true;
+      }
     }
-    // Their use stands for that of the short pods which have taken their place, and which no cap reaches in time.
-    for (const DepartedPod& pod : ledger_.departed) {
-      const Quantity use = pod.reading->use.cpu.value_or(Quantity());
-      ForEachBranch(pod.reading->binding->AsPod(), [&](std::size_t branch) {
-        trees_.wants.push_back({.branch = branch, .floor = use, .demand = use});
-        trees_.cappable.push_back(nullptr);
-      });
-    }
+    if (std::ranges::count(is_wanted, true) == 0) return {};
+    for (std::size_t i = 0; i < branches.size(); ++i) is_wanted[i] = is_wanted[branches[i].parent.value_or(i)];
+
+    ForEachWant(nodes, [&](const Want& want, const ClusterPod* cappable) {
+      if (!is_wanted[want.branch]) return;
+      trees_.wants.push_back(want);
+      trees_.cappable.push_back(cappable);
+    });
     return std::move(trees_);
   }
 
@@ -65,8 +78,19 @@ class BudgetTreeBuilder {
     trees_.quotas.push_back(&quota);
   }
 
-  void AddPod(const ClusterPod& pod, const NodeTracker& nodes) {
-    ForEachBranch(pod.charge, [&](std::size_t branch) { AddWant(pod, branch, nodes.Of(pod.node)); });
+  // The second argument of `visit` is null if the pod cannot be capped.
+  template <typename Visit>
+  void ForEachWant(const NodeTracker& nodes, const Visit& visit) {
+    for (const auto& pod : ledger_.snapshot->pods) {
+      if (pod->node.empty() || HasEnded(pod->charge.phase)) continue;
+      ForEachBranch(pod->charge, [&](std::size_t branch) { VisitWant(*pod, branch, nodes.Of(pod->node), visit); });
+    }
+    // Their use stands for that of the short pods which have taken their place, and which no cap reaches in time.
+    for (const DepartedPod& pod : ledger_.departed) {
+      const Quantity use = pod.reading->use.cpu.value_or(Quantity());
+      ForEachBranch(pod.reading->binding->AsPod(),
+                    [&](std::size_t branch) { visit(Want{.branch = branch, .floor = use, .demand = use}, nullptr); });
+    }
   }
 
   template <typename Visit>
@@ -80,7 +104,9 @@ class BudgetTreeBuilder {
     }
   }
 
-  void AddWant(const ClusterPod& pod, std::size_t branch, const NodeTracker::ReportState& node) {
+  template <typename Visit>
+  static void VisitWant(const ClusterPod& pod, std::size_t branch, const NodeTracker::ReportState& node,
+                        const Visit& visit) {
     const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod.uid);
     const PodEnforcement* state = reading == nullptr ? nullptr : reading->enforcement.get();
     const Quantity use = reading == nullptr ? Quantity() : reading->use.cpu.value_or(Quantity());
@@ -88,11 +114,11 @@ class BudgetTreeBuilder {
     const bool is_cappable = node.is_fresh && enforces && (state == nullptr || state->spared.empty());
     const Quantity request = pod.charge.requests.OrZero(kCpu);
     const Quantity demand = is_cappable && state != nullptr ? state->demand.value_or(use) : use;
-    trees_.wants.push_back({.branch = branch,
-                            .floor = is_cappable ? std::max(request, kLeastCap) : use,
-                            .demand = demand,
-                            .weight = request});
-    trees_.cappable.push_back(is_cappable ? &pod : nullptr);
+    visit(Want{.branch = branch,
+               .floor = is_cappable ? std::max(request, kLeastCap) : use,
+               .demand = demand,
+               .weight = request},
+          is_cappable ? &pod : nullptr);
   }
 
   const ClusterLedger& ledger_;
@@ -230,7 +256,10 @@ bool BudgetPlanner::IsLimiting(const std::string& id, Quantity demand, Quantity 
 }
 
 std::map<std::string, Budget> BudgetPlanner::Plan(const ClusterLedger& ledger, const NodeTracker& nodes) {
-  BudgetTrees trees = BudgetTreeBuilder(ledger).Build(nodes);
+  BudgetTrees trees =
+      BudgetTreeBuilder(ledger).Build(nodes, [this](const std::string& id, Quantity demand, Quantity ceiling) {
+        return demand > ceiling || limiting_.contains(id);
+      });
   Division division = Divide(trees.branches, trees.wants);
 
   std::vector<bool> is_limiting(trees.branches.size());

@@ -62,6 +62,7 @@ std::shared_ptr<StoredObject> StorePod(JsonView object, Decoding& decoding) {
     decoding.problems.push_back(pod.validity.error());
   } else if (interest.charges) {
     summary = {ChargeOf(pod), pod.node, interest.omissions ? OmissionsOf(pod, object) : nullptr, pod.uid};
+    decoding.rares.Share(summary->charge);
   }
   if (!interest.own_node.empty() && pod.node == interest.own_node)
     return StoreAs<AddOwnPod>(OwnPod{std::move(pod), std::move(summary)});

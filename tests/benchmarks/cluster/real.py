@@ -15,10 +15,10 @@ from harness.objects import manifest
 
 class Real(ControlPlane):
     def __init__(self, folder):
+        self._connections = threading.local()
         super().__init__(folder)
         self.install()
         self.create(manifest("scheduling.k8s.io/v1", "PriorityClass", "production-default", value=1000))
-        self._connections = threading.local()
 
     def connect(self):
         """One for each thread, because a handshake would cost more than a write."""
