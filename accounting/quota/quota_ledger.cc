@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace nodeledger {
 namespace {
@@ -37,11 +38,11 @@ class QuotaCalculator {
   }
 
   std::vector<Tally> Finish(QuotaLedger& ledger) && {
-    const TreeFigures figures = EvaluateTree(
+    TreeFigures figures = EvaluateTree(
         quotas_,
         [this](std::size_t quota, std::string_view key) { return system_.OwnCharge(quota, tallies_[quota], key); },
         [this](std::string_view key) { return system_.UmbrellaOf(key); });
-    for (std::size_t i = 0; i < quotas_.size(); ++i) Record(i, figures.quotas[i], ledger.findings);
+    for (std::size_t i = 0; i < quotas_.size(); ++i) Record(i, std::exchange(figures.quotas[i], {}), ledger.findings);
     const auto shares = system_.FairShares();
     for (std::size_t i = 0; i < shares.size(); ++i) {
       for (const auto& [key, share] : shares[i]) entries_[i].resources[key].fair_share = share;

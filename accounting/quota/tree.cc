@@ -34,27 +34,36 @@ using Slots = std::map<std::string_view, Slot>;
 class Evaluation {
  public:
   Evaluation(const std::vector<Quota>& quotas, const UmbrellaOf& umbrella_of)
-      : quotas_(quotas),
-        umbrella_of_(umbrella_of),
-        order_(TopDownOrder(quotas)),
-        slots_(quotas.size()),
-        depth_(quotas.size()) {}
+      : quotas_(quotas), umbrella_of_(umbrella_of), slots_(quotas.size()), depth_(quotas.size()) {}
 
+  // Takes one tree at a time, because the slots of 10,000 separate quotas would take 20 MiB together.
   TreeFigures Run(const OwnCharge& own_use) && {
-    for (const std::size_t quota : order_) Declare(quota);
-    std::for_each(order_.rbegin(), order_.rend(), [&](std::size_t quota) { RollUp(quota, own_use); });
     result_.quotas.resize(quotas_.size());
-    for (const std::size_t quota : order_) {
+    std::vector<std::size_t> root_of(quotas_.size());
+    std::vector<std::vector<std::size_t>> trees(quotas_.size());  // by root, each parent before its children
+    for (const std::size_t quota : TopDownOrder(quotas_)) {
+      const std::optional<std::size_t>& parent = quotas_[quota].parent;
+      root_of[quota] = parent ? root_of[*parent] : quota;
+      trees[root_of[quota]].push_back(quota);
+    }
+    for (const std::vector<std::size_t>& tree : trees) Evaluate(tree, own_use);
+    return std::move(result_);
+  }
+
+ private:
+  void Evaluate(const std::vector<std::size_t>& tree, const OwnCharge& own_use) {
+    for (const std::size_t quota : tree) Declare(quota);
+    std::for_each(tree.rbegin(), tree.rend(), [&](std::size_t quota) { RollUp(quota, own_use); });
+    for (const std::size_t quota : tree) {
       for (auto& [key, slot] : slots_[quota]) {
         FindRoom(quota, slot, &Slot::with_pods);
         FindRoom(quota, slot, &Slot::without_pods);
       }
       Report(quota);
     }
-    return std::move(result_);
+    for (const std::size_t quota : tree) slots_[quota].clear();
   }
 
- private:
   // The lower of two bounds. On a tie, the bound of the deeper quota wins.
   [[nodiscard]] std::optional<Bound> Tighter(const std::optional<Bound>& a, const std::optional<Bound>& b) const {
     if (!a || !b) return a ? a : b;
@@ -158,7 +167,6 @@ class Evaluation {
 
   const std::vector<Quota>& quotas_;
   const UmbrellaOf& umbrella_of_;
-  std::vector<std::size_t> order_;
   std::vector<Slots> slots_;
   std::vector<std::size_t> depth_;
   TreeFigures result_;

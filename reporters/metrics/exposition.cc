@@ -12,6 +12,8 @@ namespace nodeledger {
 // A prometheus-cpp sample takes four times the memory of its text, so samples are serialized in batches.
 struct Exposition::Family {
   static constexpr std::size_t kBatch = 256;
+  // A piece this large has its own mapping (see TuneHeap), so Render gives it back to the kernel once it is copied.
+  static constexpr std::size_t kLargePiece = 256UL * 1024;
 
   std::vector<prometheus::MetricFamily> batch;  // always one family; the serializer takes a vector
   std::vector<std::string> texts;
@@ -28,7 +30,11 @@ struct Exposition::Family {
     const std::string text = stream.str();
     std::string_view samples = text;
     while (!texts.empty() && samples.starts_with('#')) TakeUntil(samples, '\n');
-    texts.emplace_back(samples);
+    if (texts.empty() || texts.back().size() + samples.size() > texts.back().capacity()) {
+      const bool is_large = !texts.empty() && batch.front().metric.size() == kBatch;
+      texts.emplace_back().reserve(is_large ? kLargePiece : 0);
+    }
+    texts.back() += samples;
     batch.front().metric.clear();
   }
 };
