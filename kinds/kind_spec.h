@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "accounting/signals/pod_pool.h"
 #include "kinds/stored_object.h"
 #include "support/json.h"
 
@@ -28,7 +29,7 @@ struct PodInterest {
 struct Decoding {
   const PodInterest& pods;
   AdmissionDefaults& defaults;
-  RarePool& rares;                    // only for the decoder of pods
+  PodPool& pool;                      // only for the decoder of pods
   PodName name;                       // the object's name; a decoder may replace it with another
   std::vector<std::string> problems;  // each becomes an invalid-object finding
 };

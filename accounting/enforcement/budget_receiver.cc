@@ -31,7 +31,9 @@ void BudgetReceiver::Renew(const Renewal& renewal, Instant now) {
   const std::optional<Serial> before = std::exchange(seen_renewal_, renewal.serial);
   if (before == renewal.serial || renewal.serial == Serial()) return;
   const bool is_newest = TakeIfNewest(renewal.serial, newest_renewal_, renewal.lifetime, now);
-  if (!before || renewal.serial < before || !is_newest || !renewable_ || std::ranges::binary_search(renewal.except, node_)) return;
+  if (!before || renewal.serial < before || !is_newest || !renewable_ ||
+      std::ranges::binary_search(renewal.except, node_))
+    return;
   in_force_ = *renewable_;
   expires_ = now + renewal.lifetime;
 }

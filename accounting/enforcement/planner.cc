@@ -82,8 +82,8 @@ class BudgetTreeBuilder {
   template <typename Visit>
   void ForEachWant(const NodeTracker& nodes, const Visit& visit) {
     for (const auto& pod : ledger_.snapshot->pods) {
-      if (pod->node.empty() || HasEnded(pod->charge.phase)) continue;
-      ForEachBranch(pod->charge, [&](std::size_t branch) { VisitWant(*pod, branch, nodes.Of(pod->node), visit); });
+      if (pod->node().empty() || HasEnded(pod->charge.phase)) continue;
+      ForEachBranch(pod->charge, [&](std::size_t branch) { VisitWant(*pod, branch, nodes.Of(pod->node()), visit); });
     }
     // Their use stands for that of the short pods which have taken their place, and which no cap reaches in time.
     for (const DepartedPod& pod : ledger_.departed) {
@@ -182,7 +182,7 @@ class Slicer {
     std::map<std::string, std::vector<std::size_t>> by_node;
     for (std::size_t i = 0; i < trees_.wants.size(); ++i) {
       if (trees_.cappable[i] != nullptr && is_limited_[trees_.wants[i].branch])
-        by_node[trees_.cappable[i]->node].push_back(i);
+        by_node[trees_.cappable[i]->node()].push_back(i);
     }
     std::map<std::string, Places> places;
     for (const auto& [node, wants] : by_node) places[node] = PlacesOf(wants);

@@ -2,19 +2,23 @@
 
 namespace nodeledger {
 
-PackedResources::PackedResources(const ResourceList& amounts)
-    : cpu_(amounts.OrZero(kCpu)), memory_(amounts.OrZero(kMemory)) {
-  ResourceList rest;
+PackedResources::PackedResources(const ResourceList& amounts) {
+  Value value{amounts.OrZero(kCpu), amounts.OrZero(kMemory)};
   for (const auto& [name, amount] : amounts) {
-    if (name != kCpu && name != kMemory) rest[name] = amount;
+    if (name != kCpu && name != kMemory) value.rest[name] = amount;
   }
-  if (!rest.empty()) rest_ = std::make_shared<const ResourceList>(std::move(rest));
+  if (!amounts.empty()) value_ = std::make_shared<const Value>(std::move(value));
+}
+
+const PackedResources::Value& PackedResources::value() const {
+  static const Value kNothing;
+  return value_ ? *value_ : kNothing;
 }
 
 Quantity PackedResources::OrZero(std::string_view name) const {
-  if (name == kCpu) return cpu_;
-  if (name == kMemory) return memory_;
-  return rest_ ? rest_->OrZero(name) : Quantity();
+  if (name == kCpu) return value().cpu;
+  if (name == kMemory) return value().memory;
+  return value().rest.OrZero(name);
 }
 
 ResourceList PackedResources::Unpack() const {
@@ -24,9 +28,9 @@ ResourceList PackedResources::Unpack() const {
 }
 
 void PackedResources::AddTo(ResourceList& sum) const {
-  if (!cpu_.IsZero()) sum[kCpu] += cpu_;
-  if (!memory_.IsZero()) sum[kMemory] += memory_;
-  if (rest_) sum += *rest_;
+  if (!value().cpu.IsZero()) sum[kCpu] += value().cpu;
+  if (!value().memory.IsZero()) sum[kMemory] += value().memory;
+  sum += value().rest;
 }
 
 }  // namespace nodeledger

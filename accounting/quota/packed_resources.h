@@ -6,7 +6,7 @@
 
 namespace nodeledger {
 
-// A compact ResourceList. It needs a third of the memory if it lists only CPU and memory, as most pods do.
+// An immutable ResourceList whose copies share one value. CPU and memory need no search.
 class PackedResources {
  public:
   PackedResources() = default;
@@ -17,15 +17,20 @@ class PackedResources {
   // May throw QuantityOverflow.
   void AddTo(ResourceList& sum) const;
 
-  bool operator==(const PackedResources& other) const {
-    return cpu_ == other.cpu_ && memory_ == other.memory_ &&
-           (rest_ && other.rest_ ? *rest_ == *other.rest_ : rest_ == other.rest_);
-  }
+  bool operator==(const PackedResources& other) const { return value() == other.value(); }
 
  private:
-  std::shared_ptr<const ResourceList> rest_;
-  Quantity cpu_;
-  Quantity memory_;
+  struct Value {
+    Quantity cpu;
+    Quantity memory;
+    ResourceList rest;
+
+    bool operator==(const Value&) const = default;
+  };
+
+  [[nodiscard]] const Value& value() const;
+
+  std::shared_ptr<const Value> value_;
 };
 
 }  // namespace nodeledger

@@ -58,13 +58,4 @@ PodCharge ChargeOf(const Pod& pod) {
           .has_cross_namespace_affinity = pod.has_cross_namespace_affinity};
 }
 
-void RarePool::Share(PodCharge& pod) {
-  constexpr std::size_t kMostKept = 20'000;
-  if (!pod.rare_if_any) return;
-  if (latest_.size() >= kMostKept) latest_.clear();
-  std::shared_ptr<const PodCharge::Rare>& kept = latest_[{pod.rare().priority_class, pod.rare().labels}];
-  if (!kept || *kept != pod.rare()) kept = pod.rare_if_any;
-  pod.rare_if_any = kept;
-}
-
 }  // namespace nodeledger

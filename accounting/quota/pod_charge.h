@@ -49,13 +49,4 @@ using PodCharges = std::vector<std::shared_ptr<const PodCharge>>;
 
 PodCharge ChargeOf(const Pod& pod);
 
-// Lets pods that are alike share one Rare. In a cluster that uses priority classes, nearly every pod has one.
-class RarePool {
- public:
-  void Share(PodCharge& pod);
-
- private:
-  std::map<std::pair<std::string, QuotaLabels>, std::shared_ptr<const PodCharge::Rare>> latest_;
-};
-
 }  // namespace nodeledger

@@ -22,12 +22,18 @@ struct ClusterPod {
   };
 
   PodCharge charge;
-  std::string node;
+  std::shared_ptr<const std::string> node_if_any;
   std::shared_ptr<const Omissions> omissions;  // only for a dry run of inherited bounds
   Uid uid;
 
+  // Empty if the pod is not scheduled.
+  [[nodiscard]] const std::string& node() const {
+    static const std::string kNone;
+    return node_if_any ? *node_if_any : kNone;
+  }
+
   bool operator==(const ClusterPod& other) const {
-    return uid == other.uid && node == other.node && charge == other.charge &&
+    return uid == other.uid && node() == other.node() && charge == other.charge &&
            (omissions && other.omissions ? *omissions == *other.omissions : omissions == other.omissions);
   }
 };
@@ -47,8 +53,8 @@ struct NodeUsage {
   Result<NodeReport> report;
   std::string version;  // the resourceVersion
   // The report's sealed batches, and where the last of them ends. They stay JSON until they are counted, because a
-  // large cluster's batches would take four times the memory once decoded.
-  std::string batches;
+  // large cluster's batches would take four times the memory once decoded. The aggregator's round then frees them.
+  mutable std::string batches;
   MeterTime sealed_until{};
 
   bool operator==(const NodeUsage& other) const {

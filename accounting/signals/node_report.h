@@ -32,7 +32,6 @@ struct PodReading {
   Use use;  // a pod that ended in the window has no memory
   Use overhead;
   std::optional<std::uint8_t> throttled_percent;
-  Consumption consumed;                               // since this agent process first saw the pod
   std::shared_ptr<const PodEnforcement> enforcement;  // null if enforcement has no state for the pod
   // The agent knows every pod's binding, but a report has it only if OutlivesPod().
   std::shared_ptr<const Binding> binding;
@@ -48,6 +47,8 @@ struct NodeReport {
   Duration heartbeat{};          // the next report comes within this time
   std::vector<PodReading> pods;  // sorted by UID
   EnforcementMode enforcement = EnforcementMode::kOff;
+  // One for each pod, since this agent process first saw it. The aggregator has no use for it, and does not read it.
+  std::vector<Consumption> consumed;
 
   [[nodiscard]] const PodReading* Find(const Uid& uid) const {
     const auto pod = std::ranges::lower_bound(pods, uid, {}, &PodReading::uid);

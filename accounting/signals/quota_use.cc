@@ -182,7 +182,7 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
   std::vector<QuotaUse> uses(ledger.entries.size());
   std::vector<Summation> sums(uses.begin(), uses.end());
   std::unordered_map<std::string_view, std::vector<const ClusterPod*>> by_node;
-  for (const auto& pod : cluster.pods) by_node[pod->node].push_back(pod.get());
+  for (const auto& pod : cluster.pods) by_node[pod->node()].push_back(pod.get());
 
   std::vector<std::size_t> quotas;
   for (const auto& [name, pods] : by_node) {

@@ -46,7 +46,7 @@ void NodeMeter::Resume(MeterState state) {
   for (const auto& [uid, counter] : state.counters) {
     Tracked& tracked =
         pods_[uid] = {.pod = earlier[uid].pod, .present = state.taken, .seen = state.taken, .counted = state.taken};
-    tracked.reading.consumed = earlier[uid].reading.consumed;
+    tracked.consumed = earlier[uid].consumed;
     if (counter) tracked.counter.Advance(*counter, state.taken, {});
   }
   node_counter_ = {};
@@ -68,7 +68,7 @@ NodeMeter::Tracked* NodeMeter::Track(const std::string& uid, const MeteredCgroup
   if (life.ended && (!taken_ || (life.cpu_time ? life.read : *life.ended) <= *taken_)) return nullptr;
 
   Tracked& tracked = pods_[uid];
-  tracked = {.pod = tracked.pod, .reading = {.consumed = tracked.reading.consumed}, .seen = now, .counted = now};
+  tracked = {.pod = tracked.pod, .consumed = tracked.consumed, .seen = now, .counted = now};
   if (!taken_) return &tracked;
   const std::optional<Instant> began = life.began || !cgroup.pod ? life.began : cgroup.pod->started;
   tracked.seen = std::clamp(began.value_or(now), *taken_, now);
@@ -126,10 +126,9 @@ void NodeMeter::Count(Tracked& tracked, const MeteredCgroup& cgroup, const Meter
   AddToBatch(*tracked.pod->binding, consumed);
 
   PodReading& reading = tracked.reading;
-  const Consumption so_far = reading.consumed += {consumed.cpu, consumed.memory};
+  tracked.consumed += {consumed.cpu, consumed.memory};
   reading = cgroup.reading;
   reading.uid = tracked.pod->uid;
-  reading.consumed = so_far;
   reading.binding = tracked.pod->binding;
   const std::optional<Instant> began = tracked.began ? tracked.began : tracked.pod->started;
   reading.is_young = began && pass.taken - *began < kYoungFor;
@@ -149,7 +148,7 @@ bool NodeMeter::Observe(const MeterPass& pass) {
     const bool is_forgotten = tracked.has_ended || pass.taken - tracked.present > kLongestPending;
     return is_forgotten && !pass.cgroups.contains(entry.first);
   });
-  for (auto& [uid, tracked] : pods_) tracked.reading = {.consumed = tracked.reading.consumed};
+  for (auto& [uid, tracked] : pods_) tracked.reading = {};
   for (const auto& [uid, cgroup] : pass.cgroups) {
     if (Tracked* tracked = Track(uid, cgroup, pass.taken)) Count(*tracked, cgroup, pass);
   }
@@ -163,13 +162,18 @@ bool NodeMeter::Observe(const MeterPass& pass) {
   return true;
 }
 
-std::vector<PodReading> NodeMeter::Readings() const {
-  std::vector<PodReading> readings;
+NodeReport NodeMeter::Readings() const {
+  std::vector<const Tracked*> named;
   for (const auto& [uid, tracked] : pods_) {
-    if (tracked.reading.binding) readings.push_back(tracked.reading);
+    if (tracked.reading.binding) named.push_back(&tracked);
   }
-  std::ranges::sort(readings, {}, &PodReading::uid);
-  return readings;
+  std::ranges::sort(named, {}, [](const Tracked* tracked) { return tracked->reading.uid; });
+  NodeReport report;
+  for (const Tracked* tracked : named) {
+    report.pods.push_back(tracked->reading);
+    report.consumed.push_back(tracked->consumed);
+  }
+  return report;
 }
 
 void NodeMeter::Acknowledge(MeterTime counted_until) {

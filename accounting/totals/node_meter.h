@@ -25,8 +25,8 @@ class NodeMeter {
   // Returns false and does nothing unless the pass is later than the last one.
   bool Observe(const MeterPass& pass);
 
-  // The pods that ran in the last window, sorted by UID.
-  [[nodiscard]] std::vector<PodReading> Readings() const;
+  // The pods that ran in the last window, with what each has consumed. Nothing else of the report is set.
+  [[nodiscard]] NodeReport Readings() const;
 
   // Drops the batches that the aggregator has counted.
   void Acknowledge(MeterTime counted_until);
@@ -38,6 +38,7 @@ class NodeMeter {
   struct Tracked {
     std::optional<MeteredPod> pod;
     PodReading reading;
+    Consumption consumed;
     CpuCounter counter;
     std::uint64_t inode = 0;
     std::optional<Instant> began;

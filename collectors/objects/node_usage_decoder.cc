@@ -12,7 +12,6 @@ namespace {
 // These bounds on a report keep every cluster-wide sum far from overflow.
 constexpr Quantity kMostCpus = Quantity::Units(100'000);
 constexpr Quantity kMostBytes = Quantity::Bytes(1ULL << 50U);
-constexpr Quantity kMostConsumed = Quantity::Nanos(Quantity::kNanosPerUnit * 1'000'000'000'000 * 1'000'000'000);
 constexpr std::size_t kLongestText = 600;
 constexpr std::int64_t kLongestHeartbeatSeconds = 3600;
 
@@ -24,11 +23,10 @@ std::optional<Quantity> ReadUpTo(JsonView field, Quantity most) {
 }
 
 PodReading ReadPod(JsonView pod) {
-  PodReading reading{.uid = pod.Require("uid").Text(),
-                     .use = {ReadUpTo(pod["cpu"], kMostCpus), ReadUpTo(pod["memory"], kMostBytes)},
-                     .overhead = {ReadUpTo(pod["overheadCpu"], kMostCpus), ReadUpTo(pod["overheadMemory"], kMostBytes)},
-                     .consumed = {ReadUpTo(pod["cpuSeconds"], kMostConsumed).value_or(Quantity()),
-                                  ReadUpTo(pod["byteSeconds"], kMostConsumed).value_or(Quantity())}};
+  PodReading reading{
+      .uid = pod.Require("uid").Text(),
+      .use = {ReadUpTo(pod["cpu"], kMostCpus), ReadUpTo(pod["memory"], kMostBytes)},
+      .overhead = {ReadUpTo(pod["overheadCpu"], kMostCpus), ReadUpTo(pod["overheadMemory"], kMostBytes)}};
   if (pod["uid"].Text().size() > Uid::kLongest) pod["uid"].Fail("is too long for a UID");
   if (const JsonView throttled = pod["throttledPercent"]) reading.throttled_percent = ReadBetween(throttled, 0, 100);
   if (const JsonView binding = pod["binding"]) {

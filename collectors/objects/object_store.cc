@@ -50,7 +50,7 @@ ObjectStore::Table& ObjectStore::TableOf(const KindSpec& kind) const {
 kube::Store& ObjectStore::FeedOf(const KindSpec& kind) { return TableOf(kind); }
 
 ObjectStore::Decoded ObjectStore::Decode(const KindSpec& kind, JsonView object) {
-  Decoding decoding{settings_.pods, defaults_, rares_};
+  Decoding decoding{settings_.pods, defaults_, pool_};
   Decoded decoded;
   PodName own_name;
   std::string uid;

@@ -70,7 +70,7 @@ class ObjectStore {
 
   const Settings settings_;
   AdmissionDefaults defaults_;
-  RarePool rares_;
+  PodPool pool_;
   std::vector<std::pair<const KindSpec*, std::unique_ptr<Table>>> tables_;
   std::map<std::pair<const KindSpec*, PodName>, std::shared_ptr<const StoredObject>> from_files_;
   Findings findings_of_files_;

@@ -15,7 +15,7 @@ TopologyObject::Attributes ReadAttributes(JsonView list) {
 
 // The CRD's pattern accepts some text that is not a quantity.
 // Such text reads as -1, which never equals a figure of ours, so the next write replaces it.
-Quantity ReadAmount(JsonView field) {
+Quantity ReadZoneAmount(JsonView field) {
   const Result<Quantity> amount = Quantity::Parse(field.Text());
   return amount ? *amount : Quantity::Units(-1);
 }
@@ -26,8 +26,8 @@ TopologyObject::Zone ReadZone(JsonView item) {
   for (const JsonView cost : item["costs"].Items())
     zone.costs.emplace_back(cost["name"].Text(), cost["value"].Integer());
   for (const JsonView resource : item["resources"].Items()) {
-    zone.resources.push_back({resource["name"].Text(), ReadAmount(resource["capacity"]),
-                              ReadAmount(resource["allocatable"]), ReadAmount(resource["available"])});
+    zone.resources.push_back({resource["name"].Text(), ReadZoneAmount(resource["capacity"]),
+                              ReadZoneAmount(resource["allocatable"]), ReadZoneAmount(resource["available"])});
   }
   return zone;
 }

@@ -62,7 +62,11 @@ bool BookKeeper::HasUncounted(const NodeUsage& usage) const {
 
 void BookKeeper::KeepDeleted(const ClusterSnapshot& cluster) {
   for (const auto& usage : cluster.node_usages) {
-    if (HasUncounted(*usage)) uncounted_[usage->node] = usage;
+    if (HasUncounted(*usage)) {
+      uncounted_[usage->node] = usage;
+    } else {
+      std::string().swap(usage->batches);
+    }
   }
   std::erase_if(uncounted_, [this](const auto& entry) { return !HasUncounted(*entry.second); });
 }
@@ -84,8 +88,7 @@ std::shared_ptr<const TotalsBook> BookKeeper::NextBook(const ClusterLedger& ledg
     });
     unreadable_.erase(node);
     if (!batches) {
-      unreadable_[node] = {Severity::kError, "invalid-object", "NodeUsage/" + node,
-                           "spec.meter.sealed is not counted: " + batches.error()};
+      unreadable_[node] = "spec.meter.sealed is not counted: " + batches.error();
     } else if (CountBatches(*book, node, *batches, ledger.quotas) > 0) {
       Log(LogLevel::kWarning, "a batch from node " + node + " is not counted, because it overlaps time that is");
     }
@@ -100,7 +103,8 @@ std::shared_ptr<const TotalsBook> BookKeeper::NextBook(const ClusterLedger& ledg
 void BookKeeper::Reconcile(const ClusterLedger& ledger, bool is_complete, Findings& findings) {
   const ClusterSnapshot& cluster = *ledger.snapshot;
   const Instant now = cluster.taken;
-  for (const auto& [node, finding] : unreadable_) findings.push_back(finding);
+  for (const auto& [node, problem] : unreadable_)
+    findings.push_back({Severity::kError, "invalid-object", "NodeUsage/" + node, problem});
   incomplete_since_ = is_complete ? std::nullopt : std::optional(incomplete_since_.value_or(now));
   if (!stored_) return OfferRead(cluster);
 

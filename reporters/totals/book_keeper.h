@@ -54,7 +54,7 @@ class BookKeeper {
   std::optional<Instant> incomplete_since_;
   // The last report of each node, for as long as it has batches to count. So they outlast their NodeUsage.
   std::map<std::string, std::shared_ptr<const NodeUsage>> uncounted_;
-  std::map<std::string, Finding> unreadable_;  // by node, for its latest report
+  std::map<std::string, std::string> unreadable_;  // why a node's latest batches cannot be read
 };
 
 // The time between two writes of a book with this many accounts and cursors.

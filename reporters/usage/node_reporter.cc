@@ -65,8 +65,10 @@ void NodeReporter::ReadNodeBudget(kube::Api& api) {
 
 NodeReport NodeReporter::CurrentReport() {
   constexpr Duration kLongestHeartbeat = std::chrono::hours(1);
-  return {std::min(pacer_.longest_gap() + settings_.meter.usage_interval, kLongestHeartbeat), meter_.Readings(),
-          enforcement_};
+  NodeReport report = meter_.Readings();
+  report.heartbeat = std::min(pacer_.longest_gap() + settings_.meter.usage_interval, kLongestHeartbeat);
+  report.enforcement = enforcement_;
+  return report;
 }
 
 bool NodeReporter::Report(kube::Api& api, Instant now, bool may_create) {

@@ -10,7 +10,7 @@ namespace {
 using Json = JsonOutput;
 
 // An unknown figure is left out.
-Json ReadingJson(const PodReading& pod) {
+Json ReadingJson(const PodReading& pod, const Consumption& consumed) {
   Json json = Json::Object()
                   .Set("uid", pod.uid.ToString())
                   .SetIfKnown("cpu", Millicores(pod.use.cpu))
@@ -18,8 +18,8 @@ Json ReadingJson(const PodReading& pod) {
                   .SetIfKnown("overheadCpu", Millicores(pod.overhead.cpu))
                   .SetIfKnown("overheadMemory", pod.overhead.memory)
                   .SetIfKnown("throttledPercent", pod.throttled_percent)
-                  .Set("cpuSeconds", Millicores(pod.consumed.cpu))
-                  .Set("byteSeconds", pod.consumed.memory.RoundedUpTo(Quantity::Units(1000)));
+                  .Set("cpuSeconds", Millicores(consumed.cpu))
+                  .Set("byteSeconds", consumed.memory.RoundedUpTo(Quantity::Units(1000)));
   if (pod.OutlivesPod()) json.Set("binding", TraitsJson(pod.binding->traits).Set("namespace", pod.binding->ns));
   if (pod.has_ended) json.Set("ended", true);
   if (!pod.enforcement) return json;
@@ -39,11 +39,13 @@ const char* NameOf(EnforcementMode mode) {
 
 JsonOutput NodeUsageSpec(const NodeReport& report, const MeterState& meter, const std::string& writer,
                          std::chrono::system_clock::time_point now) {
+  Json pods = Json::Array();
+  for (std::size_t i = 0; i < report.pods.size(); ++i) pods.Append(ReadingJson(report.pods[i], report.consumed.at(i)));
   return Json::Object()
       .Set("reportedAt", FormatMicroTime(now))
       .Set("heartbeatSeconds", std::chrono::ceil<std::chrono::seconds>(report.heartbeat).count())
       .Set("enforcement", NameOf(report.enforcement))
-      .Set("pods", ArrayOf(report.pods, ReadingJson))
+      .Set("pods", std::move(pods))
       .Set("meter", MeterJson(meter).Set("writer", writer));
 }
 

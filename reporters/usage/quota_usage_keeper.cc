@@ -64,10 +64,10 @@ void QuotaUsageKeeper::Follow(const std::vector<std::shared_ptr<const StoredQuot
 
 Write QuotaUsageKeeper::MakeWrite(const PodName& name, const QuotaUsageContent& content, Instant now) {
   const std::shared_ptr<const StoredQuotaUsage>& stored = records_[name].object.stored();
-  const auto send = [this, name, now, exists = stored != nullptr, quota = content.quota.source->id,
-                     body = stored ? QuotaUsagePatch(stored->version, content) : QuotaUsageJson(name.name, content),
-                     events = EventsOf(name, stored ? stored->published.conditions : Conditions(), content),
-                     summary = QuotaPacer::Summarize(content)](kube::Api& api) {
+  auto send = [this, name, now, exists = stored != nullptr, quota = content.quota.source->id,
+               body = stored ? QuotaUsagePatch(stored->version, content) : QuotaUsageJson(name.name, content),
+               events = EventsOf(name, stored ? stored->published.conditions : Conditions(), content),
+               summary = QuotaPacer::Summarize(content)](kube::Api& api) {
     const JsonDocument reply =
         exists ? api.JsonPatch(PathOf(name), body) : api.Create(QuotaUsagesPathIn(name.ns), body);
     auto written = std::make_shared<const StoredQuotaUsage>(DecodeQuotaUsage(reply.root()));
@@ -80,7 +80,7 @@ Write QuotaUsageKeeper::MakeWrite(const PodName& name, const QuotaUsageContent& 
       undelivered_.PushAll(left);
     };
   };
-  return {send, [this, name](const kube::ApiError& error) {
+  return {std::move(send), [this, name](const kube::ApiError& error) {
             // A create gets a 404 if the namespace has just been deleted.
             return records_[name].object.NoteIfOvertaken(error) || error.status() == kube::kNotFound;
           }};

@@ -31,7 +31,7 @@ class Metering : public testing::Test {
     const MeterPass metered = recent.NextPass(ledger).value();
     EXPECT_TRUE(meter.Observe(metered));
     EXPECT_FALSE(meter.Observe(metered));
-    return meter.Readings();
+    return meter.Readings().pods;
   }
 
   // All that is in the meter's batches. Unattributed time is in the namespace "".

@@ -50,8 +50,9 @@ TEST(Kinds, ACaptureKeepsAllThatADecoderReadsAndNothingSecret) {
     const JsonDocument captured = JsonDocument::Parse(RedactObject(kind, object).Compact());
     EXPECT_THAT(Serialize(captured.root()), testing::Not(HasSubstr("SECRET")));
     std::array<AdmissionDefaults, 2> defaults;
-    Decoding whole{pods, defaults[0], kind.NameOf(object)};
-    Decoding redacted{pods, defaults[1], kind.NameOf(captured.root())};
+    PodPool pool;
+    Decoding whole{pods, defaults[0], pool, kind.NameOf(object)};
+    Decoding redacted{pods, defaults[1], pool, kind.NameOf(captured.root())};
     const auto from_whole = kind.decode(object, whole);
     const auto from_redacted = kind.decode(captured.root(), redacted);
     EXPECT_TRUE(from_whole ? from_redacted && *from_whole == *from_redacted : defaults[0] != AdmissionDefaults());

@@ -62,16 +62,16 @@ TEST_P(RoundTrip, NodeUsageReport) {
                        {Maybe(Millis()), Maybe(Bytes())},
                        {Maybe(Millis()), Maybe(Bytes())},
                        Maybe<std::uint8_t>(dice.Between(0, 100)),
-                       {Millis(), Bytes() * 1000},
                        std::make_shared<PodEnforcement>(state),
                        std::make_shared<Binding>(AnyBinding()),
                        true};
-  const NodeReport report{dice.Between(1, 3600) * 1s, {pod}, static_cast<EnforcementMode>(dice.Between(0, 2))};
+  const NodeReport report{
+      dice.Between(1, 3600) * 1s, {pod}, static_cast<EnforcementMode>(dice.Between(0, 2)), {{Millis(), Bytes()}}};
   const NodeUsage usage = DecodeNodeUsage(WithSpec(NodeUsageSpec(report, {}, "", {})));
   const auto fields = [](const NodeReport& each) {
     const PodReading& only = each.pods.at(0);
     return std::tie(each.heartbeat, each.enforcement, only.uid, only.use, only.overhead, only.throttled_percent,
-                    only.consumed.cpu, only.consumed.memory, *only.enforcement, *only.binding, only.is_young);
+                    *only.enforcement, *only.binding, only.is_young);
   };
   EXPECT_EQ(fields(*usage.report), fields(report));
 }

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from benchmarks.cluster import objects
 from benchmarks.cluster.real import Real
-from benchmarks.cluster.stand_in import StandIn
+from benchmarks.cluster.stand_in import COMPACT, StandIn
 from harness import TOP, eventually
 from harness.api import OWN
 from harness.binary import Daemon
@@ -172,11 +172,12 @@ def etcd_growth(folder, rates, samples):
     """In KB/s. It takes a new server, because a compaction would spoil the measurement."""
     server, total = Real(folder), 0
     try:
-        print("\n| Kind | Writes per second | KB each | KB/s |\n|---|---|---|---|")
-        for kind, rate in rates.items():
+        print("\n| Kind | Writes per second | KB sent | KB of growth | KB/s |\n|---|---|---|---|---|")
+        for kind, rate in sorted(rates.items()):
             pages = len(samples[kind]) if kind == "usagetotals" else 1
-            each = server.growth_per_write(samples[kind], 2 * pages if kind == "usagetotals" else 400) * pages / 1000
-            print(f"| {samples[kind][0]['kind']} | {rate:.3g} | {each:.1f} | {rate * each:.0f} |")
+            each = server.growth_per_write(samples[kind], 2 * pages if kind == "usagetotals" else 600) * pages / 1000
+            sent = sum(len(COMPACT(item)) for item in samples[kind]) / len(samples[kind]) * pages / 1000
+            print(f"| {samples[kind][0]['kind']} | {rate:.3g} | {sent:.1f} | {each:.1f} | {rate * each:.0f} |")
             total += rate * each
     finally:
         server.run("down")

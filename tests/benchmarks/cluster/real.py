@@ -43,7 +43,10 @@ class Real(ControlPlane):
         self.must("DELETE", f"/api/v1/namespaces/{space}/pods/{name}")
 
     def etcd_bytes(self):
-        time.sleep(1)  # etcd commits its writes in batches
+        # etcd commits in batches, and counts the pages that a commit has replaced until a few more have followed.
+        for _ in range(8):
+            self.patch("/api/v1/namespaces/default", {"metadata": {"annotations": {"flushed": str(time.time())}}})
+            time.sleep(0.25)
         port = (self.folder / "ports").read_text().split()[1]
         metrics = LOOPBACK.open(urllib.request.Request(f"http://127.0.0.1:{port}/metrics")).read().decode()
         return float(re.search(r"^etcd_mvcc_db_total_size_in_use_in_bytes (\S+)", metrics, re.M)[1])

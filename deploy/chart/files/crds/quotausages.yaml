@@ -36,6 +36,7 @@ spec:
             metadata: {type: object}
             status:
               type: object
+              x-kubernetes-map-type: atomic  # or managedFields would list every field, at a third of the object's size
               description: The figures as of the last write, which is at most every 30 s unless a condition changes.
               properties:
                 quota: {type: string, description: "The quota's id: kind, namespace and name."}
