@@ -9,6 +9,7 @@
 #include "agent/cpu_confinement.h"
 #include "reporters/totals/total_metrics.h"
 #include "reporters/writing/writers.h"
+#include "support/heap.h"
 #include "support/log.h"
 #include "support/sleep.h"
 #include "support/watched_work.h"
@@ -95,6 +96,8 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
     period = PauseAfter(ThreadCpuTime() - cpu_before, settings_);
     pause = std::max(Duration(), period - (steady_clock::now() - start));
     state_.Set(std::move(state));
+    // A large cluster's round frees tens of MiB, which would otherwise add to the peak of the next scrape.
+    if (period > PauseAfter({}, settings_)) TrimHeap();
   }
   state_.Set({.writes = memory_.writes, .counters = memory_.totals.counters});
 }

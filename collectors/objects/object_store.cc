@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "collectors/objects/core_kinds.h"
 #include "quotas/systems.h"
 
 namespace nodeledger {
@@ -105,6 +106,10 @@ ObjectStore::View ObjectStore::Read() const {
   cluster.findings = findings_of_files_;
   for (const auto& [kind, table] : tables_) {
     Table::View listed = table->Read();
+    if (kind == &kPods) {
+      cluster.pods.reserve(listed.objects.size());
+      cluster.quotas.pods->reserve(listed.objects.size());
+    }
     for (const auto& object : listed.objects) AddToContents(object, view.contents);
     view.health.emplace_back(kind, std::move(listed.health));
   }
