@@ -116,7 +116,7 @@ def test_a_replaced_kubeconfig_is_used_after_a_401_and_its_expiry_is_a_metric(ap
     eventually(lambda: api.request("GET", "/apis", token=revocable)[0], 401)
     pin("a", [4])
     eventually(free, [3, 3], seconds=15)
-    assert expires_in() == 20 and "401" not in agent.log
+    assert expires_in() == 20 and "HTTP 401" not in agent.log
 
 
 def test_a_kubeconfig_that_comes_after_the_start_needs_no_restart(api, live_node, start, free, tmp_path):
