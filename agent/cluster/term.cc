@@ -96,6 +96,17 @@ Term::Outcome Term::OfferWrites(const ClusterLedger& ledger, bool is_complete) {
   return outcome;
 }
 
+// A watch that resumes after a restore of etcd can miss that objects went back. We alone write these, so no later
+// change would put their copies right.
+void Term::ListAgainIfInDoubt(const Backlogs& backlogs, Instant now) {
+  if (!budgets_.doubts_watch() && std::ranges::none_of(backlogs, &WriteQueue::Backlog::has_lasting_conflict)) return;
+  if (now - listed_again_at_ < std::max<Duration>(4 * settings_.report_interval, 5s)) return;
+  listed_again_at_ = now;
+  quota_usages_.Reconnect();
+  node_budgets_.Reconnect();
+  renewals_.Reconnect();
+}
+
 Status Term::CheckBacklogs(const Backlogs& backlogs) const {
   const auto* const worst = std::ranges::max_element(backlogs, {}, &WriteQueue::Backlog::longest_wait);
   const Duration allowed = std::max<Duration>(2 * settings_.report_interval, 10s);
@@ -121,6 +132,7 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, Duration period) {
   queue_.BeginRound(now);
   Outcome outcome = ledger ? OfferWrites(*ledger, health.is_complete) : Outcome();
   outcome.backlogs = queue_.EndRound(period);
+  ListAgainIfInDoubt(outcome.backlogs, now);
 
   Status status = health.status;
   status.Update(outcome.health);

@@ -52,6 +52,7 @@ class Term {
   Outcome OfferWrites(const ClusterLedger& ledger, bool is_complete);
   Status KeepBudgets(const ClusterLedger& ledger, Findings& findings);
   Status KeepInheritedBounds(const ClusterLedger& ledger, Findings& findings);
+  void ListAgainIfInDoubt(const Backlogs& backlogs, Instant now);
   [[nodiscard]] Status CheckBacklogs(const Backlogs& backlogs) const;
 
   const AggregatorSettings& settings_;
@@ -66,6 +67,7 @@ class Term {
   QuotaUsageKeeper keeper_;
   BudgetKeeper budgets_;
   FindingLog log_;
+  Instant listed_again_at_;
 };
 
 }  // namespace nodeledger

@@ -14,6 +14,13 @@ constexpr std::size_t kMostExceptions = 200;
 
 std::string RenewalPath() { return std::string(kBudgetRenewalsPath) + '/' + kBudgetRenewalName; }
 
+// An agent reads its NodeBudget just before each report, and drops the batches that are counted.
+bool HasMissedAcknowledgement(const NodeUsage& usage, const NodeBudget& budget) {
+  constexpr std::chrono::seconds kLongestReport(5);
+  return usage.sealed_until != MeterTime() && usage.sealed_until <= budget.spec.counted_until && budget.written &&
+         usage.written > *budget.written + kLongestReport;
+}
+
 }  // namespace
 
 void BudgetKeeper::BeginTerm(const Watched& watched, WallTime now) {
@@ -53,6 +60,7 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
   Record& record = records_[usage.node];
   const std::shared_ptr<const NodeBudget>& object = record.object.stored();
   const NodeBudget::Spec& stored = object ? object->spec : kNone;
+  if (object && HasMissedAcknowledgement(usage, *object)) doubts_watch_ = true;
   const bool is_changed = record.pacer.IsDue(stored.issued.budget, wanted.issued.budget, pace, now);
   // An agent ignores a former leader's late write, and then has nothing to renew.
   const bool is_urgent = is_changed || (record.is_foreign && !wanted.issued.budget.pods.empty());
@@ -126,6 +134,7 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
   const ClusterSnapshot& cluster = *ledger.snapshot;
   if (term_ == 0) BeginTerm(watched, cluster.wall_time);
   Follow(watched);
+  doubts_watch_ = false;
   std::map<std::string, Budget> budgets;
   if (mode_ != EnforcementMode::kOff) budgets = planner_.Plan(ledger, nodes);
 

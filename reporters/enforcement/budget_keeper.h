@@ -27,6 +27,9 @@ class BudgetKeeper {
   // totals are unknown. The arguments must last until the queue's round ends.
   void Reconcile(const ClusterLedger& ledger, const NodeTracker& nodes, const Watched& watched, const TotalsBook* book);
 
+  // True if, in the last call, an agent has acted as if its NodeBudget were not the one that the watch shows.
+  [[nodiscard]] bool doubts_watch() const { return doubts_watch_; }
+
  private:
   struct Record {
     Followed<NodeBudget> object;
@@ -52,6 +55,7 @@ class BudgetKeeper {
   std::map<std::string, Record> records_;  // by node
   Followed<BudgetRenewal> renewal_;
   Instant renewed_at_;
+  bool doubts_watch_ = false;
 };
 
 }  // namespace nodeledger

@@ -151,6 +151,22 @@ def test_an_outage_loses_nothing_and_a_restore_of_etcd_doubles_nothing(api, spac
     throughout(lambda: (billed(), aggregator.metrics()[counter(space)]), (15, 15), 5)
 
 
+def test_an_acknowledgement_that_was_undone_behind_the_watchs_back_is_written_again(api, node, billed, aggregator, start_aggregator, proxy):
+    aggregator.stop()
+    node.agent.process.send_signal(signal.SIGSTOP)
+    try:
+        start_aggregator("--kubeconfig", proxy.kubeconfig)
+        eventually(lambda: any("/nodebudgets?watch" in path for path, _ in proxy.replies))
+        time.sleep(3)
+        proxy.mute_watches("/nodebudgets?")
+        api.patch(f"{OWN}/nodebudgets/{node.name}", {"spec": {"countedUntil": 1}})
+    finally:
+        node.agent.process.send_signal(signal.SIGCONT)
+    time.sleep(15)  # long enough for three batches to be waiting
+    node.burn(2)
+    eventually(billed, 3)
+
+
 def test_totals_too_large_for_one_object_are_stored_in_pages_and_read_back(api, space, aggregator, start_aggregator):
     def stored():
         pages = api.get(f"{OWN}/usagetotals")["items"]

@@ -58,9 +58,9 @@ class Proxy:
                 length = {"Content-Length": 2**40} if "watch=true" in self.path and reply.status == 200 and proxy.cuts_are_errors else {}
                 self.answer(reply.status, "", length | ({"Content-Encoding": "gzip"} if is_gzipped else {}))
                 if "watch=true" in self.path:
-                    proxy._watches.append(self.connection)
+                    proxy._watches.append(self)
                 while piece := reply.read1():
-                    if self.connection not in proxy._muted:
+                    if self not in proxy._muted:
                         self.wfile.write(piece)
 
             def log_message(self, *_):
@@ -80,13 +80,13 @@ class Proxy:
         return left
 
     def cut_watches(self):
-        for connection in self._watches:
+        for watch in self._watches:
             with contextlib.suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
+                watch.connection.shutdown(socket.SHUT_RDWR)
 
-    def mute_watches(self):
+    def mute_watches(self, part_of_path=""):
         """Those that are open stay so, but carry nothing more."""
-        self._muted += self._watches
+        self._muted += [watch for watch in self._watches if part_of_path in watch.path]
 
     def stop(self):
         self._server.shutdown()

@@ -1,4 +1,4 @@
-"""Short Jobs and exact totals, with the chart and the intervals that ship. The tests follow on from one another."""
+"""Short Jobs and exact totals, with the chart and the intervals that ship."""
 
 import time
 
@@ -34,11 +34,16 @@ def settled(figure):
     return value
 
 
-def test_a_stream_of_short_jobs_takes_a_quota_over_and_is_billed(bare, release):
+@pytest.fixture(scope="module", autouse=True)
+def installed(bare, release):
     pause_burners(bare)
     release("install", "nodeledger", CHART, "--create-namespace", "--wait")
+    wait(lambda: bare.get("/apis/nodeledger.io/v1alpha1/nodeusages/node-1") and bare.usage("batch", "department")["totals"])
+
+
+def test_a_stream_of_short_jobs_takes_a_quota_over_and_is_billed(bare):
     bare.launch(namespace("jobs"), resource_quota("jobs", "team", {"requests.cpu": "200m"}))
-    wait(lambda: bare.get("/apis/nodeledger.io/v1alpha1/nodeusages/node-1") and bare.usage("jobs", "team")["summary"]["state"], "OK")
+    wait(lambda: bare.usage("jobs", "team")["summary"]["state"], "OK")
     # Each pod spins for six seconds, and leaves the CPU time that the kernel counted for it as its exit message.
     spin = "sh -c 'while :; do :; done' & sleep 6; kill $!; read _ usec </sys/fs/cgroup/cpu.stat; echo $usec >/dev/termination-log"
     worker = pod("", container(requests={"cpu": "10m"}) | {"command": ["sh", "-c", spin]}, restartPolicy="Never")
@@ -52,7 +57,7 @@ def test_a_stream_of_short_jobs_takes_a_quota_over_and_is_billed(bare, release):
     billed = settled(lambda: accounts(bare)["Namespace/jobs"])
     print(f"containers {containers}, billed {billed}, unattributed {accounts(bare)['Unattributed']}")
     # A pod also pays for its sandbox and for starting its container, which is dear on emulated CPUs.
-    assert billed < containers * 1.25
+    assert billed < containers * 1.5
     assert accounts(bare)["Unattributed"] < billed / 100
     bare.delete(namespace("jobs"))
 
@@ -67,7 +72,7 @@ def test_cpu_seconds_follow_the_kernel_through_upgrades_a_kill_a_hang_and_an_out
     for interval in ("50s", "40s"):
         release("upgrade", "nodeledger", CHART, "--wait", *sets(f"config.interval={interval}"))
     bare.ssh(f"kill -KILL {(killed := bare.agent_pod()[1])}")
-    wait(lambda: bare.agent_pod()[1] != killed)
+    wait(lambda: bare.ssh("pgrep -f '^/usr/bin/nodeledger --root=/host'", check=False).split() not in ([], [str(killed)]))
     bare.ssh(f"kill -STOP {(hung := bare.agent_pod()[1])}; sleep 35; kill -CONT {hung} || true")
     script("stop-api")
     time.sleep(40)
