@@ -60,7 +60,10 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
   Record& record = records_[usage.node];
   const std::shared_ptr<const NodeBudget>& object = record.object.stored();
   const NodeBudget::Spec& stored = object ? object->spec : kNone;
-  if (object && HasMissedAcknowledgement(usage, *object)) doubts_watch_ = true;
+  if (object && HasMissedAcknowledgement(usage, *object)) {
+    doubts_watch_ = true;
+    record.object.DoubtLastWrite();
+  }
   const bool is_changed = record.pacer.IsDue(stored.issued.budget, wanted.issued.budget, pace, now);
   // An agent ignores a former leader's late write, and then has nothing to renew.
   const bool is_urgent = is_changed || (record.is_foreign && !wanted.issued.budget.pods.empty());

@@ -20,6 +20,8 @@ class Followed {
 
   // Call in each round, with the watch's copy or null. True if that shows a change that we did not make.
   bool NoteWatched(Pointer now) {
+    // Only a restore of etcd makes the watch's own copy go back.
+    if (IsEarlier(now, watched_)) was_overtaken_ = true;
     const bool is_news = std::exchange(watched_, now) != now;
     if (!std::exchange(was_overtaken_, false) && (!is_news || IsEarlier(now, stored_))) return false;
     const bool is_echo = now && stored_ && now->revision == stored_->revision;
@@ -32,6 +34,9 @@ class Followed {
     was_overtaken_ = IsEarlier(reply, watched_);
     stored_ = std::move(reply);
   }
+
+  // Our last write may have been undone, so the next round goes by the watch's copy.
+  void DoubtLastWrite() { was_overtaken_ = true; }
 
   // True if the error means that someone else has changed or deleted the object. The watch will show that soon.
   bool NoteIfOvertaken(const kube::ApiError& error) {
