@@ -2,12 +2,12 @@
 
 #include <chrono>
 #include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <thread>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -56,7 +56,7 @@ class Cache final : public Store {
   }
 
  private:
-  using Objects = std::map<ObjectKey, std::shared_ptr<const T>>;
+  using Objects = std::unordered_map<ObjectKey, std::shared_ptr<const T>, ObjectKey::Hash>;
 
   // Runs `change` under the lock. If `change` returns true, calls on_change_ after unlocking.
   template <typename Change>

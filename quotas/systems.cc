@@ -94,6 +94,14 @@ std::vector<const ResourceQuota*> StandaloneResourceQuotas(const QuotaInputs& in
   return quotas;
 }
 
+const SystemWarning* FindSystemWarning(std::string_view code) {
+  for (const QuotaSystemSpec& system : QuotaSystems()) {
+    const auto warning = std::ranges::find(system.warnings, code, &SystemWarning::code);
+    if (warning != system.warnings.end()) return &*warning;
+  }
+  return nullptr;
+}
+
 bool MayHaveOwnKeys(const ResourceQuota& quota) {
   return std::ranges::any_of(QuotaSystems(), [&quota](const QuotaSystemSpec& system) {
     return system.has_own_keys != nullptr && system.has_own_keys(quota);

@@ -37,6 +37,12 @@ struct NewPodSource {
   JsonView spec;
 };
 
+// A code of finding that only one system raises, and that is no error. The aggregator logs it.
+struct SystemWarning {
+  std::string_view code;
+  std::string_view cure;
+};
+
 // One quota system: a row of the table in systems.cc.
 struct QuotaSystemSpec {
   std::span<const KindSpec> kinds;
@@ -56,6 +62,7 @@ struct QuotaSystemSpec {
   // Adds to a new pod's quota labels what its workload says about its queue.
   void (*mark_new_pod)(const NewPodSource& source, QuotaLabels& labels) = nullptr;
   const QuotaSetting* setting = nullptr;
+  std::span<const SystemWarning> warnings;
 };
 
 // The first is ResourceQuota, which every cluster has.
@@ -65,6 +72,7 @@ std::span<const QuotaSystemSpec> QuotaSystems();
 std::vector<QuotaSystemFactory> QuotaSystemFactories();
 std::vector<const KindSpec*> QuotaKinds();
 const std::vector<std::string_view>& KeysOfQuotas(std::string_view QuotaSystemSpec::*column);
+const SystemWarning* FindSystemWarning(std::string_view code);  // null if no system has it
 bool MayHaveOwnKeys(const ResourceQuota& quota);
 void MarkNewPod(const NewPodSource& source, QuotaLabels& labels);
 

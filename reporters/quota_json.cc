@@ -9,17 +9,19 @@ JsonOutput UseJson(const Use& use) {
 }
 
 JsonOutput QuotaResourcesJson(const QuotaEntry& quota) {
-  return ObjectOf(quota.resources, [](const QuotaResource& resource) {
+  JsonOutput resources = JsonOutput::Object();
+  for (const auto& [key, resource] : quota.resources) {
     JsonOutput json = JsonOutput::Object()
                           .Set("capacity", resource.capacity)
                           .Set("allocatable", resource.allocatable)
                           .Set("used", resource.used)
                           .Set("available", resource.available)
                           .Set("boundBy", resource.bound_by == nullptr ? JsonOutput() : resource.bound_by->id);
-    if (const auto& share = resource.fair_share)
-      json.Set("fairShare", share->computed).Set("publishedFairShare", share->published);
-    return json;
-  });
+    if (const auto share = quota.fair_shares.find(key); share != quota.fair_shares.end())
+      json.Set("fairShare", share->second.computed).Set("publishedFairShare", share->second.published);
+    resources.Add(key, std::move(json));
+  }
+  return resources;
 }
 
 JsonOutput CapJson(const PodEnforcement& state) {

@@ -33,8 +33,8 @@ Findings PreviewInherited(const ClusterLedger& ledger, const std::vector<Inherit
   for (const InheritedQuota& quota : quotas)
     findings.insert({Severity::kInfo, "would-bound", "Namespace/" + quota.ns, Describe(quota.hard)});
   for (const auto& pod : ledger.snapshot->pods) {
-    const auto quota = std::ranges::lower_bound(quotas, pod->charge.name.ns, {}, &InheritedQuota::ns);
-    if (!pod->omissions || quota == quotas.end() || quota->ns != pod->charge.name.ns) continue;
+    const auto quota = std::ranges::lower_bound(quotas, *pod->charge.ns, {}, &InheritedQuota::ns);
+    if (!pod->omissions || quota == quotas.end() || quota->ns != *pod->charge.ns) continue;
     for (const std::string& key : pod->omissions->keys) {
       if (!quota->hard.Find(key)) continue;
       findings.insert(

@@ -83,12 +83,12 @@ class BudgetTreeBuilder {
   template <typename Visit>
   void ForEachWant(const NodeTracker& nodes, const Visit& visit) {
     for (const auto& pod : ledger_.snapshot->pods) {
-      if (pod->node().empty() || HasEnded(pod->charge.phase)) continue;
-      ForEachBranch(pod->charge, [&](std::size_t branch) { VisitWant(*pod, branch, nodes.Of(pod->node()), visit); });
+      if (!pod->charge.is_scheduled || HasEnded(pod->charge.phase)) continue;
+      ForEachBranch(pod->charge, [&](std::size_t branch) { VisitWant(*pod, branch, nodes.Of(*pod->node), visit); });
     }
     // Their use stands for that of the short pods which have taken their place, and which no cap reaches in time.
     for (const DepartedPod& pod : ledger_.departed) {
-      const Quantity use = pod.reading->use.cpu.value_or(Quantity());
+      const Quantity use = pod.reading->use.cpu().value_or(Quantity());
       ForEachBranch(pod.reading->binding->AsPod(),
                     [&](std::size_t branch) { visit(Want{.branch = branch, .floor = use, .demand = use}, nullptr); });
     }
@@ -110,7 +110,7 @@ class BudgetTreeBuilder {
                         const Visit& visit) {
     const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod.uid);
     const PodEnforcement* state = reading == nullptr ? nullptr : reading->enforcement.get();
-    const Quantity use = reading == nullptr ? Quantity() : reading->use.cpu.value_or(Quantity());
+    const Quantity use = reading == nullptr ? Quantity() : reading->use.cpu().value_or(Quantity());
     const bool enforces = node.report != nullptr && node.report->enforcement != EnforcementMode::kOff;
     const bool is_cappable = node.is_fresh && enforces && (state == nullptr || state->spared.empty());
     const Quantity request = pod.charge.requests.OrZero(kCpu);
@@ -183,7 +183,7 @@ class Slicer {
     std::map<std::string, std::vector<std::size_t>> by_node;
     for (std::size_t i = 0; i < trees_.wants.size(); ++i) {
       if (trees_.cappable[i] != nullptr && is_limited_[trees_.wants[i].branch])
-        by_node[trees_.cappable[i]->node()].push_back(i);
+        by_node[*trees_.cappable[i]->node].push_back(i);
     }
     std::map<std::string, Places> places;
     for (const auto& [node, wants] : by_node) places[node] = PlacesOf(wants);

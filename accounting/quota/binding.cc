@@ -9,7 +9,7 @@ Binding Binding::Of(const Pod& pod) {
 }
 
 PodCharge Binding::AsPod() const {
-  return {.name = {.ns = ns},
+  return {.ns = ns,
           .rare_if_any = std::make_shared<const PodCharge::Rare>(PodCharge::Rare{traits.priority_class, traits.labels}),
           .phase = Phase::kRunning,
           .qos = traits.is_best_effort ? Qos::kBestEffort : Qos::kBurstable,

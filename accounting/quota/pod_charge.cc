@@ -32,8 +32,8 @@ const PodCharge::Rare& PodCharge::rare() const {
 
 bool PodCharge::operator==(const PodCharge& other) const {
   const auto fields = [](const PodCharge& pod) {
-    return std::tie(pod.phase, pod.is_scheduled, pod.name, pod.rare(), pod.charged_until, pod.qos, pod.has_deadline,
-                    pod.has_cross_namespace_affinity, pod.requests, pod.limits);
+    return std::tie(pod.phase, pod.is_scheduled, pod.ns, pod.name, pod.rare(), pod.charged_until, pod.qos,
+                    pod.has_deadline, pod.has_cross_namespace_affinity, pod.requests, pod.limits);
   };
   return fields(*this) == fields(other);
 }
@@ -49,11 +49,12 @@ PodCharge ChargeOf(const Pod& pod) {
                        if_different(PodRequests(pod, [](const Container& c) { return c.spec.requests; })),
                        if_different(PlainRequests(pod)),
                        ResizeExcess(pod)};
-  return {.name = pod.name,
+  return {.ns = pod.name.ns,
+          .name = pod.name.name,
           .requests = cost.requests,
           .limits = cost.limits,
           .rare_if_any = rare == PodCharge::Rare() ? nullptr : std::make_shared<const PodCharge::Rare>(std::move(rare)),
-          .charged_until = pod.charged_until,
+          .charged_until = pod.charged_until.value_or(WallTime::max()),
           .phase = pod.phase,
           .qos = pod.qos,
           .is_scheduled = !pod.node.empty(),

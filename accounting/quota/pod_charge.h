@@ -3,10 +3,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "accounting/pods/pod.h"
 #include "accounting/quota/packed_resources.h"
+#include "accounting/values/shared_text.h"
 
 namespace nodeledger {
 
@@ -27,11 +29,12 @@ struct PodCharge {
     bool operator==(const Rare&) const = default;
   };
 
-  PodName name;
+  SharedText ns;
+  std::string name;
   PackedResources requests;  // effective
   PackedResources limits;
   std::shared_ptr<const Rare> rare_if_any;
-  std::optional<WallTime> charged_until;
+  WallTime charged_until = WallTime::max();  // see Pod::charged_until
   Phase phase = Phase::kPending;
   Qos qos = Qos::kBestEffort;
   bool is_scheduled = false;
@@ -40,9 +43,9 @@ struct PodCharge {
 
   bool operator==(const PodCharge& other) const;
   [[nodiscard]] const Rare& rare() const;
-  [[nodiscard]] bool IsCharged(WallTime now) const {
-    return !HasEnded(phase) && (!charged_until || now <= *charged_until);
-  }
+  [[nodiscard]] auto SortKey() const { return std::tie(*ns, name); }
+  [[nodiscard]] bool IsTerminating() const { return charged_until != WallTime::max(); }
+  [[nodiscard]] bool IsCharged(WallTime now) const { return !HasEnded(phase) && now <= charged_until; }
 };
 
 // Shared pointers, so that taking a snapshot of the pod cache copies no PodCharge.

@@ -25,7 +25,8 @@ class QuotaCalculator {
  public:
   QuotaCalculator(QuotaSystem& system, const QuotaInputs& inputs)
       : system_(system), quotas_(system.quotas()), tallies_(quotas_.size(), {.known = inputs.pods.has_value()}) {
-    for (const Quota& quota : quotas_) entries_.push_back({&quota, quota.parent ? &quotas_[*quota.parent] : nullptr});
+    for (const Quota& quota : quotas_)
+      entries_.push_back({&quota, quota.parent ? &quotas_[*quota.parent] : nullptr, &system});
   }
 
   void Charge(const PodCharges& pods, WallTime now) {
@@ -45,7 +46,8 @@ class QuotaCalculator {
     for (std::size_t i = 0; i < quotas_.size(); ++i) Record(i, std::exchange(figures.quotas[i], {}), ledger.findings);
     const auto shares = system_.FairShares();
     for (std::size_t i = 0; i < shares.size(); ++i) {
-      for (const auto& [key, share] : shares[i]) entries_[i].resources[key].fair_share = share;
+      entries_[i].fair_shares = shares[i];
+      for (const auto& [key, share] : shares[i]) entries_[i].resources.try_emplace(key);
     }
     overflowed_.insert(figures.overflowed.begin(), figures.overflowed.end());
     for (const std::size_t quota : overflowed_) {

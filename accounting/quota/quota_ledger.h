@@ -19,16 +19,17 @@ struct QuotaResource {
   std::optional<Quantity> allocatable;
   std::optional<Quantity> used;
   std::optional<Quantity> available;
-  std::optional<Quantity> ceiling;      // the smallest capacity of this quota and its ancestors
-  std::optional<FairShare> fair_share;  // only in a system that has fair shares
-  const Quota* bound_by = nullptr;      // the quota that limits `available` (`allocatable` if unknown)
+  std::optional<Quantity> ceiling;  // the smallest capacity of this quota and its ancestors
+  const Quota* bound_by = nullptr;  // the quota that limits `available` (`allocatable` if unknown)
   const Quota* ceiling_source = nullptr;
 };
 
 struct QuotaEntry {
   const Quota* source = nullptr;
   const Quota* parent = nullptr;
+  const QuotaSystem* system = nullptr;  // null only if there are no `resources`
   std::map<std::string, QuotaResource, std::less<>> resources;
+  std::map<std::string, FairShare> fair_shares;  // by key; only in a system that has fair shares
 };
 
 // One quota system, with the totals of its quotas.

@@ -97,6 +97,8 @@ class QuotaSystem {
   [[nodiscard]] virtual bool RequiresContainersToSetKeys() const { return false; }
   // The broader key that `key` also counts against. Empty if there is none.
   [[nodiscard]] virtual std::string_view UmbrellaOf(std::string_view /*key*/) const { return {}; }
+  // The resource of which `key` bounds only one share, so that the ceilings of such keys add up. Otherwise empty.
+  [[nodiscard]] virtual std::string_view ResourceSharedBy(std::string_view /*key*/) const { return {}; }
   // The hard limits that make the API server admit exactly the quota's `available` amounts into its namespace. Empty if
   // the system does not support inherited bounds.
   [[nodiscard]] virtual ResourceList InheritedBounds(std::size_t /*quota*/, const QuotaEntry& /*entry*/,

@@ -22,18 +22,12 @@ struct ClusterPod {
   };
 
   PodCharge charge;
-  std::shared_ptr<const std::string> node_if_any;
+  SharedText node;                             // empty if the pod is not scheduled
   std::shared_ptr<const Omissions> omissions;  // only for a dry run of inherited bounds
   Uid uid;
 
-  // Empty if the pod is not scheduled.
-  [[nodiscard]] const std::string& node() const {
-    static const std::string kNone;
-    return node_if_any ? *node_if_any : kNone;
-  }
-
   bool operator==(const ClusterPod& other) const {
-    return uid == other.uid && node() == other.node() && charge == other.charge &&
+    return uid == other.uid && node == other.node && charge == other.charge &&
            (omissions && other.omissions ? *omissions == *other.omissions : omissions == other.omissions);
   }
 };

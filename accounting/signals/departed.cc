@@ -22,7 +22,7 @@ std::vector<DepartedPod> FindDepartedPods(const ClusterSnapshot& cluster, const 
     for (; found != by_uid.end() && found->first == pod->uid; ++found) {
       // A live pod is counted as such, and a node cannot speak for a pod of another node.
       DepartedPod& candidate = candidates[found->second];
-      if (!HasEnded(pod->charge.phase) || pod->node() != candidate.node->node) candidate.reading = nullptr;
+      if (!HasEnded(pod->charge.phase) || *pod->node != candidate.node->node) candidate.reading = nullptr;
     }
   }
   std::erase_if(candidates, [](const DepartedPod& pod) { return pod.reading == nullptr; });

@@ -9,8 +9,8 @@
 
 #include "accounting/enforcement/state.h"
 #include "accounting/quota/binding.h"
+#include "accounting/signals/packed_use.h"
 #include "accounting/signals/uid.h"
-#include "accounting/usage/usage.h"
 #include "base/time.h"
 
 namespace nodeledger {
@@ -27,16 +27,17 @@ struct Consumption {
   }
 };
 
+// The aggregator keeps one for every pod in the cluster, so the fields are ordered to leave no gaps.
 struct PodReading {
   Uid uid;
-  Use use;  // a pod that ended in the window has no memory
-  Use overhead;
   std::optional<std::uint8_t> throttled_percent;
+  bool is_young = false;
+  bool has_ended = false;
+  PackedUse use;  // a pod that ended in the window has no memory
+  PackedUse overhead;
   std::shared_ptr<const PodEnforcement> enforcement;  // null if enforcement has no state for the pod
   // The agent knows every pod's binding, but a report has it only if OutlivesPod().
   std::shared_ptr<const Binding> binding;
-  bool is_young = false;
-  bool has_ended = false;
 
   // True if the reading counts until the node's next report, even once its pod is gone. Short pods are replaced by
   // others that no report shows yet, so dropping their readings would make a stream of Jobs look idle.

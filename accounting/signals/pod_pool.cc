@@ -6,7 +6,7 @@ namespace {
 // Returns what the pool has under `key`, which becomes `value` if there is nothing.
 template <typename Value>
 Value& Pooled(std::unordered_map<std::string, Value>& pool, const std::string& key, const Value& value) {
-  constexpr std::size_t kMostPooled = 20'000;
+  constexpr std::size_t kMostPooled = 30'000;
   if (pool.size() >= kMostPooled) pool.clear();
   return pool.try_emplace(key, value).first->second;
 }
@@ -14,8 +14,8 @@ Value& Pooled(std::unordered_map<std::string, Value>& pool, const std::string& k
 }  // namespace
 
 void PodPool::Share(ClusterPod& pod) {
-  if (pod.node_if_any) pod.node_if_any = Pooled(nodes_, pod.node(), pod.node_if_any);
   PodCharge& charge = pod.charge;
+  for (SharedText* text : {&pod.node, &charge.ns}) *text = Pooled(texts_, **text, *text);
   for (PackedResources* amounts : {&charge.requests, &charge.limits}) {
     // As text, because equal amounts can differ in their format.
     std::string key;

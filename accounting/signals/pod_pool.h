@@ -13,7 +13,7 @@ class PodPool {
   void Share(ClusterPod& pod);
 
  private:
-  std::unordered_map<std::string, std::shared_ptr<const std::string>> nodes_;
+  std::unordered_map<std::string, SharedText> texts_;
   std::unordered_map<std::string, PackedResources> amounts_;
   std::unordered_map<std::string, std::shared_ptr<const PodCharge::Rare>> rares_;
 };

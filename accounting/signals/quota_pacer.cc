@@ -17,10 +17,13 @@ std::size_t DigestOf(const QuotaUsageContent& content) {
   if (content.quota.parent != nullptr) facts += content.quota.parent->id;
   for (const auto& [key, resource] : content.quota.resources) {
     facts.append(key).append(resource.bound_by == nullptr ? "" : resource.bound_by->id);
-    const FairShare share = resource.fair_share.value_or(FairShare());
-    for (const auto& amount : {resource.capacity, resource.allocatable, resource.used, resource.available,
-                               resource.ceiling, share.computed, share.published})
+    for (const auto& amount :
+         {resource.capacity, resource.allocatable, resource.used, resource.available, resource.ceiling})
       add(amount);
+  }
+  for (const auto& [key, share] : content.quota.fair_shares) {
+    add(share.computed);
+    add(share.published);
   }
   const QuotaUse& use = content.use;
   for (const std::size_t count : {use.measured_pods, use.throttled_pods, use.fresh_nodes, use.stale_nodes})

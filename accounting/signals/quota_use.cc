@@ -11,14 +11,14 @@ namespace {
 constexpr std::size_t kTopConsumers = 5;
 constexpr int kThrottledAbovePercent = 5;
 
-// Anyone who can create a pod chooses its requests, so the sum can overflow. Skip an amount that would overflow it.
 // Keeps the kTopConsumers pods that use the most of one resource, largest first.
 class TopConsumers {
  public:
   void Offer(Consumer candidate, std::optional<Quantity> Use::*figure) {
     const auto is_ahead = [figure](const Consumer& a, const Consumer& b) {
-      return std::tie(b.reading->use.*figure, a.pod->charge.name) <
-             std::tie(a.reading->use.*figure, b.pod->charge.name);
+      const std::optional<Quantity> of_a = (*a.reading->use).*figure;
+      const std::optional<Quantity> of_b = (*b.reading->use).*figure;
+      return of_a != of_b ? of_a > of_b : a.pod->charge.name < b.pod->charge.name;
     };
     if (ranked_.size() == kTopConsumers && !is_ahead(candidate, ranked_.back())) return;
     if (ranked_.size() == kTopConsumers) ranked_.pop_back();
@@ -49,7 +49,7 @@ class Summation {
     if (from.is_charged) AddRequests(charge);
     // A Pending pod can be measured too, because its init containers run in that phase.
     const PodReading* reading = from.reading;
-    const bool is_measured = reading != nullptr && (reading->use.cpu || reading->use.memory) && !HasEnded(charge.phase);
+    const bool is_measured = reading != nullptr && reading->use != PackedUse() && !HasEnded(charge.phase);
     if (is_measured || charge.phase == Phase::kRunning) AddNode(from.node, from.is_fresh);
     if (is_measured) AddReading(*from.pod, *reading, from.is_fresh, may_name);
   }
@@ -64,6 +64,7 @@ class Summation {
     if (use.cpu) add(use_->memory, Quantity::Bytes(0));
   }
 
+  // Anyone who can create a pod chooses its requests, so the sum can overflow.
   void AddRequests(const PodCharge& pod) {
     AddUnlessOutOfRange(use_->cpu.requested, pod.requests.OrZero(kCpu));
     AddUnlessOutOfRange(use_->memory.requested, pod.requests.OrZero(kMemory));
@@ -97,18 +98,18 @@ class Summation {
       }
     }
     std::ranges::sort(use_->capped, {},
-                      [](const Consumer& capped) -> const PodName& { return capped.pod->charge.name; });
+                      [](const Consumer& capped) -> const std::string& { return capped.pod->charge.name; });
   }
 
  private:
   static void AddFigure(Load& load, const char* resource, std::optional<Quantity> Use::*figure, Consumer from,
                         bool is_fresh) {
-    if (const std::optional<Quantity>& used = from.reading->use.*figure) {
+    if (const std::optional<Quantity> used = (*from.reading->use).*figure) {
       load.used = load.used.value_or(Quantity()) + *used;
       AddUnlessOutOfRange(load.reserved, from.pod->charge.requests.OrZero(resource));
       if (!is_fresh) load.used_on_stale_nodes += *used;
     }
-    if (const std::optional<Quantity>& overhead = from.reading->overhead.*figure) {
+    if (const std::optional<Quantity> overhead = (*from.reading->overhead).*figure) {
       load.measured_overhead = load.measured_overhead.value_or(Quantity()) + *overhead;
       AddUnlessOutOfRange(load.declared_overhead, from.pod->charge.rare().overhead.OrZero(resource));
     }
@@ -149,15 +150,14 @@ std::string_view MessageForTenant(const Finding& finding) {
   return "an administrator can see the details with nodeledger check";
 }
 
-// For keys such as cpu@spot. The first flavor gives the source.
-std::optional<Ceiling> SumOverFlavors(const QuotaEntry& quota, const char* resource) {
-  const std::string prefix = std::string(resource) + '@';
+// The first key gives the source.
+std::optional<Ceiling> SumOverShares(const QuotaEntry& quota, const char* resource) {
   std::optional<Ceiling> sum;
-  for (auto key = quota.resources.lower_bound(prefix); key != quota.resources.end() && key->first.starts_with(prefix);
-       ++key) {
-    if (!key->second.ceiling) return std::nullopt;
-    if (!sum) sum = Ceiling{{}, key->second.ceiling_source};
-    AddUnlessOutOfRange(sum->amount, *key->second.ceiling);
+  for (const auto& [key, figures] : quota.resources) {
+    if (quota.system->ResourceSharedBy(key) != resource) continue;
+    if (!figures.ceiling) return std::nullopt;
+    if (!sum) sum = Ceiling{{}, figures.ceiling_source};
+    AddUnlessOutOfRange(sum->amount, *figures.ceiling);
   }
   return sum;
 }
@@ -188,7 +188,7 @@ std::optional<Ceiling> CeilingOf(const QuotaEntry& quota, const char* resource) 
   if (const std::optional<Ceiling> limits = find("limits.")) return limits;
   const std::optional<Ceiling> requests = find("requests.");
   const std::optional<Ceiling> plain = find("");
-  if (!requests && !plain) return SumOverFlavors(quota, resource);
+  if (!requests && !plain) return SumOverShares(quota, resource);
   return !requests || (plain && plain->amount < requests->amount) ? plain : requests;
 }
 
@@ -197,7 +197,7 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
   std::vector<QuotaUse> uses(ledger.entries.size());
   std::vector<Summation> sums(uses.begin(), uses.end());
   std::unordered_map<std::string_view, std::vector<const ClusterPod*>> by_node;
-  for (const auto& pod : cluster.pods) by_node[pod->node()].push_back(pod.get());
+  for (const auto& pod : cluster.pods) by_node[*pod->node].push_back(pod.get());
 
   std::vector<std::size_t> quotas;
   for (const auto& [name, pods] : by_node) {
@@ -207,12 +207,12 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
       const PodOnNode from{pod, reading, &pods, node.is_fresh, pod->charge.IsCharged(cluster.wall_time)};
       ledger.QuotasOf(pod->charge, quotas);
       for (const std::size_t quota : quotas)
-        sums[quota].AddPod(from, ledger.entries[quota].source->ns == pod->charge.name.ns);
+        sums[quota].AddPod(from, ledger.entries[quota].source->ns == *pod->charge.ns);
     }
   }
   for (const DepartedPod& pod : departed) {
     ledger.QuotasOf(pod.reading->binding->AsPod(), quotas);
-    for (const std::size_t quota : quotas) sums[quota].AddDeparted(pod.reading->use);
+    for (const std::size_t quota : quotas) sums[quota].AddDeparted(*pod.reading->use);
   }
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i].Finish(ledger.entries[i]);
   NoteErrors(ledger, uses);

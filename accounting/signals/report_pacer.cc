@@ -16,16 +16,17 @@ Change EnforcementChange(const PodReading& before, const PodReading& after) {
   const PodEnforcement was = before.enforcement ? *before.enforcement : PodEnforcement();
   const PodEnforcement is = after.enforcement ? *after.enforcement : PodEnforcement();
   if (was.spared != is.spared) return Change::kLarge;
-  const Change of_demand = CpuChange(was.demand ? was.demand : before.use.cpu, is.demand ? is.demand : after.use.cpu);
+  const Change of_demand =
+      CpuChange(was.demand ? was.demand : before.use.cpu(), is.demand ? is.demand : after.use.cpu());
   return std::max(of_demand, was.cap.has_value() == is.cap.has_value() ? Change::kNoise : Change::kSmall);
 }
 
 Change ChangeOf(const PodReading* before, const PodReading& after) {
   // The aggregator learns from the API server that an old pod has ended.
-  if ((!after.use.cpu && !after.use.memory) || (after.has_ended && !after.is_young)) return Change::kNoise;
+  if ((!after.use.cpu() && !after.use.memory()) || (after.has_ended && !after.is_young)) return Change::kNoise;
   if (before == nullptr) return Change::kLarge;
   const int throttling = std::abs(before->throttled_percent.value_or(0) - after.throttled_percent.value_or(0));
-  return std::max({ChangeOf(before->use, after.use), EnforcementChange(*before, after),
+  return std::max({ChangeOf(*before->use, *after.use), EnforcementChange(*before, after),
                    throttling > kThrottlingPoints ? Change::kSmall : Change::kNoise});
 }
 
@@ -33,7 +34,7 @@ Change ChangeOf(const NodeReport& before, const NodeReport& after) {
   Change change = Change::kNoise;
   for (const PodReading& pod : after.pods) change = std::max(change, ChangeOf(before.Find(pod.uid), pod));
   for (const PodReading& pod : before.pods) {
-    if (pod.OutlivesPod() && after.Find(pod.uid) == nullptr) change = std::max(change, ChangeOf(pod.use, Use::Zero()));
+    if (pod.OutlivesPod() && after.Find(pod.uid) == nullptr) change = std::max(change, ChangeOf(*pod.use, Use::Zero()));
   }
   return change;
 }
@@ -43,8 +44,8 @@ struct Appetite {
   Quantity memory;
 
   void Add(const PodReading& pod) {
-    cpu += std::max(pod.use.cpu, pod.enforcement ? pod.enforcement->demand : std::nullopt).value_or(Quantity());
-    memory += pod.use.memory.value_or(Quantity());
+    cpu += std::max(pod.use.cpu(), pod.enforcement ? pod.enforcement->demand : std::nullopt).value_or(Quantity());
+    memory += pod.use.memory().value_or(Quantity());
   }
   [[nodiscard]] bool IsFarAbove(const Appetite& other) const {
     const auto is_above = [](Quantity a, Quantity b, Quantity least) { return a * 2 > b * 3 && a - b > least; };

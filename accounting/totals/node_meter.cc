@@ -115,7 +115,7 @@ void NodeMeter::Count(Tracked& tracked, const MeteredCgroup& cgroup, const Meter
   const Duration lived = until - std::exchange(tracked.seen, until);
   Totals consumed = HeldBy(*tracked.pod, lived);
   consumed.cpu = InSeconds(spent);
-  const std::optional<Quantity>& memory = cgroup.reading.use.memory;
+  const std::optional<Quantity> memory = cgroup.reading.use.memory();
   if (!life.ended)
     tracked.working_set = memory ? std::optional(memory->nanos() / Quantity::kNanosPerUnit) : std::nullopt;
   // One reading of memory stands for the time since the last pass, but not for a longer silence.
@@ -134,8 +134,9 @@ void NodeMeter::Count(Tracked& tracked, const MeteredCgroup& cgroup, const Meter
   reading.is_young = began && pass.taken - *began < kYoungFor;
   reading.has_ended = tracked.has_ended;
   // A cgroup that was created or removed in the window has no pair of samples.
-  if (!reading.use.cpu && was_counted_last_pass && tracked.counted == pass.taken)
-    reading.use.cpu = Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / (pass.taken - taken_.value()).count());
+  if (!reading.use.cpu() && was_counted_last_pass && tracked.counted == pass.taken)
+    reading.use = {Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / (pass.taken - taken_.value()).count()),
+                   memory};
 }
 
 bool NodeMeter::Observe(const MeterPass& pass) {

@@ -98,7 +98,7 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
     if (outcome) state.backlogs = outcome->backlogs;
     if (std::ranges::any_of(state.backlogs, &WriteQueue::Backlog::writes)) writers.Wake();
     if (outcome && outcome->samples) {
-      state.samples = std::make_shared<std::vector<QuotaSample>>(*std::move(outcome->samples));
+      state.samples = std::make_shared<QuotaSamples>(*std::move(outcome->samples));
       state.findings = std::move(outcome->findings);
       state.stale_nodes = std::move(outcome->stale_nodes);
     }

@@ -29,7 +29,7 @@ class Aggregator final : public Role {
  private:
   struct State {
     Status health;
-    std::shared_ptr<const std::vector<QuotaSample>> samples;
+    std::shared_ptr<const QuotaSamples> samples;
     AggregatorWrites writes;
     std::shared_ptr<const Counters> counters;
     Duration last_round{};

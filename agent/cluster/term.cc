@@ -72,9 +72,8 @@ void Term::KeepQuotaUsages(const ClusterLedger& ledger, bool is_complete, Outcom
   // Without the book, a write would drop the totals that the last leader put in a QuotaUsage.
   if (!is_current(stored.health) || !book_.has_tried_to_read()) return;
   stored.objects.insert(stored.objects.end(), of_cluster.objects.begin(), of_cluster.objects.end());
-  outcome.samples = SampleQuotas(
-      ledger,
-      keeper_.Reconcile(ledger, {std::move(stored.objects), is_current(of_cluster.health)}, book_.book(), is_complete));
+  outcome.conditions =
+      keeper_.Reconcile(ledger, {std::move(stored.objects), is_current(of_cluster.health)}, book_.book(), is_complete);
 }
 
 Status Term::KeepBudgets(const ClusterLedger& ledger, Findings& findings) {
@@ -109,8 +108,9 @@ Term::Outcome Term::OfferWrites(const ClusterLedger& ledger, bool is_complete) {
   // If the Tenant objects are unknown, the inherited bounds would come out too loose, so leave them as they are.
   if (is_complete) outcome.health.Update(KeepInheritedBounds(ledger, findings));
   // Report these here, because nothing else shows them. A quota's errors appear in its QuotaUsage.
-  for (const char* code : {"invalid-opt-in", "pods-unlabelled", "reserved-unused"})
-    CopyFindings(ledger.quotas.findings, code, findings);
+  std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings), [](const Finding& finding) {
+    return finding.code == "invalid-opt-in" || FindSystemWarning(finding.code) != nullptr;
+  });
   for (const KindSpec* kind : QuotaKinds()) {
     const auto version = unknown_versions_.find(kind->Paths().front());
     if (version != unknown_versions_.end())
@@ -165,6 +165,7 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, Duration period) {
   queue_.BeginRound(now);
   Outcome outcome = ledger ? OfferWrites(*ledger, health.is_complete) : Outcome();
   outcome.backlogs = queue_.EndRound(period);
+  if (ledger && outcome.conditions) outcome.samples = SampleQuotas(*std::move(ledger), *outcome.conditions);
   ListAgainIfInDoubt(outcome.backlogs, now);
 
   Status status = health.status;

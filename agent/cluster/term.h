@@ -32,7 +32,8 @@ class Term {
 
   struct Outcome {
     Status health;
-    std::optional<std::vector<QuotaSample>> samples;  // empty if the caches could not be used
+    std::optional<std::vector<Conditions>> conditions;  // of each quota; empty if the caches could not be used
+    std::optional<QuotaSamples> samples;                // likewise
     FindingCounts findings;
     std::vector<std::string> stale_nodes;
     Backlogs backlogs;

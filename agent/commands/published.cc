@@ -70,8 +70,8 @@ void PublishedUse::AddTo(Ledger& ledger) const {
       std::tie(entry.measured.use, entry.enforcement) = std::tie(own->second.use, own->second.enforcement);
     const PodReading* reading = report == nullptr ? nullptr : report->Find(entry.pod->uid);
     if (reading == nullptr) continue;
-    entry.measured.use = reading->use;
-    entry.overhead = reading->overhead;
+    entry.measured.use = *reading->use;
+    entry.overhead = *reading->overhead;
     if (reading->throttled_percent) entry.measured.throttled = *reading->throttled_percent / 100.0;
     if (reading->enforcement) entry.enforcement = *reading->enforcement;
     if (const Duration age = now_ - usage->second.written.value_or(now_); age > StaleAfter(*report))

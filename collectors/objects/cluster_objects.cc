@@ -8,9 +8,8 @@ namespace nodeledger {
 
 ClusterObjects ClusterObjectsOf(const ObjectStore& store, const std::string& node_name) {
   StoreContents contents = store.Read().contents;
-  const auto name_of = [](const auto& pod) -> const PodName& { return pod->name; };
-  std::ranges::sort(contents.own_pods, {}, name_of);
-  std::ranges::sort(*contents.cluster.quotas.pods, {}, name_of);
+  std::ranges::sort(contents.own_pods, {}, &Pod::name);
+  std::ranges::sort(*contents.cluster.quotas.pods, {}, &PodCharge::SortKey);
   // The same invalid object can be given twice.
   const std::set<Finding> findings(contents.cluster.findings.begin(), contents.cluster.findings.end());
   for (const auto& claim : contents.dra.claims) {

@@ -63,8 +63,7 @@ std::shared_ptr<StoredObject> StorePod(JsonView object, Decoding& decoding) {
   if (!pod.validity) {
     decoding.problems.push_back(pod.validity.error());
   } else if (interest.charges) {
-    summary = {ChargeOf(pod), std::make_shared<const std::string>(pod.node),
-               interest.omissions ? OmissionsOf(pod, object) : nullptr, pod.uid};
+    summary = {ChargeOf(pod), pod.node, interest.omissions ? OmissionsOf(pod, object) : nullptr, pod.uid};
     decoding.pool.Share(*summary);
   }
   if (!interest.own_node.empty() && pod.node == interest.own_node)

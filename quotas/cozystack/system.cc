@@ -86,8 +86,7 @@ class Tenants : public QuotaSystem {
   }
 
   void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
-    if (const auto quota = by_namespace_.find(pod.name.ns); quota != by_namespace_.end())
-      bound.push_back(quota->second);
+    if (const auto quota = by_namespace_.find(*pod.ns); quota != by_namespace_.end()) bound.push_back(quota->second);
   }
 
   std::optional<Quantity> OwnCharge(std::size_t quota, const Tally& tally, std::string_view key) const override {

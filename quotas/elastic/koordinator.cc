@@ -38,21 +38,21 @@ class KoordinatorQuotas : public ElasticQuotas {
 
   void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
     const std::string_view label = LabelOf(pod.rare().labels, kPodLabel);
-    BindOrDefault(label.empty() ? Lookup(by_namespace_, pod.name.ns) : Lookup(by_name_, label), bound);
+    BindOrDefault(label.empty() ? Lookup(by_namespace_, *pod.ns) : Lookup(by_name_, label), bound);
   }
 
   // Ignores a label that names a quota which does not accept the pod's namespace. So a pod can neither use a foreign
   // quota nor escape its namespace's quota with such a label.
   void BindStrictly(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
     const std::optional<std::size_t> labelled = Lookup(by_name_, LabelOf(pod.rare().labels, kPodLabel));
-    BindOrDefault(labelled && Admits(*labelled, pod) ? labelled : Lookup(by_namespace_, pod.name.ns), bound);
+    BindOrDefault(labelled && Admits(*labelled, pod) ? labelled : Lookup(by_namespace_, *pod.ns), bound);
   }
 
   void Observe(const PodCharge& pod, std::size_t quota) override {
     if (HasEnded(pod.phase)) return;
     if (quotas()[quota].enforces_cpu && LabelOf(pod.rare().labels, kPodLabel) == object(quota).name &&
         !Admits(quota, pod)) {
-      structural_.push_back({Severity::kWarning, "foreign-quota-label", pod.name.Subject(),
+      structural_.push_back({Severity::kWarning, "foreign-quota-label", SubjectOf("Pod", *pod.ns, pod.name),
                              "its label names " + quotas()[quota].id +
                                  ", which does not list its namespace, so it has no share of that quota's CPU"});
     }
@@ -130,7 +130,7 @@ class KoordinatorQuotas : public ElasticQuotas {
   }
 
   [[nodiscard]] bool Admits(std::size_t quota, const PodCharge& pod) const {
-    return object(quota).ns == pod.name.ns || std::ranges::count(object(quota).namespaces, pod.name.ns) != 0;
+    return object(quota).ns == *pod.ns || std::ranges::count(object(quota).namespaces, *pod.ns) != 0;
   }
 
   void Report(const char* code, std::size_t quota, std::string message) {

@@ -26,8 +26,7 @@ class PluginQuotas : public ElasticQuotas {
   }
 
   void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
-    if (const auto quota = by_namespace_.find(pod.name.ns); quota != by_namespace_.end())
-      bound.push_back(quota->second);
+    if (const auto quota = by_namespace_.find(*pod.ns); quota != by_namespace_.end()) bound.push_back(quota->second);
   }
 
   void Observe(const PodCharge& pod, std::size_t quota) override {

@@ -43,13 +43,17 @@ class KueueQuotas : public QuotaSystem {
     NotePodsWithoutLabels();
   }
 
+  [[nodiscard]] std::string_view ResourceSharedBy(std::string_view key) const override {
+    return key.substr(0, key.rfind('@'));
+  }
+
   void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
     const QuotaLabels& labels = pod.rare().labels;
     if (labels.empty()) return;
     // A pod that has only its author's label may still be waiting for admission.
     const bool has_local = labels.contains(kLocalQueueLabel) || !pod.is_scheduled;
     const std::optional<std::size_t> local =
-        LocalQueueNamed(pod.name.ns, LabelOf(labels, has_local ? kLocalQueueLabel : kQueueLabel));
+        LocalQueueNamed(*pod.ns, LabelOf(labels, has_local ? kLocalQueueLabel : kQueueLabel));
     const auto cluster = cluster_queues_.find(LabelOf(labels, kClusterQueueLabel));
     if (cluster != cluster_queues_.end() && (!local || quotas()[*local].parent != cluster->second.first)) {
       bound.push_back(cluster->second.first);
@@ -66,7 +70,7 @@ class KueueQuotas : public QuotaSystem {
   // Only a pod's Workload says which of several flavors it has.
   [[nodiscard]] std::optional<Quantity> OwnCharge(std::size_t quota, const Tally& tally,
                                                   std::string_view key) const override {
-    const std::string_view resource = key.substr(0, key.rfind('@'));
+    const std::string_view resource = ResourceSharedBy(key);
     for (const ResourceGroup& group : DeclarerOf(quota).groups) {
       if (group.flavors.size() == 1 && std::ranges::count(group.resources, resource) != 0)
         return resource == kPodSlots ? Quantity::Count(tally.charged_pods) : tally.Requested(resource);
@@ -213,8 +217,7 @@ class KueueQuotas : public QuotaSystem {
       return;
     std::set<std::string_view> with_strangers;
     for (const auto& pod : *inputs_.pods) {
-      if (pod->phase == Phase::kRunning && !pod->rare().labels.contains(kQueueLabel))
-        with_strangers.insert(pod->name.ns);
+      if (pod->phase == Phase::kRunning && !pod->rare().labels.contains(kQueueLabel)) with_strangers.insert(*pod->ns);
     }
     for (const auto& [name, index] : local_queues_) {
       if (!has_workloads(nodes_[index]) || !with_strangers.contains(name.first)) continue;
@@ -279,10 +282,15 @@ class KueueQuotas : public QuotaSystem {
 }  // namespace
 
 QuotaSystemSpec Spec() {
+  static constexpr std::array<SystemWarning, 2> kWarnings = {
+      {{"pods-unlabelled", "upgrade Kueue to 0.17 or later"},
+       {"reserved-unused",
+        "find out why its pods do not start, and let Kueue evict such Workloads with waitForPodsReady"}}};
   return {.kinds = kKinds,
           .make_system = MakeQuotaSystem<KueueQuotas>,
           .pod_labels = kPodLabels,
-          .mark_new_pod = MarkQueue};
+          .mark_new_pod = MarkQueue,
+          .warnings = kWarnings};
 }
 
 }  // namespace nodeledger::kueue

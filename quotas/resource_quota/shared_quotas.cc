@@ -35,7 +35,7 @@ void SharedQuotas::AddShared(const std::string& kind, const Owner& owner, Resour
 }
 
 void SharedQuotas::Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const {
-  const auto parts = parts_by_namespace_.find(pod.name.ns);
+  const auto parts = parts_by_namespace_.find(*pod.ns);
   if (parts == parts_by_namespace_.end()) return;
   for (const std::size_t part : parts->second) {
     if (IsInScope(shared_[places_[part].shared].spec, pod)) bound.push_back(part);

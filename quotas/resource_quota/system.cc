@@ -32,7 +32,7 @@ class ResourceQuotas : public QuotaSystem {
   }
 
   void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
-    const auto candidates = by_namespace_.find(pod.name.ns);
+    const auto candidates = by_namespace_.find(*pod.ns);
     if (candidates == by_namespace_.end()) return;
     for (const std::size_t quota : candidates->second) {
       if (IsInScope(*objects_[quota], pod)) bound.push_back(quota);

@@ -48,14 +48,14 @@ class VolcanoQuotas : public QuotaSystem {
 
   void Bind(const PodCharge& pod, std::vector<std::size_t>& bound) const override {
     if (!pod.rare().labels.contains(kGroupAnnotation)) return;
-    const auto queue = by_name_.find(QueueNameOf(pod.name.ns, pod.rare().labels));
+    const auto queue = by_name_.find(QueueNameOf(*pod.ns, pod.rare().labels));
     if (queue == by_name_.end()) return;
-    const auto part = parts_.find({queue->second, pod.name.ns});
+    const auto part = parts_.find({queue->second, *pod.ns});
     bound.push_back(part == parts_.end() ? queue->second : part->second);
   }
 
   [[nodiscard]] bool Charges(const PodCharge& pod) const override {
-    return pod.is_scheduled && !pod.charged_until && (pod.phase == Phase::kPending || pod.phase == Phase::kRunning);
+    return pod.is_scheduled && !pod.IsTerminating() && (pod.phase == Phase::kPending || pod.phase == Phase::kRunning);
   }
   [[nodiscard]] bool ChargesWaitingPods() const override { return false; }
   [[nodiscard]] std::optional<Severity> SeverityOfExcess() const override { return std::nullopt; }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "accounting/cures.h"
 #include "accounting/kubelet/pinning.h"
 #include "accounting/pods/pod_alignment.h"
 #include "accounting/pods/pod_cost.h"
+#include "reporters/cures.h"
 #include "reporters/enforcement/cap_text.h"
 #include "reporters/noise/noise_view.h"
 #include "reporters/text/fit_view.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "accounting/cures.h"
+#include "reporters/cures.h"
 #include "reporters/dump.h"
 
 namespace nodeledger {

@@ -13,10 +13,10 @@ using Json = JsonOutput;
 Json ReadingJson(const PodReading& pod, const Consumption& consumed) {
   Json json = Json::Object()
                   .Set("uid", pod.uid.ToString())
-                  .SetIfKnown("cpu", Millicores(pod.use.cpu))
-                  .SetIfKnown("memory", pod.use.memory)
-                  .SetIfKnown("overheadCpu", Millicores(pod.overhead.cpu))
-                  .SetIfKnown("overheadMemory", pod.overhead.memory)
+                  .SetIfKnown("cpu", Millicores(pod.use.cpu()))
+                  .SetIfKnown("memory", pod.use.memory())
+                  .SetIfKnown("overheadCpu", Millicores(pod.overhead.cpu()))
+                  .SetIfKnown("overheadMemory", pod.overhead.memory())
                   .SetIfKnown("throttledPercent", pod.throttled_percent)
                   .Set("cpuSeconds", Millicores(consumed.cpu))
                   .Set("byteSeconds", consumed.memory.RoundedUpTo(Quantity::Units(1000)));

@@ -20,9 +20,9 @@ void AddQuotaFigures(const QuotaSample& quota, const Labels& labels, Exposition&
 
 }  // namespace
 
-std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions) {
-  std::vector<QuotaSample> samples;
-  samples.reserve(ledger.uses.size());
+QuotaSamples SampleQuotas(ClusterLedger ledger, const std::vector<Conditions>& conditions) {
+  for (QuotaEntry& entry : ledger.quotas.entries) entry.resources.clear();
+  QuotaSamples samples;
   for (std::size_t i = 0; i < ledger.uses.size(); ++i) {
     const Quota& quota = *ledger.quotas.entries[i].source;
     const QuotaUse& use = ledger.uses[i];
@@ -36,7 +36,7 @@ std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::ve
   return samples;
 }
 
-void AddQuotaMetrics(const std::vector<QuotaSample>& quotas, Exposition& out) {
+void AddQuotaMetrics(const QuotaSamples& quotas, Exposition& out) {
   for (const QuotaSample& quota : quotas) {
     const Labels labels = With(With(With({}, "kind", quota.kind), "namespace", quota.ns), "quota", quota.name);
     if (!quota.is_unreadable) AddQuotaFigures(quota, labels, out);

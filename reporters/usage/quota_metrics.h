@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "accounting/signals/cluster_ledger.h"
 #include "accounting/signals/conditions.h"
 #include "reporters/metrics/exposition.h"
@@ -24,9 +26,12 @@ struct QuotaSample {
   bool is_unreadable = false;  // if true, only the quota's conditions are known
 };
 
-// `conditions` has one entry for each of the ledger's quotas, in order.
-std::vector<QuotaSample> SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions);
+// Not a vector, because one large block could not use the gaps in the heap.
+using QuotaSamples = std::deque<QuotaSample>;
 
-void AddQuotaMetrics(const std::vector<QuotaSample>& quotas, Exposition& out);
+// `conditions` has one entry for each of the ledger's quotas, in order. The samples reuse the ledger's memory.
+QuotaSamples SampleQuotas(ClusterLedger ledger, const std::vector<Conditions>& conditions);
+
+void AddQuotaMetrics(const QuotaSamples& quotas, Exposition& out);
 
 }  // namespace nodeledger

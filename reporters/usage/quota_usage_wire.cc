@@ -76,7 +76,7 @@ Json EnforcementJson(const QuotaUsageContent& content) {
   Json caps = Json::Array();
   for (std::size_t i = 0; i < std::min(content.use.capped.size(), kMostCapsNamed); ++i) {
     const auto& [pod, reading] = content.use.capped[i];
-    caps.Append(CapJson(*reading->enforcement).Set("pod", pod->charge.name.name));
+    caps.Append(CapJson(*reading->enforcement).Set("pod", pod->charge.name));
   }
   return Json::Object()
       .Set("optedIn", content.quota.source->enforces_cpu)
@@ -105,9 +105,9 @@ Json StatusJson(const QuotaUsageContent& content) {
   }
   const auto consumer = [](const Consumer& top) {
     return Json::Object()
-        .Set("pod", top.pod->charge.name.name)
-        .Set(kCpu, top.reading->use.cpu)
-        .Set(kMemory, top.reading->use.memory);
+        .Set("pod", top.pod->charge.name)
+        .Set(kCpu, top.reading->use.cpu())
+        .Set(kMemory, top.reading->use.memory());
   };
   return std::move(status)
       .Set("parent", content.quota.parent == nullptr ? Json() : content.quota.parent->id)

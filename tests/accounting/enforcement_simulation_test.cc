@@ -148,8 +148,8 @@ class Simulation {
     Pod pod = RunningPod(name, {.requests = {{kCpu, Quantity::Millis(kRequest)}}});
     pod.name.ns = "n";
     pod.quota_labels[std::string(koordinator::kPodLabel)] = std::to_string(dice_.Between(0, kTeams - 1));
-    cluster_.pods.push_back(std::make_shared<ClusterPod>(ClusterPod{
-        .charge = ChargeOf(pod), .node_if_any = std::make_shared<std::string>(std::to_string(node)), .uid = name}));
+    cluster_.pods.push_back(
+        std::make_shared<ClusterPod>(ClusterPod{.charge = ChargeOf(pod), .node = std::to_string(node), .uid = name}));
     nodes_[node].pods.push_back({name});
     return pod;
   }

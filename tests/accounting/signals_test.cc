@@ -138,7 +138,7 @@ std::vector<Duration> StretchedReportTimes(const Pods& pods_at) {
 }
 
 std::vector<PodReading> OnePodUsing(int millicores, const std::string& uid = "a", bool is_young = false) {
-  return {{.uid = uid, .use = {Quantity::Millis(millicores), Q("1Gi")}, .is_young = is_young}};
+  return {{.uid = uid, .is_young = is_young, .use = {Quantity::Millis(millicores), Q("1Gi")}}};
 }
 
 TEST(ReportPacer, InALargeClusterWanderingUseAndShortPodsWaitForTheRoutineReport) {

@@ -65,7 +65,7 @@ class Metering : public testing::Test {
 
 TEST_F(Metering, ANewPodCountsFromItsBirth) {
   lives["a"].began = last->taken + 5s;
-  EXPECT_EQ(Pass(4s).at(0).use.cpu, Q("400m"));
+  EXPECT_EQ(Pass(4s).at(0).use.cpu(), Q("400m"));
   EXPECT_TRUE(Pass(9s).at(0).OutlivesPod());
   EXPECT_EQ(Metered(),
             (Totals{Q("9"), Q("15"), Q("7.5"), Q("15Gi"), Q("30Gi"), {}, {}, {{"example.com/gpu", Q("30")}}}));
@@ -80,7 +80,7 @@ TEST_F(Metering, APodOlderThanTheFirstAgentCountsFromNow) {
 }
 
 TEST_F(Metering, ACgroupWithMoreTimeThanItsAgeAllowsIsNotNew) {
-  EXPECT_EQ(Pass(24h).at(0).use.cpu, std::nullopt);
+  EXPECT_EQ(Pass(24h).at(0).use.cpu(), std::nullopt);
   EXPECT_EQ(Metered().cpu, Q("0"));
 }
 
@@ -88,7 +88,7 @@ TEST_F(Metering, ACounterThatDipsOrLeapsOnceIsAFindingAndSpoilsNoTotal) {
   for (const Duration value : {5000s, 5000s, 5005s}) Pass(value);
   EXPECT_THAT(codes, IsEmpty());
   for (const Duration value : {0s, 5015s, 99'000s, 5025s}) {
-    EXPECT_EQ(Pass(value).at(0).use.cpu, std::nullopt);
+    EXPECT_EQ(Pass(value).at(0).use.cpu(), std::nullopt);
     EXPECT_THAT(codes, ElementsAre("counter-jump"));
   }
   Pass(5030s);
@@ -112,7 +112,7 @@ TEST_F(Metering, APodThatComesAndGoesBetweenPassesCountsAndItsMemoryIsAGap) {
   lives["a"] = {last->taken + 2s, last->taken + 6s, last->taken + 5s, 3s};
   node_counter = 3s;
   const PodReading reading = Pass(std::nullopt).at(0);
-  EXPECT_EQ(reading.use, (Use{Q("300m"), std::nullopt}));
+  EXPECT_EQ(*reading.use, (Use{Q("300m"), std::nullopt}));
   EXPECT_TRUE(reading.OutlivesPod());
   EXPECT_THAT(Pass(std::nullopt), IsEmpty());
   const Totals totals = Metered();

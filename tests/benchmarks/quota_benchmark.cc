@@ -21,12 +21,12 @@ QuotaInputs Cluster(std::int64_t pods, std::int64_t quotas) {
              KoordinatorQuota{{.ns = name(i), .name = name(i), .max = plenty}, i == 0 ? "" : name((i - 1) / 10)});
   }
   for (std::int64_t i = 0; i < pods; ++i) {
-    inputs.pods->push_back(
-        std::make_shared<PodCharge>(PodCharge{.name = {name(i % (quotas / 2)), "pod-" + std::to_string(i)},
-                                              .requests = little,
-                                              .limits = little,
-                                              .phase = Phase::kRunning,
-                                              .is_scheduled = true}));
+    inputs.pods->push_back(std::make_shared<PodCharge>(PodCharge{.ns = name(i % (quotas / 2)),
+                                                                 .name = "pod-" + std::to_string(i),
+                                                                 .requests = little,
+                                                                 .limits = little,
+                                                                 .phase = Phase::kRunning,
+                                                                 .is_scheduled = true}));
   }
   return inputs;
 }

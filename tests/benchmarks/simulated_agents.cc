@@ -173,9 +173,9 @@ class Fleet {
       const Duration spent(use.nanos() * (kPassInterval / 1s));
       pod.cpu_time += spent;
       agent.node_counter += spent;
-      PodReading reading{.use = {use, Quantity::Bytes(std::lround(3e8 * std::exp(pod.wander / 3)) / 4096 * 4096)},
-                         .overhead = {Quantity::Millis(1), Quantity::Bytes(412ULL << 10U)},
-                         .throttled_percent = use < wanted ? 60 : 0};
+      PodReading reading{.throttled_percent = use < wanted ? 60 : 0,
+                         .use = {use, Quantity::Bytes(std::lround(3e8 * std::exp(pod.wander / 3)) / 4096 * 4096)},
+                         .overhead = {Quantity::Millis(1), Quantity::Bytes(412ULL << 10U)}};
       if (std::ranges::binary_search(budget.pods, uid, {}, &PodBudget::uid)) {
         const Quantity demand = pod.estimator.Next(use, use < wanted ? 0.6 : 0,
                                                    pod.cap ? std::optional(pod.cap->cpu) : std::nullopt, kLimit);

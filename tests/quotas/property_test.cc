@@ -50,7 +50,8 @@ QuotaInputs InputsOf(const Tree& tree, Dice* dice = nullptr) {
     AddQuota(inputs, quota);
     const PodCharge::Rare labelled{.labels = {{std::string(koordinator::kPodLabel), NameOf(i)}}};
     inputs.pods->push_back(
-        std::make_shared<PodCharge>(PodCharge{.name = {"n", NameOf(i)},
+        std::make_shared<PodCharge>(PodCharge{.ns = "n",
+                                              .name = NameOf(i),
                                               .requests = ResourceList{{kCpu, Quantity::Units(tree[i].used)}},
                                               .rare_if_any = std::make_shared<PodCharge::Rare>(labelled),
                                               .is_scheduled = true}));
@@ -77,8 +78,12 @@ std::optional<int> Slack(const Tree& tree, int member) {
   return slack;
 }
 
+const QuotaEntry& EntryOf(const QuotaLedger& ledger, int member) {
+  return ledger.entries[ledger.IndexOf("ElasticQuota/n/" + NameOf(member)).value()];
+}
+
 QuotaResource CpuOf(const QuotaLedger& ledger, int member) {
-  const auto& resources = ledger.entries[ledger.IndexOf("ElasticQuota/n/" + NameOf(member)).value()].resources;
+  const auto& resources = EntryOf(ledger, member).resources;
   return resources.contains(kCpu) ? resources.at(kCpu) : QuotaResource();
 }
 
@@ -129,9 +134,11 @@ TEST(QuotaProperty, AllocatableIsAvailableWithoutPods) {
 }
 
 TEST(QuotaProperty, TheOrderOfObjectsChangesNothing) {
-  const auto figures = [](const QuotaResource& cpu) {
+  const auto figures = [](const QuotaLedger& ledger, int member) {
+    const QuotaResource cpu = CpuOf(ledger, member);
+    const auto& shares = EntryOf(ledger, member).fair_shares;
     return std::tuple(cpu.allocatable, cpu.used, cpu.available, cpu.bound_by == nullptr ? "" : cpu.bound_by->id,
-                      cpu.fair_share.value_or(FairShare()).computed);
+                      shares.contains(kCpu) ? shares.at(kCpu).computed : std::nullopt);
   };
   for (unsigned seed = 0; seed < kSeeds; ++seed) {
     Dice dice(seed);
@@ -143,8 +150,7 @@ TEST(QuotaProperty, TheOrderOfObjectsChangesNothing) {
     const QuotaLedger second = ComputeQuotas(shuffled, {});
 
     ASSERT_EQ(first.findings, second.findings) << "seed " << seed;
-    for (int i = 0; i < std::ssize(tree); ++i)
-      ASSERT_EQ(figures(CpuOf(first, i)), figures(CpuOf(second, i))) << "seed " << seed;
+    for (int i = 0; i < std::ssize(tree); ++i) ASSERT_EQ(figures(first, i), figures(second, i)) << "seed " << seed;
   }
 }
 

@@ -1,6 +1,6 @@
-#include "accounting/cures.h"
 #include "helpers/node.h"
 #include "helpers/standard_node.h"
+#include "reporters/cures.h"
 #include "reporters/state/notation.h"
 #include "reporters/state/state_reporter.h"
 #include "reporters/topology/summary.h"

@@ -60,12 +60,13 @@ TEST_P(RoundTrip, NodeResourceTopology) {
 TEST_P(RoundTrip, NodeUsageReport) {
   const PodEnforcement state{Cap{Millis(), Text()}, dice.OneIn(2), Millis(), dice.OneIn(2) ? "" : Text()};
   const PodReading pod{"uid",
-                       {Maybe(Millis()), Maybe(Bytes())},
-                       {Maybe(Millis()), Maybe(Bytes())},
                        Maybe<std::uint8_t>(dice.Between(0, 100)),
+                       true,
+                       false,
+                       {Maybe(Millis()), Maybe(Bytes())},
+                       {Maybe(Millis()), Maybe(Bytes())},
                        std::make_shared<PodEnforcement>(state),
-                       std::make_shared<Binding>(AnyBinding()),
-                       true};
+                       std::make_shared<Binding>(AnyBinding())};
   const NodeReport report{
       dice.Between(1, 3600) * 1s, {pod}, static_cast<EnforcementMode>(dice.Between(0, 2)), {{Millis(), Bytes()}}};
   const NodeUsage usage = DecodeNodeUsage(WithSpec(NodeUsageSpec(report, {}, "", {})));

@@ -1,6 +1,8 @@
-#include "accounting/cures.h"
+#include "reporters/cures.h"
 
 #include <map>
+
+#include "quotas/systems.h"
 
 namespace nodeledger {
 
@@ -51,10 +53,7 @@ std::string_view CureOf(std::string_view code) {
       {"phase-unknown", "give the agent a working connection to the API server"},
       {"pinned-throttled",
        "upgrade the kubelet to 1.33, which sets no quota on pinned pods, or set cpuCFSQuota to false"},
-      {"pods-unlabelled", "upgrade Kueue to 0.17 or later"},
       {"remote-memory", "set the kubelet's memoryManagerPolicy to Static, and restart the pod"},
-      {"reserved-unused",
-       "find out why its pods do not start, and let Kueue evict such Workloads with waitForPodsReady"},
       {"restart-risk", "lower the init container's memory, or drain the node before the kubelet restarts"},
       {"shadow-difference", "compare the two figures with nodeledger zones before you switch"},
       {"softirq-load",
@@ -72,6 +71,7 @@ std::string_view CureOf(std::string_view code) {
       {"would-refuse", "set the missing requests and limits, or add a LimitRange with defaults"},
       {"zone-not-published", "reduce the number of NUMA nodes in the firmware, if pinned pods need those zones"},
   };
+  if (const SystemWarning* warning = FindSystemWarning(code)) return warning->cure;
   const auto cure = kCures.find(code);
   return cure == kCures.end() ? std::string_view() : cure->second;
 }
