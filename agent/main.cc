@@ -11,11 +11,15 @@ namespace {
 ExitCode Run(const Options& options) {
   using Command = Options::Command;
   const std::map<Command, ExitCode (*)(const Options&)> commands = {
-      {Command::kAgent, RunDaemon},      {Command::kAggregate, RunDaemon},  {Command::kDump, RunDump},
-      {Command::kCheck, RunCheck},       {Command::kRelease, RunRelease},   {Command::kZones, RunZones},
-      {Command::kPods, RunPods},         {Command::kQuotas, RunQuotas},     {Command::kExplain, RunExplain},
-      {Command::kFit, RunFit},           {Command::kCapture, RunCapture},   {Command::kWithdraw, RunWithdraw},
-      {Command::kStranded, RunStranded}, {Command::kFindings, RunFindings}, {Command::kTrace, RunTrace}};
+      {Command::kAgent, RunDaemon},      {Command::kAggregate, RunDaemon},
+      {Command::kDump, RunDump},         {Command::kCheck, RunCheck},
+      {Command::kRelease, RunRelease},   {Command::kZones, RunZones},
+      {Command::kPods, RunPods},         {Command::kQuotas, RunQuotas},
+      {Command::kExplain, RunExplain},   {Command::kFit, RunFit},
+      {Command::kCapture, RunCapture},   {Command::kWithdraw, RunWithdraw},
+      {Command::kStranded, RunStranded}, {Command::kFindings, RunFindings},
+      {Command::kTrace, RunTrace},       {Command::kStatement, RunStatement},
+      {Command::kAdvise, RunAdvise},     {Command::kReport, RunReport}};
   return commands.at(options.command)(options);
 }
 

@@ -45,6 +45,14 @@ struct NodeSelection {
   [[nodiscard]] bool IsGiven() const { return is_all || !names.empty() || !selector.empty(); }
 };
 
+// As the flags give it. A text is empty if its flag is not given.
+struct StatementRequest {
+  std::string month;
+  std::string since;
+  std::string until;
+  std::string by = "namespace";
+};
+
 struct Options {
   enum class Command {
     kAgent,
@@ -59,6 +67,9 @@ struct Options {
     kFit,
     kStranded,
     kFindings,
+    kStatement,
+    kAdvise,
+    kReport,
     kCapture,
     kTrace,
     kWithdraw,
@@ -66,8 +77,8 @@ struct Options {
   };
 
   Command command = Command::kAgent;
-  std::string argument;  // the pod to explain or trace, the file of -f, or the capture to write
-  std::string output;    // json, yaml, wide or empty
+  std::string argument;  // the pod to explain or trace, the file of -f, or the file to write
+  std::string output;    // json, yaml, wide, csv or empty
   std::string ns;        // empty for all, or for the context's
   bool all_namespaces = false;
   NodeSelection nodes;
@@ -75,6 +86,8 @@ struct Options {
   bool is_host_named = false;  // a setting says where the host's files are
   bool watch = false;
   Duration trace_for = std::chrono::seconds(10);
+  StatementRequest statement;
+  Duration least_history = std::chrono::days(7);
   bool withdraw_all = false;
   Duration await_release{};  // how long `withdraw --all` waits for the release pods
   bool release_outlasts_agent = false;
@@ -137,6 +150,10 @@ struct Options {
   SparingRules sparing;  // SparingRulesFor adds nodeledger's own namespace
 
   [[nodiscard]] bool IsDaemon() const { return command == Command::kAgent || command == Command::kAggregate; }
+
+  [[nodiscard]] bool ReadsHistory() const {
+    return command == Command::kStatement || command == Command::kAdvise || command == Command::kReport;
+  }
 
   [[nodiscard]] EnforcementMode ModeOf(bool is_enforced) const {
     if (!is_enforced) return EnforcementMode::kOff;

@@ -1,4 +1,5 @@
-# Without crds/noderesourcetopologies.yaml: the cluster may have that CRD already, and `kubectl delete -k` must spare it.
+# Three CRDs are left out, because `kubectl delete -k` must spare them: noderesourcetopologies, which the cluster may
+# have already, and usagetotals and usagehistories, whose objects nothing could count again.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
@@ -8,7 +9,6 @@ resources:
   - crds/nodestates.yaml
   - crds/nodeusages.yaml
   - crds/quotausages.yaml
-  - crds/usagetotals.yaml
   - rbac.yaml
   - admission-policy.yaml
   - daemonset.yaml

@@ -34,6 +34,13 @@ PodName ReadName(JsonView object) {
   return {ns.empty() ? "default" : ns, metadata.Require(is_generated ? "generateName" : "name").Text()};
 }
 
+std::optional<std::string> ControllerOf(JsonView object, const PodName& name) {
+  for (const JsonView owner : object["metadata"]["ownerReferences"].Items()) {
+    if (owner["controller"].Boolean()) return SubjectOf(owner["kind"].Text(), name.ns, owner["name"].Text());
+  }
+  return std::nullopt;
+}
+
 OptIn ReadOptIn(JsonView object) {
   const std::string list = object["metadata"]["annotations"][kOptInKey].Text();
   OptIn opt_in{.is_label = static_cast<bool>(object["metadata"]["labels"][kOptInKey])};

@@ -14,6 +14,9 @@ namespace nodeledger {
 // A missing namespace is read as "default", as kubectl does.
 PodName ReadName(JsonView object);
 
+// The subject, as in a finding, of the object that controls the object `name`. Empty if none does.
+std::optional<std::string> ControllerOf(JsonView object, const PodName& name);
+
 // Reads the opt-in annotation. An unknown word is no error, and only sets `has_unknown_word`.
 OptIn ReadOptIn(JsonView object);
 

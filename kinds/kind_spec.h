@@ -55,6 +55,7 @@ struct KindSpec {
   bool replays_changes = true;         // false if a watch of this kind omits changes from before it was opened
   std::string_view layout;             // its fields besides kObjectLayout, as for FieldLayout; empty for no check
   bool has_namesake = false;           // another project has a kind of this name
+  int page_size = 500;                 // of a list
 
   // Such as "v1" or "node.k8s.io/v1", in the preferred version.
   [[nodiscard]] std::string ApiVersion() const;

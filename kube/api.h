@@ -22,6 +22,7 @@ struct Collection {
   std::vector<std::string> other_paths;  // other API versions, tried in order if `path` is not served
   bool replays_changes = true;           // a watch from an earlier resourceVersion delivers all that happened since
   std::string label_selector;
+  int page_size = 500;
 };
 
 // "field=value", with the value escaped as field selectors need.

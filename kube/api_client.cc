@@ -169,8 +169,8 @@ std::string ApiClient::List(const Collection& collection, std::string version, c
     if (next_page.empty()) handler.begin();
     // A limit can make the API server pass over its cache and scan etcd. So leave it out where the list is small, and
     // the cache is new enough.
-    std::string url =
-        Query(collection) + (collection.field_selector.empty() || version.empty() ? "limit=500" : "limit=0");
+    const int limit = collection.field_selector.empty() || version.empty() ? collection.page_size : 0;
+    std::string url = Query(collection) + "limit=" + std::to_string(limit);
     if (!next_page.empty()) {
       url += "&continue=" + UrlEncode(next_page);
     } else if (!version.empty()) {

@@ -79,15 +79,19 @@ std::optional<std::string> TryReadFile(const std::string& path) {
   }
 }
 
+void WriteAll(const UniqueFd& file, const std::string& name, std::string_view text) {
+  if (!file) ThrowErrno("cannot write " + name);
+  while (!text.empty()) {
+    const ssize_t count = write(file.get(), text.data(), text.size());
+    if (count < 0 && errno != EINTR) ThrowErrno("cannot write " + name);
+    if (count > 0) text.remove_prefix(count);
+  }
+}
+
 void ReplaceFile(const std::string& path, std::string_view text) {
   const std::string draft = path + ".new";
   const UniqueFd file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0644));
-  if (!file) ThrowErrno("cannot write " + path);
-  while (!text.empty()) {
-    const ssize_t count = write(file.get(), text.data(), text.size());
-    if (count < 0 && errno != EINTR) ThrowErrno("cannot write " + path);
-    if (count > 0) text.remove_prefix(count);
-  }
+  WriteAll(file, path, text);
   if (fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) ThrowErrno("cannot write " + path);
 }
 

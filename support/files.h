@@ -23,6 +23,9 @@ std::string FolderOf(std::string_view path);
 std::string ReadFile(const std::string& path);
 std::string ReadAll(int fd, const std::string& name);
 
+// Throws std::system_error, naming the file, also if `file` is invalid.
+void WriteAll(const UniqueFd& file, const std::string& name, std::string_view text);
+
 // Empty on any failure.
 std::optional<std::string> TryReadFile(const std::string& path);
 

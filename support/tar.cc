@@ -1,6 +1,5 @@
 #include "support/tar.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <tar.h>
 #include <zlib.h>
@@ -12,6 +11,7 @@
 
 #include "support/files.h"
 #include "support/handle.h"
+#include "support/output_file.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -176,26 +176,8 @@ void WriteEntries(UniqueFd fd, const std::string& path, const ArchiveFiles& file
 
 }  // namespace
 
-bool IsStandardOutput(const std::string& path) {
-  std::error_code ignored;
-  return path == "-" || path == "/dev/stdout" || fs::equivalent(path, "/dev/stdout", ignored);
-}
-
 void WriteArchive(const std::string& path, const ArchiveFiles& files) {
-  if (IsStandardOutput(path))
-    return WriteEntries(UniqueFd(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)), "to standard output", files);
-  std::error_code error;
-  if (fs::is_other(path, error)) return WriteEntries(UniqueFd(open(path.c_str(), O_WRONLY | O_CLOEXEC)), path, files);
-  // A new file, because an old one would keep its mode and its readers.
-  const std::string target = fs::exists(path, error) ? fs::canonical(path).string() : path;
-  std::string draft = target + ".XXXXXX";
-  try {
-    WriteEntries(UniqueFd(mkostemp(draft.data(), O_CLOEXEC)), path, files);
-    if (rename(draft.c_str(), target.c_str()) != 0) ThrowErrno("cannot write " + path);
-  } catch (const std::system_error&) {
-    fs::remove(draft, error);
-    throw;
-  }
+  WriteOutput(path, [&files](UniqueFd fd, const std::string& name) { WriteEntries(std::move(fd), name, files); });
 }
 
 UnpackedArchive::UnpackedArchive(const std::string& path) {

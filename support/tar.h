@@ -19,7 +19,6 @@ using ArchiveFiles = std::map<std::string, std::string>;
 // Gives the archive mode 0600, so only its owner can read it. The path "-" is standard output. Throws
 // std::runtime_error, naming the file.
 void WriteArchive(const std::string& path, const ArchiveFiles& files);
-bool IsStandardOutput(const std::string& path);
 
 // An archive unpacked into a private temporary folder, which the destructor removes. No entry can escape the folder:
 // links and devices are skipped, and a path that is absolute or contains ".." is refused.

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <tuple>
 #include <typeindex>
@@ -63,6 +64,7 @@ struct QuotaInputs {
   bool has_all_claims = false;
   Status completeness;  // an error if a List call failed; the other lists are still here
   QuotaSettings settings;
+  std::set<std::string> idle_by_design;  // the ids of quotas and the subjects of Namespaces: see Exemptions
 
   // The devices in use under a key that ends in kDeviceClassKeySuffix. `published` is from a quota's status, which the
   // API server goes by.

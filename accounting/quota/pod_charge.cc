@@ -48,7 +48,8 @@ PodCharge ChargeOf(const Pod& pod) {
                        pod.overhead,
                        if_different(PodRequests(pod, [](const Container& c) { return c.spec.requests; })),
                        if_different(PlainRequests(pod)),
-                       ResizeExcess(pod)};
+                       ResizeExcess(pod),
+                       pod.runtime_class};
   return {.ns = pod.name.ns,
           .name = pod.name.name,
           .requests = cost.requests,

@@ -25,6 +25,7 @@ struct PodCharge {
     // they differ from `requests`.
     std::optional<ResourceList> plain_requests;
     Resources resize_excess;  // see ResizeExcess
+    std::string runtime_class;
 
     bool operator==(const Rare&) const = default;
   };

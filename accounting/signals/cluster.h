@@ -51,6 +51,8 @@ struct NodeUsage {
   // them.
   mutable std::string batches;
   MeterTime sealed_until{};
+  MeterTime metered_until{};        // the meter clock when the report was made
+  std::optional<WallTime> stamped;  // like `written`, but empty where only the node has said when
 
   bool operator==(const NodeUsage& other) const {
     return version == other.version && revision == other.revision && sealed_until == other.sealed_until;

@@ -43,12 +43,13 @@ std::array<std::optional<bool>, kSignalCount> Wanted(const Conditions& now, cons
   std::array<std::optional<bool>, kSignalCount> wanted;
   wanted[kStale] = use.stale_nodes > 0;
   wanted[kUnsound] = !use.unsound.empty();
+  if (use.is_idle_by_design) wanted[kUnderused] = false;
   const auto is_unknown = [](const Load& load) { return load.IsUnderQuota() && !load.used; };
   if (use.is_unreadable || is_unknown(use.cpu) || is_unknown(use.memory)) return wanted;
   const bool is_over = IsAbove(use, kOver.For(now[kOverCeiling]));
   wanted[kOverCeiling] = is_over;
   wanted[kNearCeiling] = !is_over && now[kOverCeiling].holds != true && IsAbove(use, kNear.For(now[kNearCeiling]));
-  if (use.stale_nodes > 0) return wanted;
+  if (use.stale_nodes > 0 || use.is_idle_by_design) return wanted;
   const int percent = kIdle.For(now[kUnderused]);
   wanted[kUnderused] = IsIdle(use.cpu, percent, kIdleCpu) || IsIdle(use.memory, percent, kIdleMemory);
   return wanted;
@@ -89,7 +90,8 @@ Conditions ConditionTracker::Next(const Conditions& published, const QuotaUse& u
     if (condition.since == WallTime()) condition.since = wall_time;
     if (!pending.holds || pending.holds == condition.holds) continue;
     const bool is_first_all_clear = !condition.holds && pending.holds == false;
-    if (is_first_all_clear || now - pending.since >= hold * kHoldMultiples.at(i))
+    const bool is_excused = i == kUnderused && use.is_idle_by_design;
+    if (is_first_all_clear || is_excused || now - pending.since >= hold * kHoldMultiples.at(i))
       condition = {pending.holds, wall_time};
   }
   return next;
@@ -130,6 +132,7 @@ const char* SummaryResource(const QuotaUse& use, const Conditions& conditions) {
 
 std::string Explain(Signal signal, const QuotaUse& use) {
   if (signal == kUnsound) return use.unsound.empty() ? "no error is found in this quota" : use.unsound;
+  if (signal == kUnderused && use.is_idle_by_design) return "it is idle by design";
   if (signal == kUnderused) return AgainstReserved(kCpu, use.cpu) + "; " + AgainstReserved(kMemory, use.memory);
   if (signal == kStale) {
     return std::to_string(use.stale_nodes) + " of the " + std::to_string(use.stale_nodes + use.fresh_nodes) +

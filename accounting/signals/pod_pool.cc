@@ -25,7 +25,7 @@ void PodPool::Share(ClusterPod& pod) {
     if (pooled == *amounts) *amounts = pooled;
   }
   if (!charge.rare_if_any) return;
-  std::string key = charge.rare().priority_class;
+  std::string key = charge.rare().priority_class + ' ' + charge.rare().runtime_class;
   for (const auto& [name, value] : charge.rare().labels) key.append(" ").append(value);
   std::shared_ptr<const PodCharge::Rare>& pooled = Pooled(rares_, key, charge.rare_if_any);
   if (*pooled != charge.rare()) pooled = charge.rare_if_any;

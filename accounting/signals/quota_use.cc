@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "accounting/quota/exemption.h"
+
 namespace nodeledger {
 namespace {
 
@@ -36,6 +38,7 @@ struct PodOnNode {
   const void* node = nullptr;           // an opaque identity, only for comparison
   bool is_fresh = false;
   bool is_charged = false;
+  bool is_exempt = false;
 };
 
 // Adds up the use of one quota's pods, node by node.
@@ -47,11 +50,12 @@ class Summation {
   void AddPod(const PodOnNode& from, bool may_name) {
     const PodCharge& charge = from.pod->charge;
     if (from.is_charged) AddRequests(charge);
+    use_->running_pods += charge.phase == Phase::kRunning ? 1 : 0;
     // A Pending pod can be measured too, because its init containers run in that phase.
     const PodReading* reading = from.reading;
     const bool is_measured = reading != nullptr && reading->use != PackedUse() && !HasEnded(charge.phase);
     if (is_measured || charge.phase == Phase::kRunning) AddNode(from.node, from.is_fresh);
-    if (is_measured) AddReading(*from.pod, *reading, from.is_fresh, may_name);
+    if (is_measured) AddReading(from, may_name);
   }
 
   void AddDeparted(const Use& use) {
@@ -74,13 +78,15 @@ class Summation {
     if (std::exchange(last_node_, node) != node) ++(is_fresh ? use_->fresh_nodes : use_->stale_nodes);
   }
 
-  void AddReading(const ClusterPod& pod, const PodReading& reading, bool is_fresh, bool may_name) {
+  void AddReading(const PodOnNode& from, bool may_name) {
+    const ClusterPod& pod = *from.pod;
+    const PodReading& reading = *from.reading;
     ++use_->measured_pods;
-    AddFigure(use_->cpu, kCpu, &Use::cpu, {&pod, &reading}, is_fresh);
-    AddFigure(use_->memory, kMemory, &Use::memory, {&pod, &reading}, is_fresh);
+    AddFigure(use_->cpu, kCpu, &Use::cpu, from);
+    AddFigure(use_->memory, kMemory, &Use::memory, from);
     use_->worst_throttled_percent = std::max(use_->worst_throttled_percent, reading.throttled_percent);
     if (reading.throttled_percent > kThrottledAbovePercent) ++use_->throttled_pods;
-    const bool is_capped = is_fresh && reading.enforcement && reading.enforcement->cap;
+    const bool is_capped = from.is_fresh && reading.enforcement && reading.enforcement->cap;
     if (is_capped) ++use_->capped_pods;
     if (!may_name) return;
     if (is_capped) use_->capped.push_back({&pod, &reading});
@@ -102,12 +108,11 @@ class Summation {
   }
 
  private:
-  static void AddFigure(Load& load, const char* resource, std::optional<Quantity> Use::*figure, Consumer from,
-                        bool is_fresh) {
+  static void AddFigure(Load& load, const char* resource, std::optional<Quantity> Use::*figure, const PodOnNode& from) {
     if (const std::optional<Quantity> used = (*from.reading->use).*figure) {
       load.used = load.used.value_or(Quantity()) + *used;
-      AddUnlessOutOfRange(load.reserved, from.pod->charge.requests.OrZero(resource));
-      if (!is_fresh) load.used_on_stale_nodes += *used;
+      if (!from.is_exempt) AddUnlessOutOfRange(load.reserved, from.pod->charge.requests.OrZero(resource));
+      if (!from.is_fresh) load.used_on_stale_nodes += *used;
     }
     if (const std::optional<Quantity> overhead = (*from.reading->overhead).*figure) {
       load.measured_overhead = load.measured_overhead.value_or(Quantity()) + *overhead;
@@ -199,13 +204,19 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
   std::unordered_map<std::string_view, std::vector<const ClusterPod*>> by_node;
   for (const auto& pod : cluster.pods) by_node[*pod->node].push_back(pod.get());
 
+  const Exemptions exemptions(ledger, cluster.quotas);
   std::vector<std::size_t> quotas;
   for (const auto& [name, pods] : by_node) {
     const NodeTracker::ReportState node = nodes.Of(std::string(name));
     for (const ClusterPod* pod : pods) {
       const PodReading* reading = node.report == nullptr ? nullptr : node.report->Find(pod->uid);
-      const PodOnNode from{pod, reading, &pods, node.is_fresh, pod->charge.IsCharged(cluster.wall_time)};
       ledger.QuotasOf(pod->charge, quotas);
+      const PodOnNode from{pod,
+                           reading,
+                           &pods,
+                           node.is_fresh,
+                           pod->charge.IsCharged(cluster.wall_time),
+                           exemptions.CoverPod(*pod->charge.ns, quotas)};
       for (const std::size_t quota : quotas)
         sums[quota].AddPod(from, ledger.entries[quota].source->ns == *pod->charge.ns);
     }
@@ -214,7 +225,10 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
     ledger.QuotasOf(pod.reading->binding->AsPod(), quotas);
     for (const std::size_t quota : quotas) sums[quota].AddDeparted(*pod.reading->use);
   }
-  for (std::size_t i = 0; i < sums.size(); ++i) sums[i].Finish(ledger.entries[i]);
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    sums[i].Finish(ledger.entries[i]);
+    uses[i].is_idle_by_design = exemptions.CoverQuota(i);
+  }
   NoteErrors(ledger, uses);
   return uses;
 }

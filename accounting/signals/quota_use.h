@@ -12,7 +12,7 @@ struct Load {
   bool is_guaranteed = false;       // the quota declares a minimum
   bool is_queued = false;           // the quota is a queue
   Quantity requested;
-  Quantity reserved;             // the requests of the measured pods, or the quota's guarantee if that is more
+  Quantity reserved;             // the requests of the measured pods that are not exempt, or a larger guarantee
   std::optional<Quantity> used;  // empty if the quota has running pods and none is measured
   Quantity used_on_stale_nodes;  // the part of `used` that is only the last known figure
   std::optional<Quantity> measured_overhead;
@@ -33,6 +33,7 @@ struct Consumer {
 struct QuotaUse {
   Load cpu;
   Load memory;
+  std::size_t running_pods = 0;
   std::size_t measured_pods = 0;
   std::size_t throttled_pods = 0;
   std::optional<std::uint8_t> worst_throttled_percent;
@@ -44,7 +45,8 @@ struct QuotaUse {
   std::size_t capped_pods = 0;
   std::vector<Consumer> capped;  // the capped pods in the quota's own namespace, sorted by name
   std::string unsound;           // the quota's error findings, worded for its tenant; empty if there are none
-  bool is_unreadable = false;    // not even the quota's keys are known
+  bool is_idle_by_design = false;
+  bool is_unreadable = false;  // not even the quota's keys are known
 };
 
 struct Ceiling {

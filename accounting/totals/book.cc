@@ -2,19 +2,12 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace nodeledger {
 namespace {
 
 constexpr std::chrono::days kKeptWhenGone(7);
-
-// Empty for the account of a quota without a namespace, and for kUnattributed.
-std::string_view NamespaceOfAccount(std::string_view id) {
-  const std::size_t first = id.find('/');
-  if (id.starts_with("Namespace/")) return id.substr(first + 1);
-  const std::size_t last = id.rfind('/');
-  return first == last ? std::string_view() : id.substr(first + 1, last - first - 1);
-}
 
 bool WasCreatedAgain(const TotalsBook& book, const Namespace& space) {
   const auto account = book.accounts.find(NamespaceAccount(space.name));
@@ -33,23 +26,14 @@ void ForgetTheLongGone(Entries& entries, WallTime now, const Exists& exists) {
   std::erase_if(entries, [now](const auto& entry) { return now - entry.second.gone.value_or(now) > kKeptWhenGone; });
 }
 
-void AddBatch(TotalsBook& book, const Batch& batch, const QuotaLedger& quotas) {
-  Totals unattributed{.cpu = batch.unattributed};
-  std::vector<std::size_t> bound;
-  for (const auto& [binding, consumed] : batch.consumed) {
-    const std::string space = NamespaceAccount(binding.ns);
-    if (book.accounts.size() < TotalsBook::kMostAccounts || book.accounts.contains(space)) {
-      Open(book, space).totals += consumed;
-    } else {
-      unattributed += {.cpu = consumed.cpu};
-    }
-    quotas.QuotasOf(binding.AsPod(), bound);
-    for (const std::size_t quota : bound) Open(book, quotas.entries[quota].source->id).totals += consumed;
-  }
-  Open(book, kUnattributed).totals += unattributed;
-}
-
 }  // namespace
+
+std::string_view NamespaceOfAccount(std::string_view id) {
+  const std::size_t first = id.find('/');
+  if (id.starts_with("Namespace/")) return id.substr(first + 1);
+  const std::size_t last = id.rfind('/');
+  return first == last ? std::string_view() : id.substr(first + 1, last - first - 1);
+}
 
 Account TotalsBook::AccountOf(const Quota& quota, const QuotaInputs& cluster) const {
   const auto account = accounts.find(quota.id);
@@ -84,20 +68,48 @@ void OpenAccounts(TotalsBook& book, const QuotaLedger& quotas, const QuotaInputs
                     [&nodes](std::string_view node) { return std::ranges::binary_search(nodes, node); });
 }
 
-std::size_t CountBatches(TotalsBook& book, const std::string& node, const std::vector<Batch>& batches,
-                         const QuotaLedger& quotas) {
-  std::size_t skipped = 0;
-  for (const Batch& batch : batches) {
-    MeterTime& counted_until = book.cursors[node].counted_until;
-    if (batch.to <= counted_until) continue;
-    if (batch.from >= counted_until) {
-      AddBatch(book, batch, quotas);
+void VisitCharges(const TotalsBook& book, const Batch& batch, const QuotaLedger& quotas,
+                  const std::function<void(const Totals&, const Charged&)>& visit) {
+  Totals unattributed{.cpu = batch.unattributed};
+  std::vector<std::size_t> bound;
+  for (const auto& [binding, consumed] : batch.consumed) {
+    Charged charged;
+    quotas.QuotasOf(binding.AsPod(), bound);
+    for (const std::size_t quota : bound) charged.accounts.emplace_back(quotas.entries[quota].source->id);
+    const std::string space = NamespaceAccount(binding.ns);
+    if (book.accounts.size() < TotalsBook::kMostAccounts || book.accounts.contains(space)) {
+      charged.accounts.emplace_back(space);
+      if (bound.empty()) charged.ns_without_quota = binding.ns;
     } else {
-      ++skipped;
+      unattributed += {.cpu = consumed.cpu};
     }
-    counted_until = batch.to;
+    visit(consumed, charged);
   }
-  return skipped;
+  visit(unattributed, {{kUnattributed}});
+}
+
+std::size_t KeepUncounted(std::vector<Batch>& batches, MeterTime& counted_until) {
+  std::size_t overlapping = 0;
+  for (Batch& batch : std::exchange(batches, {})) {
+    if (batch.to <= counted_until) continue;
+    if (std::exchange(counted_until, batch.to) <= batch.from) {
+      batches.push_back(std::move(batch));
+    } else {
+      ++overlapping;
+    }
+  }
+  return overlapping;
+}
+
+std::size_t CountBatches(TotalsBook& book, const std::string& node, std::vector<Batch>& batches,
+                         const QuotaLedger& quotas) {
+  const std::size_t overlapping = KeepUncounted(batches, book.cursors[node].counted_until);
+  for (const Batch& batch : batches) {
+    VisitCharges(book, batch, quotas, [&book](const Totals& consumed, const Charged& charged) {
+      for (const std::string_view id : charged.accounts) Open(book, std::string(id)).totals += consumed;
+    });
+  }
+  return overlapping;
 }
 
 }  // namespace nodeledger

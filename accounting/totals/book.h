@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "accounting/history/pages.h"
 #include "accounting/quota/quota_ledger.h"
 #include "accounting/totals/batch.h"
 
@@ -12,6 +13,9 @@ namespace nodeledger {
 inline constexpr const char* kUnattributed = "Unattributed";
 
 inline std::string NamespaceAccount(const std::string& ns) { return SubjectOf("Namespace", "", ns); }
+
+// Empty for the account of a quota without a namespace, and for kUnattributed.
+std::string_view NamespaceOfAccount(std::string_view id);
 
 // The totals of one quota or namespace.
 struct Account {
@@ -42,6 +46,7 @@ struct TotalsBook {
   WallTime as_of;
   std::map<std::string, Account> accounts;  // by quota id, NamespaceAccount or kUnattributed
   std::map<std::string, Cursor> cursors;    // by node
+  history::OpenDays days;
 
   // The account of a quota, which is empty if the quota is new.
   [[nodiscard]] Account AccountOf(const Quota& quota, const QuotaInputs& cluster) const;
@@ -54,9 +59,21 @@ struct TotalsBook {
 void OpenAccounts(TotalsBook& book, const QuotaLedger& quotas, const QuotaInputs& cluster,
                   const std::vector<std::string_view>& nodes, WallTime now);
 
-// Adds a node's batches that lie beyond its cursor. Returns how many it had to skip, because they overlap time that is
-// counted already.
-std::size_t CountBatches(TotalsBook& book, const std::string& node, const std::vector<Batch>& batches,
+// Where one part of a batch is counted.
+struct Charged {
+  std::vector<std::string_view> accounts;
+  std::string_view ns_without_quota;  // the pods' namespace, if no quota counts them
+};
+
+void VisitCharges(const TotalsBook& book, const Batch& batch, const QuotaLedger& quotas,
+                  const std::function<void(const Totals&, const Charged&)>& visit);
+
+// Keeps the batches that lie beyond `counted_until`, and advances that. Returns how many it had to drop, because they
+// overlap time that is counted already.
+std::size_t KeepUncounted(std::vector<Batch>& batches, MeterTime& counted_until);
+
+// Adds those of a node's batches that KeepUncounted keeps, and leaves only them in `batches`. Returns what that does.
+std::size_t CountBatches(TotalsBook& book, const std::string& node, std::vector<Batch>& batches,
                          const QuotaLedger& quotas);
 
 }  // namespace nodeledger

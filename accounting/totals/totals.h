@@ -25,6 +25,7 @@ struct Totals {
 };
 
 inline constexpr std::size_t kMostDeviceNames = 64;
+inline constexpr Quantity kDeviceStep = Quantity::Millis(1);  // see TotalsField::step
 
 struct TotalsField {
   const char* name = nullptr;  // in API objects

@@ -125,6 +125,7 @@ void Aggregator::AddMetrics(Exposition& out) {
   AddWrites("quota_usage", "QuotaUsages", state.writes.quota_usages, out);
   AddWrites("budget", "NodeBudgets and their renewal", state.writes.budgets, out);
   AddWrites("usage_totals", "the UsageTotals", state.writes.totals, out);
+  AddWrites("usage_history", "passes over the UsageHistories", state.writes.history, out);
   if (settings_.inherited != EnforcementMode::kOff)
     AddWrites("inherited_quota", "inherited quotas", state.writes.inherited, out);
   // A former leader keeps its counters, so that their last increases are scraped too.

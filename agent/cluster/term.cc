@@ -38,11 +38,10 @@ Term::Term(const AggregatorSettings& settings, AggregatorMemory& memory)
       store_(KindsOfAggregator(), {.pods = {.omissions = settings.inherited == EnforcementMode::kDryRun}}),
       queue_(settings.writes_per_second),
       book_(queue_, memory.writes.totals, memory.totals, settings.report_interval),
+      archive_(queue_, memory.writes.history, settings.report_interval),
       keeper_(queue_, memory.writes.quota_usages, {settings.report_interval, settings.signal_hold}),
       budgets_(queue_, memory.writes.budgets, settings.cpu, settings.report_interval) {
-  AggregatorWrites& writes = memory.writes;
-  for (WriteStatus* status : {&writes.budgets, &writes.inherited, &writes.quota_usages, &writes.totals})
-    status->health = {};
+  for (WriteStatus* status : memory.writes.All()) status->health = {};
 }
 
 std::vector<std::pair<kube::Collection, kube::Store*>> Term::Feeds() {
@@ -103,7 +102,8 @@ Status Term::KeepInheritedBounds(const ClusterLedger& ledger, Findings& findings
 Term::Outcome Term::OfferWrites(const ClusterLedger& ledger, bool is_complete) {
   Outcome outcome{.stale_nodes = nodes_.StaleNodes()};
   Findings findings = ledger.findings;
-  book_.Reconcile(ledger, is_complete, findings);
+  if (const TotalsBook* book = book_.book()) archive_.Reconcile(book->days, ledger.snapshot->taken, findings);
+  book_.Reconcile(ledger, nodes_, is_complete, archive_.archived(), findings);
   outcome.health = KeepBudgets(ledger, findings);
   // If the Tenant objects are unknown, the inherited bounds would come out too loose, so leave them as they are.
   if (is_complete) outcome.health.Update(KeepInheritedBounds(ledger, findings));
@@ -152,6 +152,7 @@ Status Term::CheckBacklogs(const Backlogs& backlogs) const {
 }
 
 Term::Outcome Term::Round(Instant now, WallTime server_time, Duration period) {
+  queue_.Collect();
   ObjectStore::View view = store_.Read();
   const ClusterHealth health = CheckHealth(view);
   const auto snapshot = std::make_shared<ClusterSnapshot>(std::move(view.contents.cluster));
@@ -164,15 +165,18 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, Duration period) {
   // Only now, so that the last round's writes go on while the ledger is built.
   queue_.BeginRound(now);
   Outcome outcome = ledger ? OfferWrites(*ledger, health.is_complete) : Outcome();
-  outcome.backlogs = queue_.EndRound(period);
-  if (ledger && outcome.conditions) outcome.samples = SampleQuotas(*std::move(ledger), *outcome.conditions);
+  outcome.backlogs = queue_.EndRound(period, [&] {
+    if (!ledger) return;
+    // From here on, the ledger only has to bind pods to quotas.
+    for (QuotaEntry& quota : ledger->quotas.entries) quota.resources.clear();
+    if (outcome.conditions) outcome.samples = SampleQuotas(*ledger, *outcome.conditions);
+    ledger->uses = std::vector<QuotaUse>();
+  });
   ListAgainIfInDoubt(outcome.backlogs, now);
 
   Status status = health.status;
   status.Update(outcome.health);
-  const AggregatorWrites& writes = memory_.writes;
-  for (const WriteStatus* kind : {&writes.budgets, &writes.inherited, &writes.quota_usages, &writes.totals})
-    status.Update(kind->health);
+  for (const WriteStatus* kind : memory_.writes.All()) status.Update(kind->health);
   if (const Status backlog = CheckBacklogs(outcome.backlogs); !backlog)
     status = Failure{(status ? "" : status.error() + "; ") + backlog.error()};
   outcome.health = std::move(status);

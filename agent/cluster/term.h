@@ -3,6 +3,7 @@
 #include "agent/cluster/settings.h"
 #include "collectors/objects/object_store.h"
 #include "reporters/enforcement/budget_keeper.h"
+#include "reporters/history/archive_keeper.h"
 #include "reporters/log/finding_log.h"
 #include "reporters/totals/book_keeper.h"
 #include "reporters/usage/quota_metrics.h"
@@ -15,6 +16,9 @@ struct AggregatorWrites {
   WriteStatus inherited;
   WriteStatus quota_usages;
   WriteStatus totals;
+  WriteStatus history;
+
+  std::array<WriteStatus*, 5> All() { return {&budgets, &inherited, &quota_usages, &totals, &history}; }
 };
 
 // What is kept when the Lease is lost and won again.
@@ -71,6 +75,7 @@ class Term {
   NodeTracker nodes_;
   WriteQueue queue_;
   BookKeeper book_;
+  history::ArchiveKeeper archive_;
   QuotaUsageKeeper keeper_;
   BudgetKeeper budgets_;
   FindingLog log_;

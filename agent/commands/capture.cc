@@ -8,6 +8,7 @@
 #include "collectors/capture/host_files.h"
 #include "collectors/capture/manifest.h"
 #include "collectors/capture/redaction.h"
+#include "support/output_file.h"
 #include "support/text.h"
 
 namespace nodeledger {

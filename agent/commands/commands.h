@@ -24,6 +24,13 @@ ExitCode RunFindings(const Options& options);
 // unknown.
 ExitCode RunFit(const Options& options);
 
+// These return kExitFailure after their answer if a part of the history is damaged.
+ExitCode RunStatement(const Options& options);
+ExitCode RunAdvise(const Options& options);
+
+// Writes an HTML page to the file in `options.argument`, or to standard output.
+ExitCode RunReport(const Options& options);
+
 // Writes a capture to the file in `options.argument`.
 ExitCode RunCapture(const Options& options);
 

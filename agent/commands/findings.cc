@@ -1,3 +1,5 @@
+#include "agent/commands/findings.h"
+
 #include "agent/commands/commands.h"
 #include "agent/commands/output.h"
 #include "agent/commands/published.h"
@@ -28,11 +30,10 @@ bool IsAboutNamespace(const Finding& finding, const std::string& ns) {
   return parts.size() == 2 ? parts[0] == "Namespace" && parts[1] == ns : parts.size() > 2 && parts[1] == ns;
 }
 
-ClusterFindings ReadFindings(Observer& observer) {
-  const ClusterNodes cluster = ReadChosenNodes(observer, true);
-  if (cluster.listing && observer.options().nodes.IsGiven()) RequireNodes(cluster, observer.options().nodes);
-  const std::string ns = observer.NamespaceToList(kPods);
-  const Ledger quotas = observer.BuildLedger(observer.Observe({.host = false, .quotas_of = PodsOfNamespace(ns)}));
+}  // namespace
+
+ClusterFindings GatherFindings(Observer& observer, const ClusterNodes& cluster, const Ledger& quotas,
+                               const std::string& ns) {
   const Status completeness = quotas.StatusOfSource("quotas");
   const QuotaLines published =
       !completeness && observer.has_published_objects() ? PublishedQuotas(observer.objects(), ns) : QuotaLines();
@@ -58,12 +59,14 @@ ClusterFindings ReadFindings(Observer& observer) {
   return findings;
 }
 
-}  // namespace
-
 ExitCode RunFindings(const Options& options) {
   Observer observer(options);
   Show(observer, [&] {
-    const ClusterFindings findings = ReadFindings(observer);
+    const ClusterNodes cluster = ReadChosenNodes(observer, true);
+    if (cluster.listing && options.nodes.IsGiven()) RequireNodes(cluster, options.nodes);
+    const std::string ns = observer.NamespaceToList(kPods);
+    const Ledger quotas = observer.BuildLedger(observer.Observe({.host = false, .quotas_of = PodsOfNamespace(ns)}));
+    const ClusterFindings findings = GatherFindings(observer, cluster, quotas, ns);
     if (findings.empty()) Warn("no findings");
     return IsStructured(options) ? Structured(options, "findings", FindingsJson(findings))
                                  : RenderFindings(findings, StyleFor(options));

@@ -53,7 +53,7 @@ bool Observer::DecideSubject() {
     throw std::runtime_error(options_.from + " is a capture of the node " + options_.node_name + " alone");
   }
   if (needs_host) return true;
-  if (nodes.IsGiven()) return false;
+  if (nodes.IsGiven() || options_.ReadsHistory()) return false;
   const bool has_kubelet = IsFolder(FolderOf(options_.kubelet.socket)) || IsFolder(options_.kubelet.state_dir);
   if (!is_cluster_capture_ &&
       (options_.is_host_named ||
@@ -65,9 +65,10 @@ bool Observer::DecideSubject() {
 
 void Observer::RequireSubject() const {
   if (is_on_node_ || files_.status) return;
-  throw std::runtime_error(
-      files_.status.error() +
-      (options_.nodes.IsGiven() ? "" : "; this machine has no kubelet, so to describe it, pass --local"));
+  throw std::runtime_error(files_.status.error() +
+                           (options_.nodes.IsGiven() || options_.ReadsHistory()
+                                ? ""
+                                : "; this machine has no kubelet, so to describe it, pass --local"));
 }
 
 ObjectSource& Observer::objects() {
@@ -155,10 +156,11 @@ ClusterObjects Observer::ReadObjects(const Needs& needs) {
     return {.node = why, .pods = why, .quotas = why, .dra = why};
   }
   if (options_.objects.empty()) {
-    ClusterObjects listed = ListClusterObjects(objects(),
-                                               {node_name, needs.quotas, needs.admission_defaults, needs.quotas_of,
-                                                needs.laid_over, needs.host && options_.use_dra, needs.claims},
-                                               needs.tap);
+    ClusterObjects listed =
+        ListClusterObjects(objects(),
+                           {node_name, needs.quotas, needs.admission_defaults, needs.quotas_of, needs.laid_over,
+                            needs.host && options_.use_dra, needs.claims, needs.pods_without_quotas},
+                           needs.tap);
     if (api_objects_ && !api_objects_->reachability()) listed.quotas = api_objects_->reachability().failure();
     return listed;
   }

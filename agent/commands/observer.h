@@ -26,6 +26,7 @@ class Observer {
     std::span<const HeldObject> laid_over;
     bool survives_bad_files = false;  // see ObjectFileSettings
     ClaimScope claims;
+    bool pods_without_quotas = false;  // see ListScope
   };
 
   explicit Observer(Options options);

@@ -17,6 +17,12 @@ constexpr std::chrono::seconds kWatchPause(2);
 
 bool IsTerminal() { return isatty(STDOUT_FILENO) == 1 && Variable("TERM") != "dumb"; }
 
+// --watch would otherwise repeat each warning.
+std::set<std::string>& Said() {
+  static std::set<std::string> said;
+  return said;
+}
+
 }  // namespace
 
 void Print(const std::string& text) {
@@ -25,9 +31,10 @@ void Print(const std::string& text) {
 }
 
 void Warn(const std::string& text) {
-  static std::set<std::string> said;  // --watch would otherwise repeat each warning
-  if (said.insert(text).second) static_cast<void>(std::fprintf(stderr, "nodeledger: %s\n", Printable(text).c_str()));
+  if (Said().insert(text).second) static_cast<void>(std::fprintf(stderr, "nodeledger: %s\n", Printable(text).c_str()));
 }
+
+const std::set<std::string>& WarningsSoFar() { return Said(); }
 
 void WarnOfFailed(const Ledger& ledger, std::initializer_list<const char*> sources) {
   for (const char* source : sources) {

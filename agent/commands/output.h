@@ -13,6 +13,7 @@ void Print(const std::string& text);
 
 // Writes one line to standard error, unless the same line was written before.
 void Warn(const std::string& text);
+const std::set<std::string>& WarningsSoFar();
 
 void WarnOfFailed(const Ledger& ledger, std::initializer_list<const char*> sources);
 void WarnOfUnknownPhases(const Ledger& ledger);

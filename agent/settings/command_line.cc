@@ -16,6 +16,9 @@ constexpr const char* kFooter = R"(Examples:
   nodeledger findings                       what is wrong, and the cures
   nodeledger zones --node NAME              who has which CPUs there
   nodeledger quotas -n batch --watch        real use against each ceiling
+  nodeledger statement --month 2027-01      what each team used
+  nodeledger advise                         whose quota is wasted
+  nodeledger report cluster.html            all of that on one page
   nodeledger explain demo/web               why this pod is or is not pinned
   nodeledger trace demo/web --for 10s       what else runs on its pinned CPUs
   nodeledger capture bug.tar.gz             make a bug report

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "accounting/history/period.h"
 #include "quotas/systems.h"
 #include "support/text.h"
 
@@ -242,15 +243,36 @@ void AddNodeSelectionFlags(CLI::App& command, Options& options) {
       ->excludes(all, named, labelled);
 }
 
+void AddStatementFlags(CLI::App& command, Options& options) {
+  const auto add_period = [&command](const char* flag, std::string& text, bool is_month, const char* help) {
+    const auto check = [is_month](const std::string& given) {
+      const std::optional<history::Period> period = history::Period::Parse(given);
+      if (period && period->is_month() == is_month) return std::string();
+      return '"' + given + (is_month ? "\" is not a month like 2027-01" : "\" is not a day like 2027-01-31");
+    };
+    return command.add_option(flag, text, help)->check(check)->option_text(is_month ? "YYYY-MM" : "YYYY-MM-DD");
+  };
+  StatementRequest& request = options.statement;
+  CLI::Option* month = add_period("--month", request.month, true, "That month, in UTC; by default this one");
+  CLI::Option* since = add_period("--since", request.since, false, "From this day on")->excludes(month);
+  add_period("--until", request.until, false, "Up to and including this day; by default today")->needs(since);
+  command.add_option("--by", request.by, "A row for each namespace or each quota")
+      ->check(CLI::IsMember({"namespace", "quota"}))
+      ->option_text("ROWS [namespace]");
+  command.add_option("-o,--output", options.output, "csv, json, yaml or wide")
+      ->check(CLI::IsMember({"csv", "json", "yaml", "wide"}))
+      ->option_text("FORMAT");
+}
+
 }  // namespace
 
 void AddKubectlFlags(CLI::App& app, Options& options) {
   app.option_defaults()->group(kAsInKubectl);
   CLI::Option* ns =
-      app.add_option("-n,--namespace", options.ns, "For pods, quotas, findings, explain, trace, fit and stranded -f")
+      app.add_option("-n,--namespace", options.ns, "Limit a command to this namespace, or look for its pod there")
           ->option_text("NAME");
   app.add_flag("-A,--all-namespaces", options.all_namespaces,
-               "Every namespace, which is the default for pods, quotas and findings")
+               "Every namespace, which is the default for the commands that list")
       ->excludes(ns);
   kube::ConnectionFlags& flags = options.connection;
   app.add_option("--context", flags.context, "The kubeconfig's context to use")->option_text("NAME");
@@ -314,6 +336,14 @@ void AddCommands(CLI::App& app, Options& options) {
       add("quotas", Command::kQuotas, "Draw the quota trees, with requests and use against each ceiling");
   CLI::App* explain = add("explain", Command::kExplain,
                           "Tell what a pod holds and is charged, and why it is not pinned or has no node");
+  AddStatementFlags(*add("statement", Command::kStatement, "Tell what each team used in a month, or in some days"),
+                    options);
+  CLI::App* advise = add("advise", Command::kAdvise, "Tell whose quota is wasted or too small, and what to set");
+  CLI::App* report = add("report", Command::kReport, "Write one HTML page with the zones, quotas, findings and advice");
+  report->add_option("FILE", options.argument, "The file to write; by default standard output");
+  for (CLI::App* command : {advise, report})
+    AddDuration(*command, "--min-history", options.least_history, "Advise only on what has this much history")
+        ->option_text("DURATION [168h]");
   CLI::App* trace = add("trace", Command::kTrace, "On a pinned pod's node, list what runs on the pod's CPUs");
   AddDuration(*trace, "--for", options.trace_for, "How long to trace");
   add("check", Command::kCheck, "Print what is wrong with the quotas; exit 1 on errors");
@@ -344,7 +374,7 @@ void AddCommands(CLI::App& app, Options& options) {
     AddNodeSelectionFlags(*command, options);
   for (CLI::App* command : {stranded, findings, zones, pods, quotas, explain})
     command->add_flag("-w,--watch", options.watch, "Print again whenever it changes");
-  for (CLI::App* command : {fit, stranded, findings, zones, pods, quotas, trace}) {
+  for (CLI::App* command : {fit, stranded, findings, zones, pods, quotas, trace, advise}) {
     command->add_option("-o,--output", options.output, "json, yaml or wide")
         ->check(CLI::IsMember({"json", "yaml", "wide"}))
         ->option_text("FORMAT");

@@ -78,12 +78,13 @@ void CheckNamespaceFlags(const Options& options) {
   const auto is_among = [&options](std::initializer_list<Command> commands) {
     return std::ranges::count(commands, options.command) != 0;
   };
-  const bool lists = is_among({Command::kPods, Command::kQuotas, Command::kFindings});
+  const bool lists = is_among({Command::kPods, Command::kQuotas, Command::kFindings}) || options.ReadsHistory();
   // Like kubectl, accept a namespace for what has none, but not where it might seem to limit what the command does.
   if (!options.ns.empty() && !lists &&
       !is_among({Command::kExplain, Command::kTrace, Command::kFit, Command::kStranded, Command::kZones}))
     throw std::runtime_error("--namespace does not work with this command, which covers all namespaces");
-  if (options.all_namespaces && !lists) throw std::runtime_error("--all-namespaces is for pods, quotas and findings");
+  if (options.all_namespaces && !lists)
+    throw std::runtime_error("--all-namespaces is for pods, quotas, findings, statement, advise and report");
 }
 
 void ResolveNodes(Options& options, const Settings& settings) {

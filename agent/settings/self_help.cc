@@ -63,10 +63,11 @@ std::string CompletionScript(const CLI::App& app, const std::string& shell) {
   return fmt::format(R"({}_nodeledger() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} choices=
   case ${{COMP_WORDS[COMP_CWORD - 1]}} in
-    -o | --output) choices="json yaml wide" ;;
+    -o | --output) [[ " ${{COMP_WORDS[*]}} " == *" statement "* ]] && choices="csv json yaml wide" || choices="json yaml wide" ;;
+    --by) choices="namespace quota" ;;
     --enforce) choices="cpu inherited" ;;
     completion) choices="bash zsh" ;;
-    capture | {}) ;;
+    capture | report | {}) ;;
     *) [[ $word == -* ]] && choices="{}" || choices="{}" ;;
   esac
   COMPREPLY=($(compgen -W "$choices" -- "$word"))
@@ -89,7 +90,11 @@ std::optional<std::vector<std::string>> StaticCompletions(const CLI::App& app, c
   });
   if (command != commands.end()) std::ranges::copy((*command)->get_options(kAll), std::back_inserter(options));
   const std::string previous = words.size() > 1 ? words[words.size() - 2] : "";
-  if (previous == "-o" || previous == "--output") return {{"json", "yaml", "wide"}};
+  const bool is_format = previous == "-o" || previous == "--output";
+  if (is_format && command != commands.end() && (*command)->get_name() == "statement")
+    return {{"csv", "json", "yaml", "wide"}};
+  if (is_format) return {{"json", "yaml", "wide"}};
+  if (previous == "--by") return {{"namespace", "quota"}};
   const auto takes_word = [&previous](const CLI::Option* option) {
     return previous.starts_with('-') && option->check_name(previous) && option->get_expected_min() > 0;
   };

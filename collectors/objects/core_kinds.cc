@@ -48,10 +48,7 @@ void AddNodeUsage(std::shared_ptr<const NodeUsage> usage, StoreContents& content
 std::shared_ptr<const ClusterPod::Omissions> OmissionsOf(const Pod& pod, JsonView object) {
   ClusterPod::Omissions omissions{pod.name.Subject(), OmittedQuotaKeys(pod)};
   if (omissions.keys.empty()) return nullptr;
-  for (const JsonView owner : object["metadata"]["ownerReferences"].Items()) {
-    if (owner["controller"].Boolean())
-      omissions.workload = SubjectOf(owner["kind"].Text(), pod.name.ns, owner["name"].Text());
-  }
+  omissions.workload = ControllerOf(object, pod.name).value_or(omissions.workload);
   return std::make_shared<ClusterPod::Omissions>(std::move(omissions));
 }
 
@@ -105,7 +102,8 @@ std::shared_ptr<StoredObject> StoreAsRule(JsonView object, Decoding& decoding) {
 }
 
 constexpr std::string_view kCapturedOfPod = R"(
-    metadata{labels{app.kubernetes.io/name} annotations{kubernetes.io/config.hash kubernetes.io/config.mirror}}
+    metadata{labels{app.kubernetes.io/name pod-template-hash} ownerReferences{kind name controller}
+             annotations{kubernetes.io/config.hash kubernetes.io/config.mirror}}
     spec{nodeName runtimeClassName priorityClassName activeDeadlineSeconds overhead resources resourceClaims
          containers{name restartPolicy resources ports{hostPort}} initContainers{name restartPolicy resources ports{hostPort}}
          nodeSelector tolerations hostNetwork schedulerName schedulingGates{} topologySpreadConstraints{whenUnsatisfiable}
@@ -209,7 +207,8 @@ std::vector<const KindSpec*> KindsOfAggregator() {
 
 kube::Collection CollectionOf(const KindSpec& kind, std::string field_selector) {
   const std::vector<std::string> paths = kind.Paths();
-  return {paths.front(), std::move(field_selector), {paths.begin() + 1, paths.end()}, kind.replays_changes};
+  return {paths.front(), std::move(field_selector), {paths.begin() + 1, paths.end()}, kind.replays_changes, "",
+          kind.page_size};
 }
 
 kube::Collection PodsOfNode(const std::string& node_name) {

@@ -61,26 +61,25 @@ NodeReport ReadReport(JsonView spec) {
   return report;
 }
 
-std::optional<WallTime> ReportTime(JsonView object) {
-  const std::optional<WallTime> written = kube::LastWritten(object);
-  return written ? written : ParseTime(object["spec"]["reportedAt"].Text());
-}
-
 }  // namespace
 
 NodeUsage DecodeNodeUsage(JsonView object) {
   const JsonView metadata = object["metadata"];
+  const std::optional<WallTime> stamped = kube::LastWritten(object);
   NodeUsage usage{.node = metadata["name"].Text(),
                   .revision = {metadata["uid"].Text(), metadata["generation"].Integer()},
-                  .written = ReportTime(object),
+                  .written = stamped ? stamped : ParseTime(object["spec"]["reportedAt"].Text()),
                   .report = Attempt([object] { return ReadReport(object.Require("spec")); }),
-                  .version = metadata["resourceVersion"].Text()};
+                  .version = metadata["resourceVersion"].Text(),
+                  .stamped = stamped};
   const Status batches = Attempt([&] {
     const JsonView meter = object["spec"]["meter"];
     const std::vector<JsonView> sealed = meter["sealed"].Items();
     if (sealed.empty()) return;
     ReadBetween(meter.Require("version"), kMeterVersion, kMeterVersion);
     usage.sealed_until = MeterTime(ReadBetween(sealed.back().Require("to"), 0, kLatestMeterTime.count()));
+    usage.metered_until =
+        std::max(usage.sealed_until, MeterTime(ReadBetween(meter["open"]["to"], 0, kLatestMeterTime.count())));
     usage.batches = Pack(JsonOutput::CopyOf(meter["sealed"]).Compact());
   });
   if (!batches) usage.report = batches.failure();

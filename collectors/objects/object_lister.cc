@@ -211,12 +211,12 @@ class Lister {
       if (IsBuiltIn(*kind))
         NoteForQuotas(List(*kind, has_only_built_in_ ? InEach(*kind, namespaces_) : Queries{{kind}}));
     }
-    const bool has_quotas = HasAny(declares_quota);
-    if (has_only_built_in_) return has_quotas ? InEach(kPods, namespaces_) : Queries();
+    const bool wants_pods = HasAny(declares_quota) || scope_.pods_without_quotas;
+    if (has_only_built_in_) return wants_pods ? InEach(kPods, namespaces_) : Queries();
     // A check of the whole cluster needs the Namespaces even without quotas, because a Namespace can have an opt-in.
-    const bool has_namespaces = (has_quotas || scope_.node_name.empty()) && ListForQuotas(kNamespaces);
+    const bool has_namespaces = (wants_pods || scope_.node_name.empty()) && ListForQuotas(kNamespaces);
     has_all_nodes_ = HasAny([](const KindSpec* kind) { return kind->needs_all_nodes; }) && ListForQuotas(kNodes);
-    if (!has_quotas) return {};
+    if (!wants_pods) return {};
     if (namespaces_.empty() || !has_namespaces) return {{&kPods}};
     return PodsOfTrees(store_.Read().contents.cluster.quotas, scope_.quotas_of, namespaces_);
   }

@@ -28,6 +28,7 @@ struct ListScope {
   std::span<const HeldObject> laid_over;
   bool devices_of_node = false;
   ClaimScope claims;
+  bool pods_without_quotas = false;  // list the pods of those namespaces even if there are no quotas
 };
 
 // For ListScope::quotas_of. An empty `ns` stands for all.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "collectors/objects/core_kinds.h"
+#include "collectors/objects/idle_mark.h"
 #include "quotas/systems.h"
 
 namespace nodeledger {
@@ -62,6 +63,8 @@ ObjectStore::Decoded ObjectStore::Decode(const KindSpec& kind, JsonView object, 
     if (kind.quota_name != nullptr) uid = object["metadata"]["uid"].Text();
     decoding.name = own_name;
     decoded.object = kind.decode(object, decoding);
+    if (decoded.object && (kind.quota_name != nullptr || &kind == &kNamespaces))
+      decoded.object = WithIdleMark(std::move(decoded.object), kind, own_name, object);
   });
   // Tap invalid objects too, because a capture must include them.
   status.Update(Attempt([&] { settings_.tap.on_object(kind, object); }));

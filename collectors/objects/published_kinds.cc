@@ -34,6 +34,21 @@ const KindSpec kClusterQuotaUsages{.group = "nodeledger.io",
                                    .scope = KindSpec::Scope::kCluster,
                                    .captured = "metadata{creationTimestamp generation managedFields{time}} status"};
 
+const KindSpec kUsageTotals{.group = "nodeledger.io",
+                            .versions = "v1alpha1",
+                            .kind = "UsageTotals",
+                            .resource = "usagetotals",
+                            .scope = KindSpec::Scope::kCluster,
+                            .captured = "spec"};
+
+const KindSpec kUsageHistories{.group = "nodeledger.io",
+                               .versions = "v1alpha1",
+                               .kind = "UsageHistory",
+                               .resource = "usagehistories",
+                               .scope = KindSpec::Scope::kCluster,
+                               .captured = "spec",
+                               .page_size = 50};
+
 const KindSpec kEvents{.versions = "v1",
                        .kind = "Event",
                        .resource = "events",
@@ -43,8 +58,8 @@ const KindSpec kEvents{.versions = "v1",
 const std::vector<const KindSpec*>& KindsInClusterCaptures() {
   static const std::vector<const KindSpec*> kKinds = [] {
     std::vector<const KindSpec*> kinds = KindsInFiles();
-    kinds.insert(kinds.end(),
-                 {&kNodeStates, &kNodeResourceTopologies, &kNodeUsages, &kQuotaUsages, &kClusterQuotaUsages, &kEvents});
+    kinds.insert(kinds.end(), {&kNodeStates, &kNodeResourceTopologies, &kNodeUsages, &kQuotaUsages,
+                               &kClusterQuotaUsages, &kUsageTotals, &kUsageHistories, &kEvents});
     return kinds;
   }();
   return kKinds;

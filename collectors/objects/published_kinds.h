@@ -9,6 +9,8 @@ extern const KindSpec kNodeStates;
 extern const KindSpec kNodeResourceTopologies;
 extern const KindSpec kQuotaUsages;
 extern const KindSpec kClusterQuotaUsages;
+extern const KindSpec kUsageTotals;
+extern const KindSpec kUsageHistories;
 extern const KindSpec kEvents;
 
 // The kinds in a capture of a cluster.

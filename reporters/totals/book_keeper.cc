@@ -13,6 +13,11 @@ namespace {
 constexpr int kIntervalsToWaitForQuotas = 10;
 constexpr std::size_t kEntriesAtFullPace = 2500;
 
+std::vector<Batch> BatchesOf(const NodeUsage& usage) {
+  const JsonDocument list = JsonDocument::Parse(Unpack(usage.batches));
+  return DecodeBatches(list.root());
+}
+
 }  // namespace
 
 Duration BookPeriod(const Pace& pace, std::size_t entries) {
@@ -36,6 +41,7 @@ void BookKeeper::Take(StoredBook stored, Instant now) {
   stored.book.reset();
   stored_ = std::move(stored);
   const TotalsBook& book = *memory_.book;
+  days_.NoteStored(book);
   auto counters = std::make_shared<Counters>(*memory_.counters);
   counters->Follow(book, now, memory_.scrapes);
   // The batches in the very first book may be older than any aggregator that keeps one.
@@ -73,7 +79,36 @@ void BookKeeper::KeepOnlyUncounted(const ClusterSnapshot& cluster) {
   std::erase_if(uncounted_, [this](const auto& entry) { return !HasUncounted(*entry.second); });
 }
 
-std::shared_ptr<const TotalsBook> BookKeeper::NextBook(const ClusterLedger& ledger) {
+history::DayKeeper::Counted BookKeeper::CountUncounted(TotalsBook& book, const QuotaLedger& quotas) {
+  history::DayKeeper::Counted counted;
+  for (const auto& [node, usage] : uncounted_) {
+    Result<std::vector<Batch>> batches = Attempt([&report = *usage] { return BatchesOf(report); });
+    unreadable_.erase(node);
+    if (!batches) {
+      unreadable_[node] = "spec.meter.sealed is not counted: " + batches.error();
+      continue;
+    }
+    if (CountBatches(book, node, *batches, quotas) > 0)
+      Log(LogLevel::kWarning, "a batch from node " + node + " is not counted, because it overlaps time that is");
+    for (const Batch& batch : *batches) {
+      const history::Moment from = history::PlaceInTime(batch, *usage, book.as_of).from;
+      counted.earliest = std::min(counted.earliest.value_or(from), from);
+    }
+  }
+  counted.replay = [this, now = book.as_of](const history::DayKeeper::VisitBatch& visit) {
+    for (const auto& [node, usage] : uncounted_) {
+      if (unreadable_.contains(node)) continue;
+      std::vector<Batch> batches = BatchesOf(*usage);
+      MeterTime counted_until = memory_.book->CountedUntil(node).value_or(MeterTime());
+      KeepUncounted(batches, counted_until);
+      for (const Batch& batch : batches) visit(batch, history::PlaceInTime(batch, *usage, now));
+    }
+  };
+  return counted;
+}
+
+std::shared_ptr<const TotalsBook> BookKeeper::NextBook(const ClusterLedger& ledger,
+                                                       const std::set<history::Day>& archived) {
   const ClusterSnapshot& cluster = *ledger.snapshot;
   auto book = std::make_shared<TotalsBook>(*memory_.book);
   std::vector<std::string_view> nodes;
@@ -83,46 +118,39 @@ std::shared_ptr<const TotalsBook> BookKeeper::NextBook(const ClusterLedger& ledg
   OpenAccounts(*book, ledger.quotas, cluster.quotas, nodes, cluster.wall_time);
   std::erase_if(unreadable_, [&nodes](const auto& entry) { return !std::ranges::binary_search(nodes, entry.first); });
 
-  for (const auto& [node, usage] : uncounted_) {
-    const Result<std::vector<Batch>> batches = Attempt([&text = usage->batches] {
-      const JsonDocument list = JsonDocument::Parse(Unpack(text));
-      return DecodeBatches(list.root());
-    });
-    unreadable_.erase(node);
-    if (!batches) {
-      unreadable_[node] = "spec.meter.sealed is not counted: " + batches.error();
-    } else if (CountBatches(*book, node, *batches, ledger.quotas) > 0) {
-      Log(LogLevel::kWarning, "a batch from node " + node + " is not counted, because it overlaps time that is");
-    }
-  }
-  std::erase_if(uncounted_, [this](const auto& entry) { return unreadable_.contains(entry.first); });
+  book->as_of = cluster.wall_time;
   ++book->revision;
   book->writer = memory_.writer;
-  book->as_of = cluster.wall_time;
+  const history::DayKeeper::Counted counted = CountUncounted(*book, ledger.quotas);
+  days_.Advance(*book, *memory_.book, ledger.quotas, counted, archived);
+  std::erase_if(uncounted_, [this](const auto& entry) { return unreadable_.contains(entry.first); });
   return book;
 }
 
-void BookKeeper::Reconcile(const ClusterLedger& ledger, bool is_complete, Findings& findings) {
+void BookKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nodes, bool is_complete,
+                           const std::set<history::Day>& archived, Findings& findings) {
   const ClusterSnapshot& cluster = *ledger.snapshot;
   const Instant now = cluster.taken;
   for (const auto& [node, problem] : unreadable_)
     findings.push_back({Severity::kError, "invalid-object", "NodeUsage/" + node, problem});
   incomplete_since_ = is_complete ? std::nullopt : std::optional(incomplete_since_.value_or(now));
+  const Pace pace = Pace::For(interval_, cluster.node_usages.size());
+  days_.Watch(ledger, nodes, is_complete, pace.routine);
   if (!stored_) return OfferRead(cluster);
 
   KeepOnlyUncounted(cluster);
   const TotalsBook& stored = *memory_.book;
-  const Duration period =
-      BookPeriod(Pace::For(interval_, cluster.node_usages.size()), stored.accounts.size() + stored.cursors.size());
+  const Duration period = BookPeriod(pace, stored.accounts.size() + stored.cursors.size());
   const bool waits_for_quotas = incomplete_since_ && now - *incomplete_since_ < interval_ * kIntervalsToWaitForQuotas;
   if (waits_for_quotas || now - written_at_ < period) return;
   const auto has_account = [&stored](const QuotaEntry& quota) { return stored.accounts.contains(quota.source->id); };
-  if (uncounted_.empty() && !stored_->version.empty() && std::ranges::all_of(ledger.quotas.entries, has_account))
+  if (uncounted_.empty() && !stored_->version.empty() && std::ranges::all_of(ledger.quotas.entries, has_account) &&
+      !days_.IsDue(stored, archived, cluster.wall_time))
     return;
 
-  queue_.Offer({Lane::kTotals, kUsageTotalsPath, &status_}, [this, &ledger, now] {
-    const auto send = [this, now, book = NextBook(ledger), before = stored_.value(), attempt = ++memory_.attempts,
-                       page_bytes = memory_.page_bytes](kube::Api& api) {
+  queue_.Offer({Lane::kTotals, kUsageTotalsPath, &status_}, [this, &ledger, &archived, now] {
+    const auto send = [this, now, book = NextBook(ledger, archived), before = stored_.value(),
+                       attempt = ++memory_.attempts, page_bytes = memory_.page_bytes](kube::Api& api) {
       return [this, now, written = WriteBook(api, book, before, attempt, page_bytes)] {
         Take(written, now);
         written_at_ = now;

@@ -6,6 +6,7 @@
 #include "accounting/signals/cluster_ledger.h"
 #include "accounting/signals/pace.h"
 #include "accounting/totals/counters.h"
+#include "reporters/history/day_keeper.h"
 #include "reporters/totals/book_wire.h"
 #include "reporters/writing/write_queue.h"
 
@@ -29,8 +30,10 @@ class BookKeeper {
       : queue_(queue), status_(status), memory_(memory), interval_(interval) {}
 
   // Offers a read or a write of the book, if one is due. While the list of quotas is not complete, batches wait for
-  // ten intervals at most. `ledger` must last until the queue's round ends.
-  void Reconcile(const ClusterLedger& ledger, bool is_complete, Findings& findings);
+  // ten intervals at most. The days in `archived` leave the book. It and `ledger` must last until the queue's round
+  // ends.
+  void Reconcile(const ClusterLedger& ledger, const NodeTracker& nodes, bool is_complete,
+                 const std::set<history::Day>& archived, Findings& findings);
 
   // False until the first read in this term has ended, well or badly.
   [[nodiscard]] bool has_tried_to_read() const { return has_tried_to_read_; }
@@ -44,12 +47,14 @@ class BookKeeper {
   void Take(StoredBook stored, Instant now);
   [[nodiscard]] bool HasUncounted(const NodeUsage& usage) const;
   void KeepOnlyUncounted(const ClusterSnapshot& cluster);
-  std::shared_ptr<const TotalsBook> NextBook(const ClusterLedger& ledger);
+  history::DayKeeper::Counted CountUncounted(TotalsBook& book, const QuotaLedger& quotas);
+  std::shared_ptr<const TotalsBook> NextBook(const ClusterLedger& ledger, const std::set<history::Day>& archived);
 
   WriteQueue& queue_;
   WriteStatus& status_;
   BookMemory& memory_;
   const Duration interval_;
+  history::DayKeeper days_;
   bool has_tried_to_read_ = false;
   bool has_read_ = false;
   bool has_seen_restore_ = false;

@@ -4,6 +4,8 @@
 
 #include "kinds/fields.h"
 #include "kube/http.h"
+#include "reporters/history/rows.h"
+#include "reporters/history/wire.h"
 #include "reporters/publishing/objects.h"
 #include "support/text.h"
 
@@ -67,9 +69,15 @@ void ReadPage(JsonView spec, TotalsBook& book) {
 class Paginator {
  public:
   Paginator(const TotalsBook& book, std::size_t page_bytes)
-      : book_(book), page_bytes_(page_bytes), account_(book.accounts.begin()), cursor_(book.cursors.begin()) {}
+      : book_(book),
+        page_bytes_(page_bytes),
+        account_(book.accounts.begin()),
+        cursor_(book.cursors.begin()),
+        day_(book.days.days.begin()) {}
 
-  [[nodiscard]] bool IsDone() const { return account_ == book_.accounts.end() && cursor_ == book_.cursors.end(); }
+  [[nodiscard]] bool IsDone() const {
+    return account_ == book_.accounts.end() && cursor_ == book_.cursors.end() && day_ == book_.days.days.end();
+  }
 
   Json NextPage() {
     constexpr std::size_t kBytesOfAccount = 300;
@@ -86,11 +94,20 @@ class Paginator {
       cursors.Append(CursorJson(cursor_->first, cursor_->second));
       bytes += cursor_->first.size() + kBytesOfSmallEntry;
     }
+    Json days = Json::Array();
+    while (day_ != book_.days.days.end() && bytes < page_bytes_) {
+      const history::Pages& pages = *day_->second;
+      days.Append(history::PageJson(pages, page_of_day_));
+      bytes += pages.packed[page_of_day_].size() * 4 / 3;
+      page_of_day_ = (page_of_day_ + 1) % pages.packed.size();
+      if (page_of_day_ == 0) ++day_;
+    }
     return Json::Object()
         .Set("version", kBookVersion)
         .Set("revision", book_.revision)
         .Set("accounts", std::move(accounts))
-        .Set("cursors", std::move(cursors));
+        .Set("cursors", std::move(cursors))
+        .Set("days", std::move(days));
   }
 
  private:
@@ -98,30 +115,29 @@ class Paginator {
   std::size_t page_bytes_;
   std::map<std::string, Account>::const_iterator account_;
   std::map<std::string, Cursor>::const_iterator cursor_;
+  decltype(history::OpenDays::days)::const_iterator day_;
+  std::size_t page_of_day_ = 0;
 };
 
-// What a list of the UsageTotals has shown.
-struct ListedPage {
-  BookPage page;
-  std::string version;
-  Result<TotalsBook> content;
-  std::vector<std::string> other_pages;
-};
+void ReadHead(JsonView spec, TotalsBook& book) {
+  book.writer = spec["writer"].Text();
+  book.as_of = ReadWallTime(spec.Require("asOf"));
+  if (!spec["closedBefore"]) return;
+  book.days = {history::DayOf(ReadWallTime(spec["closedBefore"])), ReadWallTime(spec.Require("coveredUntil"))};
+}
 
-ListedPage DecodePage(JsonView object) {
-  const JsonView metadata = object["metadata"];
-  ListedPage listed{{metadata["name"].Text(), metadata["uid"].Text()}, metadata["resourceVersion"].Text()};
-  listed.content = Attempt([&] {
-    const JsonView spec = object.Require("spec");
-    TotalsBook book{ReadBetween(spec.Require("revision"), 0, INT64_MAX - 1)};
-    ReadPage(spec, book);
-    if (listed.page.name != kHeadName) return book;
-    book.writer = spec["writer"].Text();
-    book.as_of = ReadWallTime(spec.Require("asOf"));
-    listed.other_pages = spec["pages"].Texts();
-    return book;
-  });
-  return listed;
+// Reads every row, because rows that cannot be read would fail each later write.
+void JoinDays(std::vector<history::Page> pages, history::OpenDays& open) {
+  std::map<history::Day, history::Pages> days;
+  for (history::Page& page : pages) {
+    history::Pages& day = days[page.heading.period.first()];
+    history::AddPage(std::move(page), day);
+  }
+  for (auto& [day, own] : days) {
+    for (const history::RowSource next = history::RowsOf(own); next();) {
+    }
+    open.days[day] = std::make_shared<const history::Pages>(std::move(own));
+  }
 }
 
 [[noreturn]] void ThrowDamaged(const std::string& name, const std::string& problem) {
@@ -160,13 +176,31 @@ JsonOutput TotalsJson(const Totals& totals, Zeros zeros) {
   return json;
 }
 
+ListedPage DecodeBookPage(JsonView object) {
+  const JsonView metadata = object["metadata"];
+  ListedPage listed{{metadata["name"].Text(), metadata["uid"].Text()}, metadata["resourceVersion"].Text()};
+  listed.content = Attempt([&] {
+    const JsonView spec = object.Require("spec");
+    TotalsBook book{ReadBetween(spec.Require("revision"), 0, INT64_MAX - 1)};
+    ReadPage(spec, book);
+    for (const JsonView page : spec["days"].Items()) listed.days.push_back(history::DecodePage(page));
+    if (listed.page.name != kHeadName) return book;
+    ReadHead(spec, book);
+    listed.other_pages = spec["pages"].Texts();
+    return book;
+  });
+  return listed;
+}
+
 StoredBook ReadBook(kube::Api& api) {
-  std::vector<ListedPage> listed;
   try {
-    listed = kube::ListAs(api, {kUsageTotalsPath}, DecodePage);
+    return JoinBook(kube::ListAs(api, {kUsageTotalsPath}, DecodeBookPage));
   } catch (const kube::ApiError& error) {
     throw NamingMissingCrd(error, kTotalsKind);
   }
+}
+
+StoredBook JoinBook(std::vector<ListedPage> listed) {
   StoredBook stored;
   std::map<std::string, ListedPage*> by_name;
   for (ListedPage& page : listed) {
@@ -182,12 +216,16 @@ StoredBook ReadBook(kube::Api& api) {
     return *content;
   };
   TotalsBook& book = content_of(kHeadName);
+  std::vector<history::Page> days = std::move(by_name.at(kHeadName)->days);
   for (const std::string& name : by_name.at(kHeadName)->other_pages) {
     book.accounts.merge(content_of(name).accounts);
     book.cursors.merge(content_of(name).cursors);
+    std::ranges::move(by_name.at(name)->days, std::back_inserter(days));
     stored.pages.push_back(by_name.at(name)->page);
     std::erase_if(stored.left_over, [&name](const BookPage& page) { return page.name == name; });
   }
+  if (const Status joined = Attempt([&] { JoinDays(std::move(days), book.days); }); !joined)
+    ThrowDamaged(kHeadName, "has unreadable days: " + joined.error());
   stored.book = std::make_shared<const TotalsBook>(std::move(book));
   stored.version = by_name.at(kHeadName)->version;
   return stored;
@@ -200,6 +238,9 @@ StoredBook WriteBook(kube::Api& api, std::shared_ptr<const TotalsBook> book, con
   const std::string version = DeleteLeftOvers(api, before, stored.book->as_of, mark);
   Paginator pages(*stored.book, page_bytes);
   Json head = pages.NextPage().Set("writer", stored.book->writer).Set("asOf", FormatTime(stored.book->as_of));
+  const history::OpenDays& days = stored.book->days;
+  if (days.closed_before)
+    head.Set("closedBefore", FormatTime(*days.closed_before)).Set("coveredUntil", FormatTime(days.covered_until));
   while (!pages.IsDone()) {
     const std::string name = fmt::format("{}-page-{}-{}", kHeadName, mark, stored.pages.size() + 1);
     const SpecWrite page = SpecWrite::Of(kTotalsKind, kUsageTotalsPath, name, "", pages.NextPage());
@@ -212,6 +253,8 @@ StoredBook WriteBook(kube::Api& api, std::shared_ptr<const TotalsBook> book, con
   stored.version = reply.root()["metadata"]["resourceVersion"].Text();
   // No write that began from the old head can succeed now, so nothing will ever name these pages again.
   for (const BookPage& page : before.pages) api.Delete(PagePath(page.name), page.uid);
+  if (days.closed_before && !reply.root()["spec"]["closedBefore"])
+    throw FieldError("the UsageTotals CRD is too old to keep the history; apply the one in deploy/crds");
   return stored;
 }
 

@@ -5,6 +5,7 @@
 
 #include "accounting/totals/book.h"
 #include "kube/api.h"
+#include "reporters/history/wire.h"
 #include "support/json_output.h"
 
 namespace nodeledger {
@@ -28,7 +29,19 @@ struct StoredBook {
   std::vector<BookPage> left_over;         // from writes that have failed, or are still under way
 };
 
-// Throws kube::ApiError. Throws FieldError if the book is damaged, or in a format that this release does not know.
+// What a list of the UsageTotals has shown of one object.
+struct ListedPage {
+  BookPage page;
+  std::string version;
+  Result<TotalsBook> content;
+  std::vector<history::Page> days;
+  std::vector<std::string> other_pages;
+};
+ListedPage DecodeBookPage(JsonView object);
+
+// Throws FieldError if the book is damaged, or in a format that this release does not know.
+StoredBook JoinBook(std::vector<ListedPage> listed);
+// Lists and joins the pages. Also throws kube::ApiError.
 StoredBook ReadBook(kube::Api& api);
 
 // Replaces `before`, unless the head has changed since. `attempt` must differ from call to call.

@@ -20,8 +20,7 @@ void AddQuotaFigures(const QuotaSample& quota, const Labels& labels, Exposition&
 
 }  // namespace
 
-QuotaSamples SampleQuotas(ClusterLedger ledger, const std::vector<Conditions>& conditions) {
-  for (QuotaEntry& entry : ledger.quotas.entries) entry.resources.clear();
+QuotaSamples SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions) {
   QuotaSamples samples;
   for (std::size_t i = 0; i < ledger.uses.size(); ++i) {
     const Quota& quota = *ledger.quotas.entries[i].source;

@@ -29,8 +29,8 @@ struct QuotaSample {
 // Not a vector, because one large block could not use the gaps in the heap.
 using QuotaSamples = std::deque<QuotaSample>;
 
-// `conditions` has one entry for each of the ledger's quotas, in order. The samples reuse the ledger's memory.
-QuotaSamples SampleQuotas(ClusterLedger ledger, const std::vector<Conditions>& conditions);
+// `conditions` has one entry for each of the ledger's quotas, in order.
+QuotaSamples SampleQuotas(const ClusterLedger& ledger, const std::vector<Conditions>& conditions);
 
 void AddQuotaMetrics(const QuotaSamples& quotas, Exposition& out);
 

@@ -20,7 +20,8 @@ constexpr std::array<LaneSpec, kLaneCount> kLanes = {{{"renewal", 64},
                                                       {"inherited", 4},
                                                       {"creation", 2},
                                                       {"acknowledgement", 1},
-                                                      {"routine", 1}}};
+                                                      {"routine", 1},
+                                                      {"history", 1}}};
 
 // After the API server refuses a write, that object waits this long.
 constexpr Duration kRetryRefused = 5s;
@@ -65,11 +66,17 @@ void WriteQueue::Finish(Job& job) {
   if (!job.error->IsTransient()) object.paused_until = round_ + kRetryRefused;
 }
 
+void WriteQueue::Collect() {
+  std::unique_lock lock(mutex_);
+  std::vector<Job> finished = std::exchange(finished_, {});
+  lock.unlock();
+  for (Job& job : finished) Finish(job);
+}
+
 void WriteQueue::BeginRound(Instant now) {
   round_ = now;
   std::unique_lock lock(mutex_);
   const auto unsent = std::exchange(queued_, {});
-  std::vector<Job> finished = std::exchange(finished_, {});
   lock.unlock();
   for (const std::deque<Job>& lane : unsent) {
     for (const Job& job : lane) job.object->second.is_under_way = false;
@@ -78,7 +85,7 @@ void WriteQueue::BeginRound(Instant now) {
     object.status->health = {};
     object.make = nullptr;  // it is still set if the last round ended in an exception
   }
-  for (Job& job : finished) Finish(job);
+  Collect();
 }
 
 void WriteQueue::Offer(WriteTarget target, std::function<Write()> make) {
@@ -96,7 +103,19 @@ std::optional<Duration> WriteQueue::WaitOf(Lane lane, const std::string& key) co
   return round_ - object->second.since;
 }
 
-std::array<WriteQueue::Backlog, kLaneCount> WriteQueue::EndRound(Duration round_period) {
+std::deque<WriteQueue::Job> WriteQueue::MakeJobs(std::vector<Waitings::iterator> objects, std::size_t room) {
+  // An object whose write has failed goes to the back.
+  std::ranges::stable_sort(objects, {}, [](Waitings::iterator entry) {
+    return std::pair(std::max(entry->second.since, entry->second.last_tried), entry->second.last_tried);
+  });
+  objects.resize(room);
+  std::deque<Job> jobs;
+  for (const Waitings::iterator entry : objects) jobs.push_back({entry, entry->second.make()});
+  return jobs;
+}
+
+std::array<WriteQueue::Backlog, kLaneCount> WriteQueue::EndRound(Duration round_period,
+                                                                 const std::function<void()>& make_room) {
   std::erase_if(waiting_, [](const auto& entry) { return !entry.second.make && !entry.second.is_under_way; });
 
   std::array<Backlog, kLaneCount> backlogs;
@@ -116,15 +135,12 @@ std::array<WriteQueue::Backlog, kLaneCount> WriteQueue::EndRound(Duration round_
   const std::array<std::size_t, kLaneCount> room =
       ShareRoom(static_cast<std::size_t>(round_period * 5 / 4 / gap_) + 1, wanted);
   std::array<std::deque<Job>, kLaneCount> jobs;
+  const std::size_t totals = IndexOf(Lane::kTotals);
   for (std::size_t lane = 0; lane < kLaneCount; ++lane) {
-    std::vector<Waitings::iterator>& objects = ready.at(lane);
-    // An object whose write has failed goes to the back.
-    std::ranges::stable_sort(objects, {}, [](Waitings::iterator entry) {
-      return std::pair(std::max(entry->second.since, entry->second.last_tried), entry->second.last_tried);
-    });
-    objects.resize(room.at(lane));
-    for (const Waitings::iterator entry : objects) jobs.at(lane).push_back({entry, entry->second.make()});
+    if (lane != totals) jobs.at(lane) = MakeJobs(std::move(ready.at(lane)), room.at(lane));
   }
+  make_room();
+  jobs.at(totals) = MakeJobs(std::move(ready.at(totals)), room.at(totals));
   for (const std::deque<Job>& lane : jobs) {
     for (const Job& job : lane) job.object->second.is_under_way = true;
   }

@@ -16,8 +16,18 @@
 namespace nodeledger {
 
 // The classes of the aggregator's writes. Each has a share of the write rate, so that none can starve another.
-enum class Lane : std::uint8_t { kRenewal, kTotals, kBudget, kCondition, kInherited, kCreation, kAck, kRoutine };
-inline constexpr std::size_t kLaneCount = 8;
+enum class Lane : std::uint8_t {
+  kRenewal,
+  kTotals,
+  kBudget,
+  kCondition,
+  kInherited,
+  kCreation,
+  kAck,
+  kRoutine,
+  kHistory
+};
+inline constexpr std::size_t kLaneCount = 9;
 const char* NameOf(Lane lane);
 
 // One write, with all that it sends.
@@ -53,14 +63,18 @@ class WriteQueue {
 
   explicit WriteQueue(int writes_per_second) : gap_(Duration(std::chrono::seconds(1)) / writes_per_second) {}
 
-  // Runs what follows from the writes that have finished.
+  // Runs what follows from the writes that have finished, and so frees what they hold. The others go on.
+  void Collect();
+  // Takes back the writes that were not sent, and collects the rest.
   void BeginRound(Instant now);
   // `make` is called in EndRound, if the write may be sent before the next round.
   void Offer(WriteTarget target, std::function<Write()> make);
   // For how long every round has offered a write for `key` in this lane. Empty if none is offered or under way.
   [[nodiscard]] std::optional<Duration> WaitOf(Lane lane, const std::string& key) const;
   // `round_period` says how long the queued writes have to last. Sets the health of each WriteStatus with a failure.
-  std::array<Backlog, kLaneCount> EndRound(Duration round_period);
+  // The totals take much memory to make, so they come last, and `make_room` runs just before.
+  std::array<Backlog, kLaneCount> EndRound(
+      Duration round_period, const std::function<void()>& make_room = [] {});
 
   // Sends one write if it is time, and returns when to call again. Empty means after the next EndRound.
   std::optional<Instant> SendNext(kube::Api& api, const Clock& clock);
@@ -88,6 +102,7 @@ class WriteQueue {
   };
 
   void Finish(Job& job);
+  static std::deque<Job> MakeJobs(std::vector<Waitings::iterator> objects, std::size_t room);
   std::optional<std::size_t> NextLane();
 
   const Duration gap_;

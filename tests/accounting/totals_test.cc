@@ -193,8 +193,8 @@ class Bookkeeping : public testing::Test {
   }
 
   std::size_t Count(int from, int to, const Binding& binding = {.ns = "team"}) {
-    const Batch batch{from * 1s, to * 1s, {{binding, {.cpu = Quantity::Units(to - from)}}}};
-    return CountBatches(book, "node", {batch}, ComputeQuotas(cluster, {}));
+    std::vector<Batch> batches = {{from * 1s, to * 1s, {{binding, {.cpu = Quantity::Units(to - from)}}}}};
+    return CountBatches(book, "node", batches, ComputeQuotas(cluster, {}));
   }
 
   Quantity CpuOf(const std::string& id) { return book.accounts.at(id).totals.cpu; }

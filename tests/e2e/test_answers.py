@@ -22,10 +22,10 @@ def answer(*arguments, **options):
     return result.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/history.md", "docs/advice.md"])
 def test_the_manual_shows_real_output(page):
     shown = re.findall(r"^\$ scripts/demo (.*)\n((?:(?!\$ |```).*\n)*)", (TOP / page).read_text(), re.M)
-    assert len(shown) >= 2
+    assert shown
     for command, output in shown:
         assert binary.run(*CLUSTER, *command.split(), cwd=TOP).stdout == output.rstrip("\n") + "\n"
 
@@ -133,6 +133,6 @@ def test_completion_and_the_man_page_know_every_command_and_flag():
         return subprocess.check_output(["bash", "-c", script, "-", "nodeledger", *words], text=True).split()
 
     assert (complete("ex"), complete("zones", "--wa"), complete("pods", "-o", "y")) == (["explain"], ["--watch"], ["yaml"])
-    page, manual = answer("manual").replace("\\-", "-"), "".join(file.read_text() for file in (TOP / "docs").iterdir())
+    page, manual = answer("manual").replace("\\-", "-"), "".join(file.read_text() for file in (TOP / "docs").glob("*.md"))
     for word in set(complete("--") + complete("")) - {"--help", "--version"}:
         assert word in page and word in manual, word

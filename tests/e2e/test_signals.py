@@ -85,7 +85,7 @@ def test_the_crds_keep_and_explain_every_field(api, space, aggregator):
             yield from [] if "description" in field or path == "" else [f"{path}.{name}"]
             yield from undescribed(field, f"{path}.{name}")
 
-    for file in ("nodeusages", "quotausages", "nodebudgets", "budgetrenewals", "usagetotals"):
+    for file in ("nodeusages", "quotausages", "nodebudgets", "budgetrenewals", "usagetotals", "usagehistories"):
         assert list(undescribed(load(f"deploy/crds/{file}.yaml")[0]["spec"]["versions"][0]["schema"]["openAPIV3Schema"], "")) == []
 
 

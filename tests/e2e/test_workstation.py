@@ -10,7 +10,7 @@ import tarfile
 
 import pytest
 
-from harness import TOP, binary, eventually
+from harness import TOP, binary, eventually, history
 from harness.api import OWN, path_of
 from harness.objects import KOORDINATOR_CRD, container, elastic_quota, manifest, member, pod, resource_quota
 from harness.town import GPU, Town, pinned, topology
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.threads
 TRAINER = TOP / "examples/trainer.yaml"
 LIVE_ONLY = r'"(writtenAt|whyOffline).*|  Judged offline.*\n'
 COMMANDS = [["fit", "-f", TRAINER], ["fit", "-f", TRAINER, "-owide", "-l", "pool=gpu"], ["stranded"], ["stranded", "-f", TRAINER, "-ojson"], ["findings"], ["zones"],
-            ["zones", "--node=rte-a", "-ojson"], ["explain", "ml/giant"]]
+            ["zones", "--node=rte-a", "-ojson"], ["explain", "ml/giant"], ["statement", f"--since={history.today(-9)}", f"--until={history.today(-2)}", "--by=quota"]]
 
 
 @pytest.fixture(scope="module")

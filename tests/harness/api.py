@@ -11,7 +11,7 @@ import yaml
 from harness import TOP, eventually
 from harness.objects import manifest
 
-CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "NodeState", "UsageTotals", "ClusterQuotaUsage", "CustomResourceDefinition")
+CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "NodeState", "UsageTotals", "UsageHistory", "ClusterQuotaUsage", "CustomResourceDefinition")
 OWN = "/apis/nodeledger.io/v1alpha1"
 TOPOLOGIES = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
 

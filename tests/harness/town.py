@@ -3,7 +3,7 @@
 It is the cluster in examples/cluster.tar.gz. tests/e2e/test_workstation.py writes that file if UPDATE_GOLDEN is set.
 """
 
-from harness import GI, eventually
+from harness import GI, eventually, history
 from harness.api import OWN, path_of
 from harness.binary import Daemon
 from harness.host import Burner
@@ -57,6 +57,20 @@ class Town:
     def state(self, name):
         return self.api.get(f"{OWN}/nodestates/{name}")["spec"]
 
+    def add_history(self):
+        """A made-up past, in which the teams held what they hold now, and used less at weekends."""
+        lives = {space: history.life_of(self.api, space) for space in ("ml", "trading")}
+
+        def rows_of(day):
+            load = (0.45 if day.weekday() > 4 else 0.7 + day.day % 5 / 25) * (1 - (history.today() - day).days / 900)
+            ml = history.Team(cpu=9.3 * load, peak=min(9.4, 11 * load), requested=12, pinned=12, gibibytes=1.8, requested_gibibytes=8, pods=4, devices={GPU: 3})
+            trading = history.Team(cpu=1.1 * load, peak=1.15, requested=3.5, pinned=3, gibibytes=0.9, requested_gibibytes=1, pods=2)
+            return {("Namespace/ml", lives["ml"]): ml, ("ResourceQuota/ml/team", lives["ml"]): ml,
+                    ("Namespace/trading", lives["trading"]): trading, ("NoQuota/trading/pods", lives["trading"]): trading}
+
+        for item in history.full(rows_of):
+            self.api.create(item)
+
     def build(self):
         for space in ("ml", "trading"):
             self.api.add_namespace(space)
@@ -75,6 +89,7 @@ class Town:
         self.register("down-a", status={"conditions": [{"type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown"}]})
         self.api.create(pinned("giant", 9))
         self.api.create(resource_quota("ml", "team", {"requests.cpu": "40"}))
+        self.add_history()
         for node in self.nodes.values():
             self.start_agent(node.start_kubelet())
         self.daemons["aggregator"] = Daemon(self.folder / "aggregator.log", "aggregate", "--kubeconfig", self.api.aggregator_kubeconfig, *QUICK)

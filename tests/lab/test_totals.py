@@ -1,10 +1,11 @@
 """Short Jobs and exact totals, with the chart and the intervals that ship."""
 
+import json
 import time
 
 import pytest
 
-from harness import throughout
+from harness import binary, history, throughout
 from harness.burners import Burners
 from harness.helm import CHART, sets
 from harness.lab import script, wait
@@ -84,3 +85,35 @@ def test_cpu_seconds_follow_the_kernel_through_upgrades_a_kill_a_hang_and_an_out
     throughout(lambda: billed() - billed_before, pytest.approx(used, rel=0.01), 70)
     print(f"the kernel counted {used}, and {billed() - billed_before} were billed")
     pause_burners(bare, "CONT")
+
+
+def test_the_statement_agrees_with_the_kernel_and_outlasts_an_uninstall(bare, release, tmp_path):
+    def stated():
+        result = binary.run("statement", "-ojson", "--by=quota", f"--since={history.today(-1)}", "--kubeconfig", operator)
+        rows = {row["quota"]: row for row in json.loads(result.stdout)["statement"]["rows"]}
+        return rows["ElasticQuota/batch/department"]["cpu_used_hours"] * 3600
+
+    def operators_kubeconfig():
+        bare.ensure(manifest("v1", "ServiceAccount", "operator", "default"))
+        return bare.write_kubeconfig(tmp_path / "operator", token=bare.token_of("default", "operator"))
+
+    binding, operator, cgroups = bare.bind("nodeledger-operator", "default", "operator"), operators_kubeconfig(), Burners(bare).cgroups
+    pause_burners(bare)
+    time.sleep(75)  # for the node's next report
+    stated_before, kernel_before = settled(stated), kernel_seconds(bare, *cgroups)
+    pause_burners(bare, "CONT")
+    time.sleep(45)
+    pause_burners(bare)
+    used = kernel_seconds(bare, *cgroups) - kernel_before
+    wait(lambda: stated() - stated_before, pytest.approx(used, abs=0.05))
+    before = stated()
+    print(f"the kernel counted {used}, and the statement has {before - stated_before}")
+
+    release("uninstall", "nodeledger", "--wait")
+    wait(lambda: bare.get("/apis/nodeledger.io/v1alpha1/nodeusages/node-1"), None)
+    release("install", "nodeledger", CHART, "--wait")
+    wait(lambda: bare.get("/apis/nodeledger.io/v1alpha1/nodeusages/node-1") and bare.usage("batch", "department")["totals"])
+    throughout(stated, before, 75)
+    pause_burners(bare, "CONT")
+    wait(lambda: stated() > before + 1)
+    bare.delete(binding)

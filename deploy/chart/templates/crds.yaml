@@ -1,5 +1,5 @@
 {{- $wanted := list }}
-{{- if .Values.crds.own }}{{ $wanted = list "nodeusages" "nodestates" "quotausages" "clusterquotausages" "nodebudgets" "budgetrenewals" "usagetotals" }}{{ end }}
+{{- if .Values.crds.own }}{{ $wanted = list "nodeusages" "nodestates" "quotausages" "clusterquotausages" "nodebudgets" "budgetrenewals" "usagetotals" "usagehistories" }}{{ end }}
 {{- $topology := .Values.crds.topology }}
 {{- if eq (toString $topology) "auto" }}
   {{- $found := lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "noderesourcetopologies.topology.node.k8s.io" }}

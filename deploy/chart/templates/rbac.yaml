@@ -104,6 +104,9 @@ rules:
   - apiGroups: [nodeledger.io]
     resources: [usagetotals]
     verbs: [list, create, patch, delete]
+  - apiGroups: [nodeledger.io]
+    resources: [usagehistories]
+    verbs: [get, list, create, delete]
   # To clear up once --enforce inherited is switched off.
   - apiGroups: [""]
     resources: [resourcequotas]
@@ -174,7 +177,7 @@ rules:
     resources: [noderesourcetopologies]
     verbs: [get, list, watch]
   - apiGroups: [nodeledger.io]
-    resources: [budgetrenewals, clusterquotausages, nodebudgets, nodestates, nodeusages, quotausages, usagetotals]
+    resources: [budgetrenewals, clusterquotausages, nodebudgets, nodestates, nodeusages, quotausages, usagehistories, usagetotals]
     verbs: [get, list, watch]
   - apiGroups: [kueue.x-k8s.io]
     resources: [resourceflavors]

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
-from benchmarks.cluster import objects
+from benchmarks.cluster import objects, past
 from benchmarks.cluster.commands import measure_commands
 from benchmarks.cluster.real import Real
 from benchmarks.cluster.stand_in import COMPACT, StandIn
@@ -179,7 +179,7 @@ def samples_of(api):
 
 
 def etcd_growth(folder, rates, samples):
-    """In KB/s, by kind. It takes a new server, because a compaction would spoil the measurement."""
+    """In KB/s, by kind, and then the figures of the history's size. It takes a new server, because a compaction would spoil the measurement."""
     server, growth = Real(folder), {}
     try:
         print("\n| Kind | Writes per second | KB sent | KB of growth | KB/s |\n|---|---|---|---|---|")
@@ -189,9 +189,10 @@ def etcd_growth(folder, rates, samples):
             sent = sum(len(COMPACT(item)) for item in samples[kind]) / len(samples[kind]) * pages / 1000
             print(f"| {samples[kind][0]['kind']} | {rate:.3g} | {sent:.1f} | {each:.1f} | {rate * each:.0f} |")
             growth[kind] = rate * each
+        sizes = past.measure_sizes(server)
     finally:
         server.run("down")
-    return growth
+    return growth, sizes
 
 
 def start_agents_and_time_commands(cluster, options, folder):
@@ -210,6 +211,7 @@ def start_agents_and_time_commands(cluster, options, folder):
 
 def measure_aggregator(cluster, options, folder, stack):
     api, stopping, failures = cluster.api, threading.Event(), cluster.status()["failures"]
+    past.add_history(cluster)
     churn = stack.enter_context(ThreadPoolExecutor(1)).submit(cluster.churn, stopping)
     stack.callback(stopping.set)
     aggregator = Daemon(folder / "log", "aggregate", "--kubeconfig", api.aggregator_kubeconfig, "--enforce=cpu,inherited")
@@ -226,7 +228,12 @@ def measure_aggregator(cluster, options, folder, stack):
                ("Peak memory, MiB", peak_mib(aggregator), 256), ("Cores", cores, 0.3),
                ("Failed probes of /readyz", not_ready, 0), ("Failed reports", status["failures"] - failures, 0)]
     print(*(line for line in aggregator.log.splitlines() if " info: " not in line), sep="\n", file=sys.stderr)
-    return figures, rates, samples_of(api)
+    samples = samples_of(api)
+    stopping.set()
+    # A workstation shares its CPUs with neither.
+    aggregator.stop()
+    cluster.agents.send_signal(signal.SIGSTOP)
+    return figures + past.measure_commands(api, folder, options.keep), rates, samples
 
 
 def main():
@@ -236,6 +243,7 @@ def main():
     server.add_argument("--real", action="store_true", help="use a real API server, not the stand-in")
     server.add_argument("--queues", action="store_true", help="add queues of Kueue and Volcano")
     parser.add_argument("--commands", action="store_true", help="time only fit and stranded")
+    parser.add_argument("--keep", type=Path, help="a folder for the report and its screenshot")
     parser.add_argument("--settle", type=int, default=60, help="seconds between the start-up and the measurement")
     parser.add_argument("--seconds", type=int, default=600)
     options = parser.parse_args()
@@ -251,8 +259,9 @@ def main():
             if not options.commands:
                 of_aggregator, rates, samples = measure_aggregator(cluster, options, folder, stack)
         if not options.commands:
-            growth = etcd_growth(folder / "etcd", rates, samples)
+            growth, sizes = etcd_growth(folder / "etcd", rates, samples)
             of_states = growth.pop("nodestates")
+            figures += [*sizes, past.share_of_writes(samples["usagetotals"], growth["usagetotals"])]
             figures += [*of_aggregator, ("Growth of etcd by signals and totals, KB/s", sum(growth.values()), 500), ("Growth of etcd by NodeStates, KB/s", of_states, 150)]
     print(f"\n| {options.nodes} nodes | Measured | At most |\n|---|---|---|")
     for what, value, most in figures:

@@ -12,12 +12,12 @@ import urllib.parse
 import uuid
 
 from benchmarks.cluster import objects
-from harness.api import Api
+from harness.api import Api, collection_of
 from harness.certificates import Certificates
 from harness.queues import KUEUE, VOLCANO
 
 KINDS = "pods nodes namespaces resourcequotas leases events limitranges nodestates nodeusages nodebudgets budgetrenewals quotausages usagetotals".split()
-KINDS += "clusterquotausages clusterqueues cohorts localqueues queues podgroups".split()
+KINDS += "usagehistories clusterquotausages clusterqueues cohorts localqueues queues podgroups".split()
 GROUPS = {"groups": [{"name": KUEUE, "versions": [{"version": "v1beta2"}]}, {"name": VOLCANO, "versions": [{"version": "v1beta1"}]}]}
 WRITE_SECONDS = 0.015
 COMPACT = json.JSONEncoder(separators=(",", ":")).encode
@@ -79,7 +79,7 @@ class StandIn(Api):
         return stored
 
     def add(self, item):
-        space, kind = item["metadata"].get("namespace", ""), item["kind"].lower() + "s"
+        space, kind = item["metadata"].get("namespace", ""), collection_of(item).rsplit("/", 1)[1]
         return json.loads(self.write("POST", kind, space, None, item)[1])
 
     def add_pod(self, name, space, node, system, queue):

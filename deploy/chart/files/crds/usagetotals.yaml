@@ -34,6 +34,13 @@ spec:
                 asOf: {type: string, format: date-time, description: When the nodes' reports were last counted.}
                 writer: {type: string, description: The aggregator process that wrote this revision.}
                 cleanedBy: {type: string, description: Set before the pages of a failed write are deleted.}
+                closedBefore: {type: string, format: date-time, description: The history of earlier days no longer changes.}
+                coveredUntil: {type: string, format: date-time, description: The end of the time that the days' coveredSeconds account for.}
+                days:
+                  type: array
+                  x-kubernetes-list-type: atomic
+                  description: The days that have no UsageHistory yet. Each item is like the spec of one.
+                  items: {type: object, x-kubernetes-preserve-unknown-fields: true}
                 pages:
                   type: array
                   x-kubernetes-list-type: atomic

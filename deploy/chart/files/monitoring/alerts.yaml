@@ -74,6 +74,7 @@ groups:
           label_replace(increase(nodeledger_quota_usage_failures_total[5m]), "kind", "QuotaUsage", "", "") > 0 or
           label_replace(increase(nodeledger_budget_failures_total[5m]), "kind", "budget", "", "") > 0 or
           label_replace(increase(nodeledger_usage_totals_failures_total[5m]), "kind", "UsageTotals", "", "") > 0 or
+          label_replace(increase(nodeledger_usage_history_failures_total[5m]), "kind", "UsageHistory", "", "") > 0 or
           label_replace(increase(nodeledger_inherited_quota_failures_total[5m]), "kind", "ResourceQuota", "", "") > 0
         for: 15m
         labels: {severity: warning}
