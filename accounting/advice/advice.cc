@@ -72,8 +72,9 @@ class Adviser {
   }
 
   bool Add(std::optional<Advice> advice) {
-    if (advice) result_.advice.push_back(*std::move(advice));
-    return advice.has_value();
+    if (!advice) return false;
+    result_.advice.push_back(*std::move(advice));
+    return true;
   }
 
   // Several quotas and a namespace can have the same pods, whose waste is told once. True if there is any.

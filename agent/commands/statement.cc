@@ -2,6 +2,7 @@
 #include "agent/commands/output.h"
 #include "agent/commands/stored_history.h"
 #include "reporters/history/statement_view.h"
+#include "support/text.h"
 
 namespace nodeledger {
 namespace {
@@ -33,9 +34,12 @@ ExitCode RunStatement(const Options& options) {
                              "; the aggregator keeps it from its first start, for " +
                              std::to_string(history::kMonthsKept) + " months");
   }
+  const history::Sums sums = stored.AddUp(span, selection);
+  if (const std::chrono::seconds lacking = sums.until - span.first - sums.covered; lacking > std::chrono::minutes(10))
+    Warn("the history lacks " + FormatAge(lacking) + " of that time");
   using By = history::Statement::By;
   const history::Statement statement =
-      MakeStatement(stored.AddUp(span, selection), options.statement.by == "quota" ? By::kQuota : By::kNamespace);
+      MakeStatement(sums, options.statement.by == "quota" ? By::kQuota : By::kNamespace);
   if (statement.lines.empty())
     Warn("no pod ran" + (options.ns.empty() ? "" : " in the namespace " + options.ns) + " in that time");
   if (options.output == "csv") {

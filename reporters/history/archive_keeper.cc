@@ -106,12 +106,15 @@ class Tidying {
   // It goes by what exists and not by the date, so that neither a wrong clock nor a long uninstall deletes anything.
   void Expire(Day oldest_month) {
     std::vector<Period> expired;
-    int days = 0;
-    for (auto entry = shelf_.rbegin(); entry != shelf_.rend(); ++entry) {
-      const Period& period = entry->first;
-      const bool is_old_day = !period.is_month() && period.first() < closed_before_ && ++days > kDaysKept;
+    const auto is_closed_day = [this](const Shelf::value_type& entry) {
+      return !entry.first.is_month() && entry.first.first() < closed_before_;
+    };
+    std::ptrdiff_t days_left = std::ranges::count_if(shelf_, is_closed_day);
+    for (const auto& entry : shelf_) {
+      const Period& period = entry.first;
+      const bool is_old_day = is_closed_day(entry) && days_left-- > kDaysKept;
       const bool is_in_month = is_old_day && IsWhole(Period::MonthOf(period.first()));
-      if (!entry->second.damage && (is_in_month || period.first() < oldest_month)) expired.push_back(period);
+      if (!entry.second.damage && (is_in_month || period.first() < oldest_month)) expired.push_back(period);
     }
     for (const Period& period : expired) {
       for (const auto& [name, uid] : shelf_.at(period).uids) api_.Delete(PathOfObject(name), uid);

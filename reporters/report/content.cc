@@ -18,8 +18,7 @@ using Json = JsonOutput;
 
 // The page sorts and draws plain numbers: of CPUs, bytes or devices.
 Json Number(const std::optional<Quantity>& amount) {
-  return amount ? Json(static_cast<double>(amount->nanos() / Quantity::kNanosPerMilli) / 1000)
-                : Json();  // NOLINT(*-integer-division)
+  return amount ? Json(static_cast<double>(amount->StepsOf(Quantity::Millis(1))) / 1000) : Json();
 }
 
 template <typename... Values>

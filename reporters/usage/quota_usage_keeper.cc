@@ -6,6 +6,7 @@
 
 #include "reporters/publishing/objects.h"
 #include "support/log.h"
+#include "support/packed_text.h"
 
 namespace nodeledger {
 namespace {
@@ -89,10 +90,12 @@ void QuotaUsageKeeper::Follow(const std::vector<std::shared_ptr<const StoredQuot
 
 Write QuotaUsageKeeper::MakeWrite(const PodName& name, const QuotaUsageContent& content, Instant now) {
   const std::shared_ptr<const StoredQuotaUsage>& stored = records_[name].object.stored();
+  // Thousands of these can wait at once.
   auto send = [this, name, now, exists = stored != nullptr, quota = content.quota.source->id,
-               body = stored ? QuotaUsagePatch(stored->version, content) : QuotaUsageJson(name.name, content),
+               packed = Pack(stored ? QuotaUsagePatch(stored->version, content) : QuotaUsageJson(name.name, content)),
                events = EventsOf(name, stored ? stored->published.conditions : Conditions(), content),
                summary = QuotaPacer::Summarize(content)](kube::Api& api) {
+    const std::string body = Unpack(packed);
     const JsonDocument reply =
         exists ? api.JsonPatch(PathOf(name), body) : api.Create(QuotaUsagesPathIn(name.ns), body);
     auto written = std::make_shared<const StoredQuotaUsage>(DecodeQuotaUsage(reply.root()));

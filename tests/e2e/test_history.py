@@ -137,7 +137,7 @@ def test_a_damaged_object_is_kept_and_named(api, operator, start_aggregator, dam
         aggregator.logs(f"damaged-history UsageHistory/{item['metadata']['name']}")
     throughout(lambda: [api.get(path_of(item)) for item in broken], broken, 2)
     result = operator("statement", "-ocsv", f"--since={history.today(-4)}", f"--until={history.today(-1)}")
-    assert result.returncode == 2 and broken[0]["metadata"]["name"] in result.stderr and cause in result.stderr
+    assert result.returncode == 2 and broken[0]["metadata"]["name"] in result.stderr and cause in result.stderr and "lacks 24h" in result.stderr
     total = list(csv.DictReader(io.StringIO(result.stdout)))[-1]
     assert (total["cpu_used_hours"], total["measured_percent"]) == ("72", "75")
 

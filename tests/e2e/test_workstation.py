@@ -87,6 +87,12 @@ def test_a_capture_replays_every_command(operator, tmp_path):
         shutil.copy(tmp_path / "cluster.tar.gz", TOP / "examples")
 
 
+def test_a_tenant_can_write_its_own_report_without_the_history(tenant):
+    result = tenant("report", "-n", "ml")
+    assert result.returncode == 0 and "the history cannot be read" in result.stderr
+    assert "ResourceQuota/ml/team" in result.stdout and "There is no advice" in result.stdout and "trading" not in result.stdout
+
+
 def test_each_node_gets_its_verdict_and_its_replicas(operator):
     answer = verdict(operator, pinned("a", 4, namespace="default"))
     assert outcomes(answer) == {"gpu-a": 1, "gpu-b": 2, "edge-a": "managers", "edge-b": "scheduling", "rte-a": 2, "down-a": None}

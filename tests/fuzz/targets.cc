@@ -26,6 +26,9 @@
 #include "kube/watch_event.h"
 #include "reporters/dump.h"
 #include "reporters/enforcement/budget_wire.h"
+#include "reporters/history/archive.h"
+#include "reporters/history/rows.h"
+#include "reporters/history/statement_view.h"
 #include "reporters/state/wire.h"
 #include "reporters/text/fit_view.h"
 #include "reporters/text/zones_view.h"
@@ -33,6 +36,7 @@
 #include "reporters/topology/wire.h"
 #include "reporters/totals/meter_wire.h"
 #include "support/files.h"
+#include "support/gzip.h"
 #include "support/tar.h"
 
 namespace nodeledger::fuzz {
@@ -237,13 +241,23 @@ void FuzzCaptures(std::string_view input, Depth depth) {
     CheckLedger(observation, depth);
 }
 
+// The text of one page. Whatever can be read must be written again, and give a statement.
+void FuzzHistory(std::string_view input, Depth /*depth*/) {
+  const history::Pages given{{}, {Gzip(input)}};
+  const auto merged = Accepted([&given] { return WithRows(given, RowsOf(given)); });
+  if (!merged) return;
+  const history::Sums sums = history::Archive().AddUp(merged->heading.period.Days(), {{&*merged}});
+  StatementCsv(MakeStatement(sums, history::Statement::By::kNamespace));
+}
+
 }  // namespace
 
 const std::map<std::string, Target>& Targets() {
   static const std::map<std::string, Target> kTargets = {
       {"quantity", FuzzQuantity},        {"cpu-list", FuzzCpuList},         {"grpc", FuzzGrpc},
       {"watch-stream", FuzzWatchStream}, {"cgroup-files", FuzzCgroupFiles}, {"checkpoints", FuzzCheckpoints},
-      {"manifests", FuzzManifests},      {"captures", FuzzCaptures},        {"kernel-files", FuzzKernelFiles}};
+      {"manifests", FuzzManifests},      {"captures", FuzzCaptures},        {"kernel-files", FuzzKernelFiles},
+      {"history", FuzzHistory}};
   return kTargets;
 }
 
