@@ -13,7 +13,7 @@ struct ClusterLedger {
   Findings findings;           // about objects that could not be read
 };
 
-// Also updates `nodes` with the snapshot's reports.
-ClusterLedger BuildClusterLedger(std::shared_ptr<const ClusterSnapshot> snapshot, NodeTracker& nodes);
+// Also updates `nodes` with the snapshot's reports. To save memory, it takes `quotas.pods` out of the snapshot.
+ClusterLedger BuildClusterLedger(const std::shared_ptr<ClusterSnapshot>& snapshot, NodeTracker& nodes);
 
 }  // namespace nodeledger

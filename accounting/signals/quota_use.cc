@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -22,14 +23,17 @@ class TopConsumers {
       const std::optional<Quantity> of_b = (*b.reading->use).*figure;
       return of_a != of_b ? of_a > of_b : a.pod->charge.name < b.pod->charge.name;
     };
-    if (ranked_.size() == kTopConsumers && !is_ahead(candidate, ranked_.back())) return;
-    if (ranked_.size() == kTopConsumers) ranked_.pop_back();
-    ranked_.insert(std::ranges::upper_bound(ranked_, candidate, is_ahead), candidate);
+    if (count_ == kTopConsumers && !is_ahead(candidate, ranked_.back())) return;
+    std::size_t place = std::min(count_, kTopConsumers - 1);
+    count_ = place + 1;
+    for (; place > 0 && is_ahead(candidate, ranked_.at(place - 1)); --place) ranked_.at(place) = ranked_.at(place - 1);
+    ranked_.at(place) = candidate;
   }
-  [[nodiscard]] const std::vector<Consumer>& ranked() const { return ranked_; }
+  [[nodiscard]] std::span<const Consumer> ranked() const { return std::span(ranked_).first(count_); }
 
  private:
-  std::vector<Consumer> ranked_;
+  std::array<Consumer, kTopConsumers> ranked_{};
+  std::size_t count_ = 0;
 };
 
 struct PodOnNode {
@@ -103,6 +107,7 @@ class Summation {
         if (std::ranges::count(use_->top, consumer.pod, &Consumer::pod) == 0) use_->top.push_back(consumer);
       }
     }
+    use_->top.shrink_to_fit();
     std::ranges::sort(use_->capped, {},
                       [](const Consumer& capped) -> const std::string& { return capped.pod->charge.name; });
   }
@@ -221,6 +226,7 @@ std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapsh
         sums[quota].AddPod(from, ledger.entries[quota].source->ns == *pod->charge.ns);
     }
   }
+  by_node.clear();
   for (const DepartedPod& pod : departed) {
     ledger.QuotasOf(pod.reading->binding->AsPod(), quotas);
     for (const std::size_t quota : quotas) sums[quota].AddDeparted(*pod.reading->use);

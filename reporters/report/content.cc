@@ -89,7 +89,28 @@ Json ClusterJson(const std::vector<ClusterNode>& nodes) {
       .Set("removals", ArrayOf(stranded.removals, removal_json));
 }
 
-Json QuotaJson(const QuotaLine& line, const Trends& trends) {
+// A quota often has the very points of its namespace. Giving them once makes a large page a third smaller.
+class PointTexts {
+ public:
+  explicit PointTexts(const Trends& trends) : trends_(trends) {}
+
+  // Null if it has no points.
+  Json IndexOf(const std::string& id) {
+    const std::string_view points = trends_.PointsOf(id);
+    if (points.empty()) return {};
+    const auto [known, is_new] = indexes_.try_emplace(points, texts_.size());
+    if (is_new) texts_.push_back(points);
+    return known->second;
+  }
+  [[nodiscard]] Json All() const { return ArrayOf(texts_); }
+
+ private:
+  const Trends& trends_;
+  std::map<std::string_view, std::size_t> indexes_;
+  std::vector<std::string_view> texts_;
+};
+
+Json QuotaJson(const QuotaLine& line, PointTexts& points) {
   const auto figures_json = [](const QuotaLine::Figures& own) {
     return Tuple(Number(own.ceiling), Number(own.requested), Number(own.used));
   };
@@ -105,7 +126,7 @@ Json QuotaJson(const QuotaLine& line, const Trends& trends) {
       .Set(kCpu, figures_json(line.cpu))
       .Set(kMemory, figures_json(line.memory))
       .Set("keys", std::move(keys))
-      .Set("points", trends.PointsJson(line.id));
+      .Set("points", points.IndexOf(line.id));
 }
 
 Json OneAdviceJson(const advice::Advice& each) {
@@ -148,12 +169,14 @@ void KeepToNamespace(Content& content) {
 }
 
 JsonOutput ContentJson(const Content& content) {
+  PointTexts points(content.trends);
+  Json quotas = ArrayOf(content.quotas, [&points](const auto& each) { return QuotaJson(each.second, points); });
   Json of_namespaces = Json::Object();
   std::set<std::string_view> named;
   for (const history::StatementLine& line :
        content.statement ? std::span(content.statement->lines) : std::span<const history::StatementLine>()) {
     if (!line.key.ns.empty() && named.insert(line.key.ns).second)
-      of_namespaces.Add(line.key.ns, content.trends.PointsJson(line.key.id));
+      of_namespaces.Add(line.key.ns, points.IndexOf(line.key.id));
   }
   const Result<advice::Advised>& advised = content.advised;
   return Json::Object()
@@ -162,8 +185,8 @@ JsonOutput ContentJson(const Content& content) {
       .Set("notes", ArrayOf(content.notes))
       .Set("cluster", content.nodes == nullptr ? Json() : ClusterJson(*content.nodes))
       .Set("periods", content.trends.PeriodsJson())
-      .Set("quotas",
-           ArrayOf(content.quotas, [&content](const auto& each) { return QuotaJson(each.second, content.trends); }))
+      .Set("points", points.All())
+      .Set("quotas", std::move(quotas))
       .Set("statement", content.statement ? StatementJson(*content.statement) : Json())
       .Set("namespacePoints", std::move(of_namespaces))
       .Set("findings", FindingsJson(content.findings))

@@ -12,7 +12,7 @@
  *   removals: {pod: string, node: string, frees: Record<string, number>}[]}} Cluster
  * @typedef {[ceiling: Amount, requested: Amount, used: Amount]} Load
  * @typedef {{id: string, parent: string | null, state: string | null, age: string | null, cpu: Load, memory: Load,
- *   keys: string[][], points: string | null}} Quota
+ *   keys: string[][], points: number | null}} Quota
  * @typedef {{namespace: string, namespace_uid: string | null} & Record<`${string}_${"hours" | "percent"}`, Amount>} Line
  * @typedef {{severity: string, code: string, subject: string, message: string, nodes: string[],
  *   cure: string | null}} Finding
@@ -33,7 +33,8 @@
 /**
  * @type {{time: string, namespace: string | null, notes: string[], cluster: Cluster | null, periods: string[],
  *   quotas: Quota[], statement: {as_of: string, rows: Line[], total: Line} | null,
- *   namespacePoints: Record<string, string | null>, findings: Finding[], advice: Advice[], adviceNotes: string[]}}
+ *   namespacePoints: Record<string, number | null>, points: string[],
+ *   findings: Finding[], advice: Advice[], adviceNotes: string[]}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 
@@ -228,14 +229,14 @@ function plainTable(titles, rows) {
 // History
 
 /**
- * @param {string | null | undefined} text
+ * @param {number | null} source An index in data.points.
  * @param {boolean} ofMonths
  * @returns {Point[]} One for each period, of which some can be unknown.
  */
-function pointsOf(text, ofMonths) {
+function pointsOf(source, ofMonths) {
   /** @type {Point[]} */
   const points = data.periods.map((period) => ({ period, cpu: [null, null, null], memory: [null, null, null] }));
-  for (const point of text?.split(";") ?? []) {
+  for (const point of source === null ? [] : data.points[source].split(";")) {
     const [index, ...figures] = point.split(" ").map((word) => (word === "-" ? null : Number(word)));
     points[index ?? 0].cpu = figures.slice(0, 3).map((each) => each && each / 1000);
     points[index ?? 0].memory = figures.slice(3).map((each) => each && each * MEBIBYTE);
@@ -264,9 +265,9 @@ function lineOf(points, value, box) {
     .join("");
 }
 
-/** @param {string | null | undefined} text */
-function sparkline(text) {
-  const points = pointsOf(text, false);
+/** @param {number | null} source */
+function sparkline(source) {
+  const points = pointsOf(source, false);
   const means = points.flatMap((point) => point.cpu[0] ?? []);
   if (means.length === 0) return "-";
   const box = { width: 90, height: 16, top: Math.max(...means) || 1 };
@@ -312,11 +313,11 @@ function chart(title, points, resource) {
 }
 
 /**
- * @param {string | null | undefined} text
+ * @param {number | null} source An index in data.points.
  * @returns {Child[]}
  */
-function historyOf(text) {
-  if (!text) return [paragraph("It has no history yet.", "faint")];
+function historyOf(source) {
+  if (source === null) return [paragraph("It has no history yet.", "faint")];
   const key = SERIES.map((each) =>
     html("span", {}, [
       svg("svg", { width: 34, height: 8, "aria-hidden": "true" }, [
@@ -325,7 +326,7 @@ function historyOf(text) {
       each.name,
     ]),
   );
-  const [days, months] = [pointsOf(text, false), pointsOf(text, true)];
+  const [days, months] = [pointsOf(source, false), pointsOf(source, true)];
   const charts = [
     { points: days, by: "day" },
     { points: months, by: "month" },

@@ -29,9 +29,9 @@ void Trends::Add(const history::Period& period, const history::Sums& sums) {
   periods_.push_back(period);
 }
 
-JsonOutput Trends::PointsJson(const std::string& id) const {
+std::string_view Trends::PointsOf(const std::string& id) const {
   const auto points = points_.find(id);
-  return points == points_.end() ? JsonOutput() : JsonOutput(points->second);
+  return points == points_.end() ? std::string_view() : points->second;
 }
 
 }  // namespace nodeledger::report

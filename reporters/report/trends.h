@@ -11,9 +11,9 @@ class Trends {
   void Add(const history::Period& period, const history::Sums& sums);
 
   [[nodiscard]] JsonOutput PeriodsJson() const { return ArrayOf(periods_); }
-  // Null if there is none. A point is the index of its period, three figures of CPU in millicores and three of memory
+  // Empty if there are none. A point is the index of its period, three figures of CPU in millicores and three of memory
   // in MiB, with "-" for an unknown one. It is text, so that the page parses only the points that it draws.
-  [[nodiscard]] JsonOutput PointsJson(const std::string& id) const;
+  [[nodiscard]] std::string_view PointsOf(const std::string& id) const;
 
  private:
   std::vector<history::Period> periods_;
