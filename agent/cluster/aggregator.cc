@@ -56,7 +56,7 @@ void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
 }
 
 Duration Aggregator::PauseAfter(Duration cpu_time, const AggregatorSettings& settings) {
-  return std::max(6 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
+  return std::max(5 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
 }
 
 void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
@@ -85,6 +85,7 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
 
   ProblemLog log("aggregating");
   Duration period = PauseAfter({}, settings_);
+  std::optional<Duration> last_cost;
   for (Duration pause = 100ms; Sleep(pause, stop);) {
     const WatchedWork work("a round of the aggregator");
     const Instant start = steady_clock::now();
@@ -104,7 +105,10 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
     }
     if (state.samples || !state.health) log.Report(state.health);
     if (!state.samples) state.health.Update(Failure{"loading the cluster"});
-    period = PauseAfter(ThreadCpuTime() - cpu_before, settings_);
+    // A round that also makes the totals costs about twice as much, and must not delay the next signal by that much.
+    const Duration cost = ThreadCpuTime() - cpu_before;
+    period = PauseAfter(std::min(cost, last_cost.value_or(cost)), settings_);
+    last_cost = cost;
     pause = std::max(Duration(), period - (steady_clock::now() - start));
     state_.Set(std::move(state));
     // A large cluster's round frees tens of MiB, which would otherwise add to the peak of the next scrape.

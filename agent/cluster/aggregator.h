@@ -23,7 +23,7 @@ class Aggregator final : public Role {
   void AddMetrics(Exposition& out) override;
 
   // The time from the start of a round that used `cpu_time` to the start of the next. Normally one second, but longer
-  // if needed to keep the rounds to a sixth of a CPU.
+  // if needed to keep the rounds to a fifth of a CPU.
   static Duration PauseAfter(Duration cpu_time, const AggregatorSettings& settings);
 
  private:

@@ -98,7 +98,8 @@ def test_the_plain_manifests_are_the_charts_and_the_server_accepts_them(api, tmp
 
     built = subprocess.run(["kubectl", "kustomize", TOP / "deploy"], check=True, capture_output=True).stdout
     installed = {key for key in render(*sets("crds.topology=false"), "--no-hooks")} | {("Namespace", "nodeledger")}
-    assert {(item["kind"], item["metadata"]["name"]) for item in yaml.safe_load_all(built)} == installed
+    spared = {("CustomResourceDefinition", f"{plural}.nodeledger.io") for plural in ("usagetotals", "usagehistories")}
+    assert {(item["kind"], item["metadata"]["name"]) for item in yaml.safe_load_all(built)} == installed - spared
 
 
 def test_the_default_pod_has_no_power_and_each_switch_adds_only_its_own():

@@ -41,7 +41,7 @@ def seconds(operator, name, *flags):
     """Since yesterday, so that it does not matter if a day or a month ends meanwhile."""
     result = operator("statement", "-ocsv", f"--since={history.today(-1)}", *flags)
     found = {} if "there is no history" in result.stderr else rows(result, "quota" if "--by=quota" in flags else "namespace")
-    return round(float(found[name]["cpu_used_hours"]) * 3600, 2)
+    return round(float(found[name]["cpu_used_hours"] or "nan") * 3600, 2)
 
 
 def report(api, name, *batches):
