@@ -6,7 +6,6 @@
 #include <deque>
 
 #include "accounting/totals/book.h"
-#include "kinds/fields.h"
 #include "support/gzip.h"
 #include "support/json_output.h"
 
@@ -50,8 +49,17 @@ void WriteCells(const Row& row, const Add& add) {
   add("deviceMillis", '{' + devices + '}');
 }
 
-Quantity ReadCount(JsonView count, Quantity step) {
-  return step * (ReadAmount(count).nanos() / Quantity::kNanosPerUnit);
+// As billionths, a quantity holds any count that was written.
+Int128 ReadWhole(JsonView cell) {
+  const Result<Quantity> count = Quantity::Parse(cell.Text() + 'n');
+  if (!count) cell.Fail("is not a whole number of at most 38 digits");
+  return count->nanos();
+}
+
+Quantity ReadCount(JsonView cell, Quantity step) {
+  const Int128 count = ReadWhole(cell);
+  if (count < 0) cell.Fail("is negative");
+  return step * count;
 }
 
 template <typename Read>
@@ -64,11 +72,11 @@ void ReadColumn(JsonView column, std::deque<Row>& rows, const Read& read) {
 }
 
 void ReadLevel(JsonView cell, std::size_t level, Record& record) {
-  const Result<Quantity> stored = Quantity::Parse(cell.Text());
-  const Int128 count = stored ? stored->nanos() / Quantity::kNanosPerUnit + BaseOf(level, record.totals) : -1;
-  if (count < 0 || count > INT64_MAX) cell.Fail("is out of range");
+  const Int128 stored = ReadWhole(cell);
+  const Int128 base = BaseOf(level, record.totals);
+  if (stored < -base || stored > INT64_MAX - base) cell.Fail("is out of range");
   Levels::Steps steps = record.levels.steps();
-  steps.at(level) = static_cast<std::int64_t>(count);
+  steps.at(level) = static_cast<std::int64_t>(stored + base);
   record.levels = Levels(steps);
 }
 
