@@ -13,7 +13,7 @@ namespace nodeledger::history {
 namespace {
 
 // Of text. One more row may follow, which is at most some 30 KB.
-constexpr std::size_t kPageText = 200'000;
+constexpr std::size_t kPageText = 270'000;
 constexpr std::size_t kLongestPageText = 1'000'000;
 
 // A page is stored column by column, because like figures compress a tenth better side by side.
