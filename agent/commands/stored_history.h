@@ -25,7 +25,6 @@ class StoredHistory {
   [[nodiscard]] bool IsCurrent(const history::RowKey& key) const;
 
   [[nodiscard]] history::Day today() const { return today_; }
-  [[nodiscard]] const history::Archive& archive() const { return archive_; }
   [[nodiscard]] const std::set<Finding>& damage() const { return damage_; }
   // True if some answer has lacked what a damaged object holds.
   [[nodiscard]] bool has_gap() const { return has_gap_; }

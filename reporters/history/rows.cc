@@ -107,12 +107,8 @@ std::string TextOfPage(const std::string& packed) {
 }
 
 std::deque<Row> ReadRows(const std::string& packed) {
-  Result<std::deque<Row>> rows = Attempt([&packed] {
-    const JsonDocument page = JsonDocument::Parse(TextOfPage(packed));
-    return ReadColumns(page.root());
-  });
-  if (!rows) throw FieldError(rows.error());
-  return std::move(*rows);
+  const JsonDocument page = JsonDocument::Parse(TextOfPage(packed));
+  return ReadColumns(page.root());
 }
 
 class PageWriter {

@@ -50,7 +50,7 @@ Json BatchJson(const Batch& batch) {
       namespaces.Add(binding.ns, AmountsJson(totals));
       if (totals.devices.empty()) continue;
       if (!devices) devices = Json::Object();
-      devices->Add(binding.ns, ObjectOf(totals.devices, [](Quantity held) { return WholeSteps(held, kMilli); }));
+      devices->Add(binding.ns, ObjectOf(totals.devices, [](Quantity held) { return WholeSteps(held, kDeviceStep); }));
     }
     Json group = TraitsJson(traits).Set("namespaces", std::move(namespaces));
     if (devices) group.Set("devices", *std::move(devices));
@@ -72,7 +72,7 @@ Totals ReadTotalsOfBatch(JsonView amounts, JsonView devices) {
   if (names.size() > kMostDeviceNames) devices.Fail("has more than " + std::to_string(kMostDeviceNames) + " entries");
   for (const auto& [name, held] : names) {
     if (name.size() > kLongestDeviceName) devices.Fail("has a name that is too long for a resource");
-    totals.devices[name] = ReadSteps(held, kMilli);
+    totals.devices[name] = ReadSteps(held, kDeviceStep);
   }
   return totals;
 }
