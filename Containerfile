@@ -1,12 +1,9 @@
-# The result has no shell, compiler or hwloc plugins. scripts/image makes the same without a container engine.
+# The result holds one static binary. scripts/image makes the same without a container engine.
 ARG BASE=debian:12
 FROM ${BASE} AS build
 WORKDIR /source
-COPY scripts/packages/build.txt /
-RUN apt-get update && xargs apt-get install -y --no-install-recommends </build.txt
 COPY . .
-RUN cmake -S . -B build -G Ninja -DNODELEDGER_TESTS=OFF && cmake --build build -j "$(nproc)" \
-    && scripts/image-root build/nodeledger /image
+RUN scripts/package && scripts/image-root build /image
 
 FROM scratch
 COPY --from=build /image /

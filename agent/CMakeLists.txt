@@ -1,11 +1,14 @@
-find_package(CLI11 REQUIRED)
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd gnutls)
 nodeledger_layer(agent)
-target_link_libraries(agent PUBLIC collectors reporters PRIVATE CLI11::CLI11 PkgConfig::microhttpd)
+target_link_libraries(agent PUBLIC collectors reporters PRIVATE lib::openssl)
 target_compile_definitions(agent PRIVATE NODELEDGER_VERSION="${PROJECT_VERSION}")
+# No other file shares its headers.
+set_source_files_properties(serving/http_server.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(nodeledger main.cc)
-target_link_libraries(nodeledger PRIVATE agent)
+add_library(main OBJECT main.cc)
+target_link_libraries(main PUBLIC agent)
+add_executable(nodeledger)
+target_link_libraries(nodeledger PRIVATE main)
+nodeledger_link_statically(nodeledger)
 
 # The binary describes itself, and under other names serves as the kubectl plugin and as two other exporters.
 set(built "${PROJECT_BINARY_DIR}")

@@ -2,6 +2,7 @@
 
 #include "agent/commands/commands.h"
 #include "agent/daemon.h"
+#include "agent/host_plugins.h"
 #include "agent/options.h"
 #include "support/text.h"
 
@@ -28,6 +29,7 @@ ExitCode Run(const Options& options) {
 
 int main(int argc, char** argv) {
   try {
+    nodeledger::ShunHostPluginsIfStatic();
     while (true) {
       const auto options = nodeledger::ParseOptions({argv, static_cast<std::size_t>(argc)});
       const nodeledger::ExitCode code = options ? nodeledger::Run(*options) : nodeledger::kExitSuccess;

@@ -1,4 +1,4 @@
-# What `cmake --install` puts in place, and the Debian package that CPack makes of it.
+# What `cmake --install` puts in place, and the Debian and RPM packages that CPack makes of it.
 set(built "${PROJECT_BINARY_DIR}")
 install(TARGETS nodeledger)
 install(FILES "${built}/kubectl-nodeledger" "${built}/kubectl_complete-nodeledger" TYPE BIN)
@@ -24,6 +24,16 @@ install(FILES systemd/bpf.conf systemd/enforce.conf systemd/config.yaml DESTINAT
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES CHANGELOG.md TYPE DOC)
+if(NODELEDGER_LIBRARIES)
+  install(DIRECTORY "${NODELEDGER_LIBRARIES}/licences" TYPE DOC)
+  block()
+    set(image COMPONENT image EXCLUDE_FROM_ALL)
+    install(TARGETS nodeledger ${image})
+    install(FILES LICENSE TYPE DOC RENAME copyright ${image})
+    install(DIRECTORY "${NODELEDGER_LIBRARIES}/licences" TYPE DOC ${image})
+    install(DIRECTORY "${NODELEDGER_LIBRARIES}/status.d" DESTINATION /var/lib/dpkg ${image})
+  endblock()
+endif()
 # Only the package owns the config file: an install from source must not overwrite it.
 install(FILES systemd/config.yaml DESTINATION /etc/nodeledger COMPONENT conffiles EXCLUDE_FROM_ALL)
 
@@ -36,11 +46,36 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
 set(CPACK_PACKAGE_CONTACT "The nodeledger project")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "ledger of a Kubernetes node's NUMA zones and quotas")
 set(CPACK_PACKAGE_DESCRIPTION "Publishes each NUMA zone's free resources as a NodeResourceTopology,\nand each quota's real use as a QuotaUsage.")
+set(scripts "${PROJECT_SOURCE_DIR}/deploy/packages")
+
 set(CPACK_DEBIAN_FILE_NAME nodeledger.deb)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+string(REPLACE x86_64 amd64 CPACK_DEBIAN_PACKAGE_ARCHITECTURE "${CMAKE_SYSTEM_PROCESSOR}")
+string(REPLACE aarch64 arm64 CPACK_DEBIAN_PACKAGE_ARCHITECTURE "${CPACK_DEBIAN_PACKAGE_ARCHITECTURE}")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-foreach(file conffiles postinst prerm postrm)
-  list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${PROJECT_SOURCE_DIR}/deploy/debian/${file}")
+foreach(file debian/conffiles debian/postinst debian/postrm prerm)
+  list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${scripts}/${file}")
 endforeach()
+
+set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
+set(CPACK_RPM_PACKAGE_ARCHITECTURE "${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_RPM_PACKAGE_DESCRIPTION "${CPACK_PACKAGE_DESCRIPTION}")
+set(CPACK_RPM_PACKAGE_LICENSE Apache-2.0)
+set(CPACK_RPM_PACKAGE_VENDOR "${CPACK_PACKAGE_CONTACT}")
+set(CPACK_RPM_USER_FILELIST "%config(noreplace) /etc/nodeledger/config.yaml")
+set(CPACK_RPM_POST_INSTALL_SCRIPT_FILE "${scripts}/rpm/post")
+set(CPACK_RPM_PRE_UNINSTALL_SCRIPT_FILE "${scripts}/prerm")
+set(CPACK_RPM_POST_UNINSTALL_SCRIPT_FILE "${scripts}/rpm/postun")
+# The host's tools cannot strip a binary of another architecture, and CPack has done that already.
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define __os_install_post %{nil}\n%define _build_id_links none\n%define _buildhost localhost")
+# Other packages own these folders.
+foreach(folder lib/systemd lib/systemd/system share/man share/man/man1 share/bash-completion
+               share/bash-completion/completions share/zsh)
+  list(APPEND CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION /usr/${folder})
+endforeach()
+
+set(CPACK_PACKAGE_RELOCATABLE OFF)
+if(NOT NODELEDGER_LIBRARIES)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 include(CPack)

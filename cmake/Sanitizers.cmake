@@ -10,9 +10,8 @@ endif()
 
 if(NODELEDGER_SANITIZER)
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer")
-  # Each layer is one unit, so that its templates are instrumented once. Its private names must not clash.
-  set(CMAKE_UNITY_BUILD ON)
+  # Each layer is one unit, so that its templates are instrumented once.
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-  add_compile_options(${sanitize} -Wno-shadow)
+  add_compile_options(${sanitize})
   add_link_options(${sanitize})
 endif()

@@ -1,5 +1,3 @@
-find_package(CURL 7.85 REQUIRED)
-pkg_check_modules(gnutls REQUIRED IMPORTED_TARGET gnutls)
 nodeledger_layer(kube)
-target_link_libraries(kube PUBLIC support PRIVATE CURL::libcurl PkgConfig::gnutls PkgConfig::xxhash)
+target_link_libraries(kube PUBLIC support PRIVATE lib::curl lib::openssl lib::xxhash)
 target_compile_definitions(kube PRIVATE NODELEDGER_VERSION="${PROJECT_VERSION}")

@@ -5,9 +5,12 @@
 #include <netinet/tcp.h>
 
 #include <algorithm>
+#include <array>
 #include <system_error>
 
 #include "kube/proxy_rules.h"
+#include "support/environment.h"
+#include "support/files.h"
 #include "support/handle.h"
 #include "support/text.h"
 
@@ -37,6 +40,16 @@ std::string UrlPart(const Url& url, CURLUPart part, unsigned flags = 0) {
   curl_url_get(url.get(), part, &text, flags);
   const CurlString owned(text);
   return owned ? owned.get() : "";
+}
+
+// The file of public CAs. libcurl would know only the place on the system that it was built for.
+std::string FindSystemAuthorities() {
+  if (std::string chosen = Variable("SSL_CERT_FILE"); !chosen.empty()) return chosen;
+  constexpr std::array kPlaces = {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                                  "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem",
+                                  "/etc/ssl/cert.pem"};
+  const auto* found = std::ranges::find_if(kPlaces, [](const char* path) { return StatusOf(path).has_value(); });
+  return found == kPlaces.end() ? kPlaces.front() : *found;
 }
 
 int TuneSocket(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
@@ -136,11 +149,10 @@ class Transfer {
 
   void SetTls() {
     const TlsSettings& tls = request_.tls;
-    if (!tls.authority.empty() || tls.insecure) {
-      // Clear the default CA paths. Otherwise Debian's libcurl would load every public CA in addition to ours.
-      Set(CURLOPT_CAPATH, nullptr);
-      Set(CURLOPT_CAINFO, nullptr);
-    }
+    static const std::string kSystemAuthorities = FindSystemAuthorities();
+    Set(CURLOPT_CAPATH, nullptr);
+    Set(CURLOPT_CAINFO, tls.authority.empty() && !tls.insecure ? kSystemAuthorities.c_str() : nullptr);
+    Set(CURLOPT_PROXY_CAINFO, kSystemAuthorities.c_str());
     SetBlob(CURLOPT_CAINFO_BLOB, tls.authority);
     SetBlob(CURLOPT_SSLCERT_BLOB, tls.certificate);
     SetBlob(CURLOPT_SSLKEY_BLOB, tls.key);

@@ -1,6 +1,7 @@
 #include "kube/validity.h"
 
-#include <gnutls/x509.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
 
 #include <algorithm>
 
@@ -35,15 +36,17 @@ std::optional<Validity> ValidityOfToken(const std::string& token) {
   }
 }
 
-std::optional<Validity> ValidityOfCertificate(std::string pem) {
-  gnutls_x509_crt_t raw = nullptr;
-  if (pem.empty() || gnutls_x509_crt_init(&raw) < 0) return std::nullopt;
-  const Handle<gnutls_x509_crt_int, gnutls_x509_crt_deinit> certificate(raw);
-  // NOLINTNEXTLINE(*-reinterpret-cast): GnuTLS takes text as bytes
-  const gnutls_datum_t text{reinterpret_cast<unsigned char*>(pem.data()), static_cast<unsigned>(pem.size())};
-  if (gnutls_x509_crt_import(raw, &text, GNUTLS_X509_FMT_PEM) < 0) return std::nullopt;
-  return Validity{FromUnixTime(gnutls_x509_crt_get_activation_time(raw)),
-                  FromUnixTime(gnutls_x509_crt_get_expiration_time(raw))};
+std::optional<Validity> ValidityOfCertificate(const std::string& pem) {
+  if (pem.empty()) return std::nullopt;
+  const Handle<BIO, BIO_free> text(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
+  const Handle<X509, X509_free> certificate(PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr));
+  ERR_clear_error();
+  std::tm issued{};
+  std::tm expires{};
+  if (!certificate || ASN1_TIME_to_tm(X509_get0_notBefore(certificate.get()), &issued) != 1 ||
+      ASN1_TIME_to_tm(X509_get0_notAfter(certificate.get()), &expires) != 1)
+    return std::nullopt;
+  return Validity{FromUnixTime(timegm(&issued)), FromUnixTime(timegm(&expires))};
 }
 
 }  // namespace nodeledger::kube

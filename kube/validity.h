@@ -16,6 +16,6 @@ struct Validity {
 std::optional<Validity> ValidityOfToken(const std::string& token);
 
 // The validity of the first certificate in `pem`; empty if there is no certificate.
-std::optional<Validity> ValidityOfCertificate(std::string pem);
+std::optional<Validity> ValidityOfCertificate(const std::string& pem);
 
 }  // namespace nodeledger::kube

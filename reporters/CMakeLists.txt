@@ -1,6 +1,5 @@
-pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 nodeledger_layer(reporters)
-target_link_libraries(reporters PUBLIC accounting kube quotas support PRIVATE PkgConfig::xxhash PkgConfig::prometheus)
+target_link_libraries(reporters PUBLIC accounting kube quotas support PRIVATE lib::prometheus lib::xxhash)
 
 # The report's page, style and script are compiled in.
 foreach(part html css js)

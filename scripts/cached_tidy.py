@@ -1,9 +1,11 @@
-"""Runs clang-tidy on every file of a finished Ninja build, except those that passed before with the same inputs."""
+"""Runs clang-tidy on every batch of a finished Ninja build, except those that passed before with the same inputs."""
 
 import functools
 import hashlib
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -11,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parent.parent
-BATCH = 12
+GCC_ONLY = {"-Wshadow=local", "-Wno-subobject-linkage"}
 
 
 @functools.cache
@@ -24,77 +26,75 @@ def resolved(path: Path) -> Path:
     return path.resolve()
 
 
-def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
-    """Each source file with all that it includes, as the compiler told Ninja."""
+def inputs_by_unit(build: Path) -> dict[Path, list[Path]]:
+    """Each compiled file with all that it includes, as the compiler told Ninja."""
     listing = subprocess.run(["ninja", "-C", build, "-t", "deps"], check=True, capture_output=True, text=True).stdout
     records = [[resolved(build / line.strip()) for line in record.splitlines()[1:]] for record in listing.split("\n\n")]
-    return {files[0]: files for files in records if files}
+    return {files[0]: files[1:] for files in records if files}
 
 
-def cache_key(source: Path, command: str, inputs: list[Path], version: str) -> str:
+def sources_of(unit: Path) -> list[Path]:
+    """CMake's file for a batch only includes its sources."""
+    return [Path(path) for path in re.findall(r'^#include "(.*)"', unit.read_text(), re.M)] if unit.suffix == ".cxx" else [unit]
+
+
+def flags_of(command: str) -> list[str]:
+    return [flag for flag in shlex.split(command.rpartition(" -o ")[0])[1:] if flag not in GCC_ONLY]
+
+
+def cache_key(sources: list[Path], flags: list[str], inputs: list[Path]) -> str:
     """The same in every checkout, wherever it is."""
-    settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(TOP)]
-    contents = sorted(digest(path) for path in inputs + settings if path.exists())
-    return hashlib.sha256(json.dumps([version, command.replace(str(TOP), ""), contents]).encode()).hexdigest()
+    settings = [folder / ".clang-tidy" for folder in sources[0].parents if folder.is_relative_to(TOP)]
+    contents = sorted({digest(path) for path in [Path("/usr/bin/clang-tidy"), *sources, *inputs, *settings] if path.exists()})
+    return hashlib.sha256(json.dumps([flags, contents]).replace(str(TOP), "").encode()).hexdigest()
 
 
-def tidy(build: Path, source: Path, *options: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["clang-tidy", "--quiet", "-p", build, *options, source], capture_output=True, text=True)
-
-
-def passes_alone(build: Path, source: Path) -> bool:
-    result = tidy(build, source)
-    if result.returncode != 0:
-        print(result.stdout or result.stderr, flush=True)
-    return result.returncode == 0
-
-
-def joined(sources: list[Path]) -> str:
-    """One file's text after the other, without the includes that an earlier one has."""
-    lines: list[str] = []
+def joined(sources: list[Path]) -> list[tuple[str, str]]:
+    """Each file's lines with their places, without the includes that an earlier file has."""
+    lines: list[tuple[str, str]] = []
     for source in sources:
-        earlier = {line for line in lines if line.startswith("#include")}
-        lines += [line for line in source.read_text().splitlines(keepends=True) if line not in earlier]
-    return "".join(lines)
+        earlier = {line for line, _ in lines if line.startswith("#include")}
+        numbered = enumerate(source.read_text().splitlines(keepends=True), 1)
+        lines += [(line, f"{source}:{number}") for number, line in numbered if line not in earlier]
+    return lines
 
 
-def pass_together(build: Path, sources: list[Path]) -> bool:
-    """Most of clang-tidy's time goes to the headers, so it is shown all of the files in place of the first."""
+def passes(sources: list[Path], flags: list[str]) -> bool:
+    """Several checks pass over included files, so clang-tidy is shown the text of all in place of the first."""
+    lines = joined(sources)
     with tempfile.TemporaryDirectory() as folder:
         text, overlay = Path(folder, "joined.cc"), Path(folder, "overlay.json")
-        text.write_text(joined(sources))
+        text.write_text("".join(line for line, _ in lines))
         stand_in = {"type": "file", "name": str(sources[0]), "external-contents": str(text)}
         overlay.write_text(json.dumps({"version": 0, "use-external-names": False, "roots": [stand_in]}))
-        return tidy(build, sources[0], f"--vfsoverlay={overlay}", "--extra-arg=-Wno-shadow").returncode == 0
-
-
-def passing(build: Path, sources: list[Path]) -> list[Path]:
-    """Only a file by itself can fail, since private names may clash in a batch."""
-    if len(sources) > 1 and pass_together(build, sources):
-        return sources
-    return [source for source in sources if passes_alone(build, source)]
+        command = ["clang-tidy", "--quiet", f"--vfsoverlay={overlay}", str(sources[0]), "--", *flags]
+        result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode != 0:
+        place = re.compile(re.escape(str(sources[0])) + r":(\d+)")
+        print(place.sub(lambda found: lines[int(found[1]) - 1][1], result.stdout or result.stderr), flush=True)
+    return result.returncode == 0
 
 
 def main(build: Path, cache: Path) -> int:
     cache.mkdir(parents=True, exist_ok=True)
-    version = digest(Path("/usr/bin/clang-tidy"))
-    inputs = inputs_by_source(build)
-    stamps: dict[Path, Path] = {}
-    pending_by_flags: dict[str, list[Path]] = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        stamps[source] = cache / cache_key(resolved(source), entry["command"], inputs[resolved(source)], version)
-        if not stamps[source].exists():
-            pending_by_flags.setdefault(entry["command"].rpartition(" -o ")[0], []).append(source)
-    batches = [alike[i : i + BATCH] for alike in pending_by_flags.values() for i in range(0, len(alike), BATCH)]
+    inputs = inputs_by_unit(build)
+    units = json.loads((build / "compile_commands.json").read_text())
+
+    def check(entry: dict[str, str]) -> str:
+        unit = resolved(Path(entry["file"]))
+        sources, flags = sources_of(unit), flags_of(entry["command"])
+        stamp = cache / cache_key(sources, flags, inputs[unit])
+        if stamp.exists():
+            return "unchanged"
+        if not passes(sources, flags):
+            return "failed"
+        stamp.touch()
+        return "passed"
+
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for passed in pool.map(functools.partial(passing, build), batches):
-            for source in passed:
-                stamps[source].touch()
-    unchanged = len(stamps) - sum(map(len, batches))
-    failed = sum(not stamp.exists() for stamp in stamps.values())
-    print(f"clang-tidy: {len(stamps)} files, {unchanged} unchanged, {failed} with findings")
-    return 1 if failed else 0
+        results = list(pool.map(check, units))
+    print(f"clang-tidy: {len(units)} batches, {results.count('unchanged')} unchanged, {results.count('failed')} with findings")
+    return 1 if "failed" in results else 0
 
 
 if __name__ == "__main__":

@@ -5,8 +5,16 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/nodeledger
 kubernetes_version=1.34.3
 helm_version=4.2.0
+# shellcheck disable=SC2034 # for the scripts of a release
+architectures=(amd64 arm64)
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# The list "cross" is made up here, because it depends on the host.
+packages_in() { # list
+  [[ $1 == cross ]] || { cat "scripts/packages/$1.txt" && return; }
+  [[ $(dpkg --print-architecture) == amd64 ]] && echo g++-aarch64-linux-gnu || echo g++-x86-64-linux-gnu
+}
 
 # Installs the missing packages from the named lists in scripts/packages. All output goes to standard error.
 install_packages() { # list...
@@ -14,7 +22,7 @@ install_packages() { # list...
   for list in "$@"; do
     while read -r package; do
       [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-    done <"scripts/packages/$list.txt"
+    done < <(packages_in "$list")
   done
   ((${#missing[@]})) || return 0
   echo "Installing ${missing[*]}" >&2
@@ -31,6 +39,35 @@ unpack_program() { # program package
   (cd "$cache/programs" && apt-get download -qq "$2" && dpkg-deb -x "$2"_*.deb . && rm "$2"_*.deb) >&2
 }
 
+triplet_of() { dpkg-architecture -a "$1" -q DEB_HOST_GNU_TYPE 2>/dev/null; }
+
+# An apt-get with its own state in FOLDER, which knows Debian's source packages and those of one architecture.
+own_apt() { # folder architecture argument...
+  apt-get -qq -o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=/dev/null -o Dir::State="$1" \
+    -o Dir::State::status=/dev/null -o Dir::Cache="$1" -o APT::Architecture="$2" -o APT::Architectures="$2" \
+    -o APT::Sandbox::User=root "${@:3}"
+}
+
+# It uses the host's mirrors of Debian.
+update_own_apt() { # folder architecture
+  mkdir -p "$1"/{lists,archives}/partial
+  # shellcheck disable=SC2016 # apt expands these
+  apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
+    grep -E ' (bookworm|oldstable|oldoldstable)(-updates|-security)? main$' | sort -u | sed 's/.*/deb &\ndeb-src &/' >"$1/sources.list"
+  own_apt "$1" "$2" update
+}
+
+libraries_folder() { echo "$cache/libraries-$1"; }
+libraries_recipe() { cat scripts/libraries scripts/packages/bundled.txt; }
+
+# Prints the folder with the static libraries, and builds them if they are missing or their recipe has changed.
+static_libraries() { # architecture
+  local folder
+  folder=$(libraries_folder "$1")
+  libraries_recipe | cmp -s - "$folder/recipe" || scripts/libraries "$1" "$folder" || return
+  echo "$folder"
+}
+
 compile() { # folder "cmake options" target...
   local options
   read -ra options <<<"$2 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
@@ -41,9 +78,18 @@ compile() { # folder "cmake options" target...
 }
 
 build() { # tests:ON|OFF [target]
-  local flags=-DNODELEDGER_TESTS=$1
+  local flags
+  flags="-DNODELEDGER_TESTS=$1 -DNODELEDGER_LIBRARIES=$(static_libraries "$(dpkg --print-architecture)")"
   [[ $1 == OFF ]] || flags+=" -DNODELEDGER_WERROR=ON"
   compile build "$flags" "${2:-all}"
+}
+
+build_for_release() { # architecture target
+  local flags triplet
+  flags="-DNODELEDGER_WERROR=ON -DNODELEDGER_LIBRARIES=$(static_libraries "$1")"
+  triplet=$(triplet_of "$1")
+  [[ $1 == "$(dpkg --print-architecture)" ]] || flags+=" --toolchain cmake/Cross.cmake -DMACHINE=${triplet%%-*}"
+  compile "build-$1" "$flags -DNODELEDGER_BENCHMARKS=OFF" "$2"
 }
 
 build_sanitized() { # address|thread target...

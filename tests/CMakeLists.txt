@@ -1,6 +1,3 @@
-find_package(GTest REQUIRED)
-find_package(benchmark REQUIRED)
-
 add_library(fuzz_targets OBJECT fuzz/targets.cc)
 add_library(fuzz_main OBJECT fuzz/main.cc)
 foreach(part fuzz_targets fuzz_main)
@@ -16,11 +13,20 @@ endif()
 file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS "*_test.cc")
 add_executable(unit_tests ${unit_test_sources} $<TARGET_OBJECTS:fuzz_targets>)
 target_include_directories(unit_tests PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(unit_tests PRIVATE agent GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE agent lib::gmock)
+nodeledger_link_statically(unit_tests)
 # Optimising the tests themselves would double the time to build them.
 target_compile_options(unit_tests PRIVATE -O0 -U_FORTIFY_SOURCE)
 add_test(NAME unit_tests COMMAND unit_tests WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 
+# For the test that steps the clock, with a library that must be preloaded.
+add_executable(nodeledger_shared_libc)
+target_link_libraries(nodeledger_shared_libc PRIVATE main)
+
+if(NOT NODELEDGER_BENCHMARKS)
+  return()
+endif()
+find_package(benchmark REQUIRED)
 file(GLOB benchmark_sources CONFIGURE_DEPENDS "benchmarks/*_benchmark.cc")
 add_executable(benchmarks ${benchmark_sources})
 target_include_directories(benchmarks PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
@@ -28,6 +34,7 @@ target_link_libraries(benchmarks PRIVATE agent benchmark::benchmark_main)
 
 add_executable(bare_write benchmarks/bare_write.cc)
 target_link_libraries(bare_write PRIVATE kube)
+nodeledger_link_statically(bare_write)
 
 add_executable(simulated_agents benchmarks/simulated_agents.cc)
 target_include_directories(simulated_agents PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

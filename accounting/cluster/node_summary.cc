@@ -23,22 +23,9 @@ std::map<int, ZoneSet> MemoryGroupsOf(const Ledger& ledger) {
   return groups;
 }
 
-std::map<DeviceKind, DevicePool> PoolsOf(const Devices& healthy, const Devices& held) {
-  std::map<DeviceKind, DevicePool> pools;
-  for (const auto& [device, zones] : healthy) {
-    DevicePool& pool = pools[{device.resource, zones}];
-    ++pool.healthy;
-    pool.free += held.contains(device) ? 0 : 1;
-  }
-  for (const auto& [device, zones] : held) {
-    if (!healthy.contains(device)) ++pools[{device.resource, zones}].held_but_unhealthy;
-  }
-  return pools;
-}
-
 std::set<std::string> PartlyUnhealthy(const Snapshot& snapshot, const Devices& held) {
   if (!snapshot.node) return {};
-  const Devices& healthy = snapshot.kubelet.pod_resources->allocatable.devices;
+  const Devices& healthy = snapshot.kubelet.pod_resources->allocatable->devices;
   std::set<std::string> resources;
   for (const auto& unhealthy : snapshot.node->unhealthy_devices) {
     const auto is_one_of_them = [&](const auto& device) {
@@ -61,7 +48,7 @@ MemoryByZone WhereOverpromised(const Ledger& ledger) {
 Result<ManagerSummary> SummarizeManagers(const Ledger& ledger) {
   const Snapshot& snapshot = ledger.snapshot();
   if (!ledger.scan->soundness) return ledger.scan->soundness.failure();
-  const Allocation& allocatable = snapshot.kubelet.pod_resources->allocatable;
+  const Allocation& allocatable = *snapshot.kubelet.pod_resources->allocatable;
   const Holdings& held = ledger.scan->holdings;
   const auto unreadable = std::ranges::find(ledger.findings, "checkpoint-unreadable", &Finding::code);
   return ManagerSummary{.topology = *snapshot.topology,
@@ -72,7 +59,7 @@ Result<ManagerSummary> SummarizeManagers(const Ledger& ledger) {
                         .allocatable_memory = SingleZoneTotals(allocatable.memory),
                         .held_memory = held.memory,
                         .memory_groups = MemoryGroupsOf(ledger),
-                        .devices = PoolsOf(allocatable.devices, held.devices),
+                        .devices = snapshot.kubelet.pod_resources->allocatable.Pools(held.devices),
                         .completeness = unreadable == ledger.findings.end() ? Status() : Failure{unreadable->message},
                         .partly_unhealthy = PartlyUnhealthy(snapshot, held.devices),
                         .really_free = WhereOverpromised(ledger)};

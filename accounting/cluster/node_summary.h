@@ -9,15 +9,6 @@
 
 namespace nodeledger {
 
-// Devices of one resource in the same zones are alike to the kubelet, so they are only counted.
-using DeviceKind = std::pair<std::string, std::set<std::int64_t>>;
-
-struct DevicePool {
-  std::size_t healthy = 0;
-  std::size_t free = 0;
-  std::size_t held_but_unhealthy = 0;
-};
-
 struct ManagerSummary {
   Topology topology;
   Result<KubeletConfig> config;

@@ -69,7 +69,7 @@ class Joiner {
     std::ranges::sort(std::span(holders_).subspan(named), {}, &Holder::uid);
     if (const auto& resources = kubelet.pod_resources) {
       for (const ListedPod& pod : resources->pods) {
-        AddListed(pod.name, ExclusivePart(pod.allocation, resources->allocatable.cpus));
+        AddListed(pod.name, ExclusivePart(pod.allocation, resources->allocatable->cpus));
       }
     }
     return std::move(holders_);

@@ -136,7 +136,7 @@ MemoryByZone HeldMemory(const KubeletState& kubelet, const std::vector<Holding>&
   ReturnMemory(std::move(released), taken);
   if (!kubelet.pod_resources) return taken;
 
-  const MemoryByZone allocatable = SingleZoneTotals(kubelet.pod_resources->allocatable.memory);
+  const MemoryByZone allocatable = SingleZoneTotals(kubelet.pod_resources->allocatable->memory);
   // Blocks with no choice of zone go first, so that the order of the list changes nothing.
   std::ranges::sort(uncounted, {}, [](const MemoryBlock& block) { return std::pair(block.zones.size(), block); });
   for (const MemoryBlock& block : uncounted) TakeMemory(block, allocatable, taken);
@@ -156,7 +156,7 @@ bool IsTorn(const MemoryCheckpoint& checkpoint) {
 
 CpuSet OwnerlessCpus(const KubeletState& kubelet, const std::vector<Holding>& holdings) {
   if (!kubelet.pod_resources || !kubelet.cpu_checkpoint || !kubelet.cpu_checkpoint->is_static) return {};
-  CpuSet cpus = kubelet.pod_resources->allocatable.cpus - kubelet.cpu_checkpoint->default_cpus;
+  CpuSet cpus = kubelet.pod_resources->allocatable->cpus - kubelet.cpu_checkpoint->default_cpus;
   for (const Holding& holding : holdings) {
     if (!cpus.empty()) cpus = cpus - CpusOf(holding.holder.checkpointed) - CpusOf(holding.held);
   }

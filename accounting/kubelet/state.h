@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -44,6 +45,36 @@ struct Allocation {
   bool operator==(const Allocation&) const = default;
 };
 
+// Devices of one resource in the same zones are alike to the kubelet, so they are only counted.
+using DeviceKind = std::pair<std::string, std::set<std::int64_t>>;
+
+struct DevicePool {
+  std::size_t healthy = 0;
+  std::size_t free = 0;
+  std::size_t held_but_unhealthy = 0;
+};
+
+// The reply to GetAllocatableResources. It seldom changes and can have thousands of devices, so copies share it, and
+// its devices are counted once.
+class Allocatable {
+ public:
+  Allocatable(Allocation healthy = {});
+
+  const Allocation& operator*() const { return shared_->healthy; }
+  const Allocation* operator->() const { return &shared_->healthy; }
+
+  // Takes time only for the `held` devices.
+  [[nodiscard]] std::map<DeviceKind, DevicePool> Pools(const Devices& held) const;
+
+ private:
+  struct Shared {
+    Allocation healthy;
+    std::map<DeviceKind, DevicePool> all_free;
+  };
+
+  std::shared_ptr<const Shared> shared_;
+};
+
 // By container name. A pod-level pool, which overlaps the containers' entries, is under kPodLevelPool.
 using PodAllocation = std::map<std::string, Allocation>;
 inline constexpr const char* kPodLevelPool = "";
@@ -57,7 +88,7 @@ struct ListedPod {
 // The replies to List and GetAllocatableResources.
 struct PodResources {
   std::vector<ListedPod> pods;
-  Allocation allocatable;
+  Allocatable allocatable;
 };
 
 // One type of memory in one zone.

@@ -27,7 +27,7 @@ CpuSet HousekeepingCpus(const Ledger& ledger) {
   if (!snapshot.topology) return {};
   const CpuSet ordinary = snapshot.topology->online - snapshot.topology->isolated;
   const bool has_reserved = ledger.scan->managers && ledger.scan->managers->cpu;
-  CpuSet cpus = has_reserved ? ordinary - snapshot.kubelet.pod_resources->allocatable.cpus : CpuSet();
+  CpuSet cpus = has_reserved ? ordinary - snapshot.kubelet.pod_resources->allocatable->cpus : CpuSet();
   if (!cpus.empty()) return cpus;
   cpus = ordinary - ledger.scan->holdings.cpus;
   for (const PodEntry& pod : ledger.pods) cpus = cpus - pod.claimed.cpus;

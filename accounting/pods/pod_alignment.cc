@@ -9,7 +9,7 @@ namespace {
 Machine MachineOf(const Ledger& ledger) {
   static const dra::NodeFigures kNoDevices;
   const Snapshot& snapshot = ledger.snapshot();
-  return {*snapshot.topology, snapshot.kubelet.pod_resources->allocatable,
+  return {*snapshot.topology, *snapshot.kubelet.pod_resources->allocatable,
           ledger.devices ? ledger.devices->figures : kNoDevices};
 }
 

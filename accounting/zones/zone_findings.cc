@@ -25,7 +25,7 @@ void CheckCheckpoints(const Snapshot& snapshot, Managers managers, Findings& fin
   }
   check(managers.cpu, kubelet.cpu_checkpoint, "CPU figures");
   check(managers.memory, kubelet.memory_checkpoint, "memory figures");
-  check(!kubelet.pod_resources->allocatable.devices.empty(), kubelet.device_checkpoint, "device figures");
+  check(!kubelet.pod_resources->allocatable->devices.empty(), kubelet.device_checkpoint, "device figures");
 }
 
 void CheckConfig(const Snapshot& snapshot, Findings& findings) {
@@ -75,9 +75,9 @@ void CheckRestartRisk(const Holding& holding, const std::vector<Zone>& zones, Fi
 void CheckDeviceZones(const Snapshot& snapshot, Findings& findings) {
   const ZoneSet known = snapshot.topology->AllZones();
   std::map<std::pair<std::string, std::int64_t>, std::size_t> strays;
-  for (const auto& [device, zones] : snapshot.kubelet.pod_resources->allocatable.devices) {
-    for (const std::int64_t zone : zones) {
-      if (!known.Contains(zone)) ++strays[{device.resource, zone}];
+  for (const auto& [kind, pool] : snapshot.kubelet.pod_resources->allocatable.Pools({})) {
+    for (const std::int64_t zone : kind.second) {
+      if (!known.Contains(zone)) strays[{kind.first, zone}] += pool.healthy;
     }
   }
   for (const auto& [where, count] : strays) {
@@ -93,7 +93,7 @@ void CheckAllocatable(const Snapshot& snapshot, const std::vector<Zone>& zones, 
     findings.push_back({Severity::kWarning, "stale-allocatable", NodeSubject(snapshot),
                         "the kubelet offers " + what + "; restart it so that it counts again"});
   };
-  const Allocation& allocatable = snapshot.kubelet.pod_resources->allocatable;
+  const Allocation& allocatable = *snapshot.kubelet.pod_resources->allocatable;
   if (const CpuSet gone = allocatable.cpus - snapshot.topology->online; !gone.empty()) {
     report("CPU " + gone.ToString() + ", now offline");
   }

@@ -50,18 +50,13 @@ ZoneSet MemoryGroupOf(int zone, const Holdings& holdings) {
 }
 
 // A held device that has turned unhealthy still exists, so it counts as capacity.
-void CountDevices(Zone& zone, const Devices& healthy, const Devices& held) {
-  const auto count = [&zone](const DeviceId& device, bool is_healthy, bool is_free) {
-    ZoneResource& resource = zone.resources[device.resource];
-    resource.capacity += Quantity::Units(1);
-    resource.allocatable = resource.allocatable.value_or(Quantity()) + Quantity::Units(is_healthy ? 1 : 0);
-    resource.available = resource.available.value_or(Quantity()) + Quantity::Units(is_free ? 1 : 0);
-  };
-  for (const auto& [device, zones] : healthy) {
-    if (zones.contains(zone.id)) count(device, true, !held.contains(device));
-  }
-  for (const auto& [device, zones] : held) {
-    if (zones.contains(zone.id) && !healthy.contains(device)) count(device, false, false);
+void CountDevices(Zone& zone, const std::map<DeviceKind, DevicePool>& pools) {
+  for (const auto& [kind, pool] : pools) {
+    if (!kind.second.contains(zone.id)) continue;
+    ZoneResource& resource = zone.resources[kind.first];
+    resource.capacity += Quantity::Count(pool.healthy + pool.held_but_unhealthy);
+    resource.allocatable = resource.allocatable.value_or(Quantity()) + Quantity::Count(pool.healthy);
+    resource.available = resource.available.value_or(Quantity()) + Quantity::Count(pool.free);
   }
 }
 
@@ -103,7 +98,7 @@ std::set<std::string> UnmanagedResources(const std::vector<Zone>& zones, Manager
 CpuSet SharedCpus(const Snapshot& snapshot, Managers managers, const Holdings& holdings) {
   const KubeletState& kubelet = snapshot.kubelet;
   if (!managers.cpu) return snapshot.topology->online;
-  const CpuSet& allocatable = kubelet.pod_resources->allocatable.cpus;
+  const CpuSet& allocatable = kubelet.pod_resources->allocatable->cpus;
   if (kubelet.cpu_checkpoint && kubelet.cpu_checkpoint->is_static) {
     return (kubelet.cpu_checkpoint->default_cpus | allocatable) - holdings.cpus;
   }
@@ -115,7 +110,7 @@ CpuSet SharedCpus(const Snapshot& snapshot, Managers managers, const Holdings& h
 
 Result<Managers> ActiveManagers(const KubeletState& kubelet) {
   if (!kubelet.pod_resources) return kubelet.pod_resources.failure();
-  const Allocation& allocatable = kubelet.pod_resources->allocatable;
+  const Allocation& allocatable = *kubelet.pod_resources->allocatable;
   const Managers active{.cpu = !allocatable.cpus.empty(), .memory = !allocatable.memory.empty()};
   // Trust the checkpoint over the configuration file, because kubelet flags can override the file.
   const auto is_expected = [&kubelet](const auto& checkpoint, bool KubeletConfig::*configured) {
@@ -140,8 +135,9 @@ std::vector<Zone> ComputeZones(const Snapshot& snapshot, const Result<Managers>&
   for (const NumaNode& node : snapshot.topology->nodes) zones.push_back(HardwareOf(node));
   if (!managers) return zones;
 
-  const Allocation& allocatable = snapshot.kubelet.pod_resources->allocatable;
+  const Allocation& allocatable = *snapshot.kubelet.pod_resources->allocatable;
   const MemoryByZone allocatable_memory = SingleZoneTotals(allocatable.memory);
+  const auto pools = snapshot.kubelet.pod_resources->allocatable.Pools(holdings.devices);
   const CpuSet shared = SharedCpus(snapshot, *managers, holdings);
   for (Zone& zone : zones) {
     if (managers->cpu) CountCpus(zone, allocatable.cpus, holdings.cpus);
@@ -149,7 +145,7 @@ std::vector<Zone> ComputeZones(const Snapshot& snapshot, const Result<Managers>&
       CountMemory(zone, allocatable_memory, holdings.memory);
       zone.memory_group = MemoryGroupOf(zone.id, holdings);
     }
-    CountDevices(zone, allocatable.devices, holdings.devices);
+    CountDevices(zone, pools);
     zone.shared_pool.cpus = zone.cpus & shared;
   }
   for (const std::string& name : UnmanagedResources(zones, *managers)) SpreadUnmanaged(zones, name, snapshot);

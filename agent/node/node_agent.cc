@@ -128,7 +128,7 @@ void NodeAgent::KeepOffPinnedCpus(const ZoneLedger& ledger) {
   if (!confinement_.KeepOff(ledger) || !ledger.managers) return;
   const Snapshot& snapshot = *ledger.snapshot;
   reserved_cpus_file_.Write(snapshot.topology->online - snapshot.topology->isolated -
-                            snapshot.kubelet.pod_resources->allocatable.cpus);
+                            snapshot.kubelet.pod_resources->allocatable->cpus);
 }
 
 // The usage loop starts after the first scan, because the scan tells the BPF sampler which CPUs it may run on.

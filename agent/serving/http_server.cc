@@ -1,36 +1,42 @@
 #include "agent/serving/http_server.h"
 
-#include <gnutls/abstract.h>
-#include <microhttpd.h>
-#include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/empty_body.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/write.hpp>
 #include <map>
-#include <span>
-#include <stdexcept>
+#include <set>
+#include <sstream>
 
 #include "agent/serving/listener.h"
 #include "agent/serving/server_tls.h"
 #include "base/result.h"
 #include "base/time.h"
-#include "support/guarded.h"
-#include "support/handle.h"
-#include "support/sleep.h"
+#include "support/text.h"
 
 namespace nodeledger {
 namespace {
 
 using namespace std::chrono_literals;
-using std::chrono::steady_clock;
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using Descriptor = asio::posix::stream_descriptor;
+using Error = boost::system::error_code;
 
 constexpr Duration kTimeForFirstRequest = 15s;
 constexpr Duration kTimeForReply = 30s;
 constexpr Duration kTimeBetweenRequests = 5min;  // a scraper keeps its connection, and so its TLS session
 constexpr Duration kRestAfterFailure = 200ms;
 
+constexpr std::uint32_t kLongestHeader = 32 << 10;
+constexpr std::size_t kUsualWrite = 16 << 10;
 constexpr std::size_t kMostConnections = 256;
 // Accept at most this many new connections before serving the open ones again.
 constexpr std::size_t kAcceptsPerTurn = 8;
@@ -42,259 +48,225 @@ std::size_t ConnectionLimit() {
   return std::clamp<std::size_t>(descriptors.rlim_cur / 4, 2 * kAcceptsPerTurn, kMostConnections);
 }
 
-using Mailbox = Guarded<std::optional<ServedReply>>;
+std::string HeaderOf(const ServedReply& reply, unsigned version, bool keeps_alive) {
+  http::response<http::empty_body> response(static_cast<http::status>(reply.status), version);
+  response.keep_alive(keeps_alive);
+  response.content_length(reply.body->size());
+  response.set(http::field::content_type, reply.content_type);
+  response.set(http::field::vary, "Accept-Encoding");
+  if (reply.is_gzipped) response.set(http::field::content_encoding, "gzip");
+  if (response.result() == http::status::unauthorized) response.set(http::field::www_authenticate, "Bearer");
+  std::ostringstream text;
+  text << response.base();
+  return std::move(text).str();
+}
 
-struct Connection {
-  int socket = -1;  // libmicrohttpd owns it
-  std::string client;
-  Instant last_active;
-  Instant deadline;
-  ServerTls::Credentials credentials;  // keeps the TLS session's credentials alive across a reload
-  std::shared_ptr<Mailbox> reply;      // set from a request's last byte until its reply is queued
-  bool is_suspended = false;
-  bool is_closing = false;
+class Connection;
 
-  void Allow(Duration time) {
-    last_active = steady_clock::now();
-    deadline = last_active + time;
-  }
+// What the connections of one server share.
+struct Site {
+  HttpServer::Handler handler;
+  // Shared, because a reply can come after the server has gone.
+  std::shared_ptr<asio::io_context> events = std::make_shared<asio::io_context>();
+  std::set<std::shared_ptr<Connection>> open;
 };
 
-// libmicrohttpd will not start TLS without a certificate or this callback. OnConnection sets the real credentials.
-int NoCertificate(gnutls_session_t /*session*/, const gnutls_datum_t* /*issuers*/, int /*issuer_count*/,
-                  const gnutls_pk_algorithm_t* /*algorithms*/, int /*algorithm_count*/, gnutls_pcert_st** /*chain*/,
-                  unsigned* /*length*/, gnutls_privkey_t* /*key*/) {
-  return -1;
-}
-
-std::string_view HeaderOf(MHD_Connection* connection, const char* name) {
-  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
-  return value == nullptr ? "" : value;
-}
-
-// One client's place in a reply's body.
-class BodyReader {
+// Answers one client's requests in turn, until an error or a deadline. Only for the server's thread.
+class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  static constexpr std::size_t kBlock = 16384;
-
-  explicit BodyReader(std::shared_ptr<const PackedText> body) : body_(std::move(body)) {}
-
-  static ssize_t Read(void* self, std::uint64_t /*position*/, char* buffer, std::size_t room) {
-    const Result<std::size_t> count = Attempt([&] { return static_cast<BodyReader*>(self)->Fill({buffer, room}); });
-    return count ? static_cast<ssize_t>(*count) : MHD_CONTENT_READER_END_WITH_ERROR;
+  // `session` is null without TLS.
+  Connection(Site& site, Listener::Client client, Handle<SSL, SSL_free> session)
+      : site_(site),
+        host_(std::move(client.host)),
+        socket_(*site.events, client.socket.get()),
+        deadline_(*site.events) {
+    static_cast<void>(client.socket.Release());
+    if (session) tls_.emplace(socket_, session.release());
   }
+
+  void Start() {
+    Allow(kTimeForFirstRequest);
+    if (!tls_) return Read();
+    tls_->async_handshake(asio::ssl::stream_base::server, Then(&Connection::Read));
+  }
+
+  // Drops what is unsent, so that the kernel keeps nothing for a client that does not read.
+  void CutOff() {
+    const linger drop_unsent{.l_onoff = 1, .l_linger = 0};
+    setsockopt(socket_.native_handle(), SOL_SOCKET, SO_LINGER, &drop_unsent, sizeof drop_unsent);
+    Close();
+  }
+
+  [[nodiscard]] const std::string& host() const { return host_; }
+  [[nodiscard]] Instant last_active() const { return last_active_; }
 
  private:
-  std::size_t Fill(std::span<char> buffer) {
-    std::size_t filled = 0;
-    while (filled < buffer.size() && (!unsent_.empty() || next_ < body_->piece_count())) {
-      if (unsent_.empty()) unsent_ = piece_ = body_->Piece(next_++);
-      const std::size_t count = unsent_.copy(&buffer[filled], buffer.size() - filled);
-      unsent_.remove_prefix(count);
-      filled += count;
+  // One type for every completion handler keeps the library's templates from multiplying.
+  struct Step {
+    std::shared_ptr<Connection> self;
+    void (Connection::*next)();
+
+    void operator()(const Error& error, std::size_t /*bytes*/ = 0) const {
+      if (!self->socket_.is_open()) return;
+      if (!error) return (*self.*next)();
+      const bool is_malformed = error.category() == Error(http::error::bad_method).category() &&
+                                error != http::error::end_of_stream && error != http::error::partial_message;
+      is_malformed ? self->Refuse(error == http::error::header_limit ? 431 : 400, error.message()) : self->Close();
     }
-    return filled;
+  };
+
+  Step Then(void (Connection::*next)()) { return {shared_from_this(), next}; }
+
+  void Allow(Duration time) {
+    last_active_ = std::chrono::steady_clock::now();
+    deadline_.expires_at(last_active_ + time);
+    deadline_.async_wait([self = shared_from_this()](const Error& error) {
+      if (!error) self->CutOff();
+    });
   }
 
-  std::shared_ptr<const PackedText> body_;
-  std::size_t next_ = 0;
-  std::string piece_;
-  std::string_view unsent_;  // the end of piece_
-};
+  void Close() {
+    Error ignored;
+    socket_.close(ignored);
+    deadline_.cancel();
+    site_.open.erase(shared_from_this());
+  }
 
-MHD_Result Queue(MHD_Connection* connection, const ServedReply& reply) {
-  auto reader = std::make_unique<BodyReader>(reply.body);
-  const Handle<MHD_Response, MHD_destroy_response> response(
-      MHD_create_response_from_callback(reply.body->size(), BodyReader::kBlock, BodyReader::Read, reader.get(),
-                                        [](void* released) { delete static_cast<BodyReader*>(released); }));
-  if (!response) return MHD_NO;
-  static_cast<void>(reader.release());  // the response now owns it
-  const auto add = [&response](const char* name, const char* value) {
-    MHD_add_response_header(response.get(), name, value);
-  };
-  add(MHD_HTTP_HEADER_CONTENT_TYPE, reply.content_type);
-  add(MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT_ENCODING);
-  if (reply.is_gzipped) add(MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
-  if (reply.status == MHD_HTTP_UNAUTHORIZED) add(MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
-  return MHD_queue_response(connection, reply.status, response.get());
-}
+  void Read() {
+    parser_.emplace().header_limit(kLongestHeader);
+    if (tls_) return http::async_read_header(*tls_, received_, *parser_, Then(&Connection::Dispatch));
+    http::async_read_header(socket_, received_, *parser_, Then(&Connection::Dispatch));
+  }
+
+  void Dispatch() {
+    Allow(kTimeForReply);
+    const auto& header = parser_->get();
+    if (header.method() != http::verb::get && header.method() != http::verb::head)
+      return Refuse(405, "only GET and HEAD are served");
+    keeps_alive_ = header.keep_alive() && parser_->is_done();  // a body is never read
+    const Respond respond = [events = site_.events, weak = weak_from_this()](ServedReply reply) {
+      asio::post(*events, [weak, later = std::move(reply)] {
+        if (const std::shared_ptr<Connection> self = weak.lock()) self->Reply(later);
+      });
+    };
+    std::string_view target = header.target();
+    const ServedRequest request{std::string(TakeUntil(target, '?')), host_,
+                                BearerTokenIn(header[http::field::authorization]),
+                                AllowsGzip(header[http::field::accept_encoding])};
+    if (const Status handled = Attempt([&] { site_.handler(request, respond); }); !handled)
+      respond(TextReply(500, handled.error()));
+  }
+
+  void Refuse(unsigned status, std::string_view why) {
+    keeps_alive_ = false;
+    Reply(TextReply(status, why));
+  }
+
+  void Reply(const ServedReply& reply) {
+    if (body_ || !socket_.is_open()) return;
+    unsent_ = HeaderOf(reply, parser_->get().version(), keeps_alive_);
+    body_ = reply.body;
+    next_piece_ = parser_->get().method() == http::verb::head ? body_->piece_count() : 0;
+    Write();
+  }
+
+  // The body is unpacked only as fast as the client reads it.
+  void Write() {
+    while (unsent_.size() < kUsualWrite && next_piece_ < body_->piece_count()) unsent_ += body_->Piece(next_piece_++);
+    if (tls_) return asio::async_write(*tls_, asio::buffer(unsent_), Then(&Connection::OnWritten));
+    asio::async_write(socket_, asio::buffer(unsent_), Then(&Connection::OnWritten));
+  }
+
+  void OnWritten() {
+    std::string().swap(unsent_);
+    if (next_piece_ < body_->piece_count()) return Write();
+    body_.reset();
+    if (keeps_alive_) {
+      Allow(kTimeBetweenRequests);
+      return Read();
+    }
+    if (tls_) return tls_->async_shutdown(Then(&Connection::Close));
+    shutdown(socket_.native_handle(), SHUT_WR);
+    Drain();
+  }
+
+  // Closing a socket with unread input would reset it, and the client could lose the reply.
+  void Drain() { socket_.async_read_some(received_.prepare(kUsualWrite), Then(&Connection::Drain)); }
+
+  Site& site_;
+  const std::string host_;
+  Descriptor socket_;
+  std::optional<asio::ssl::stream<Descriptor&>> tls_;
+  asio::steady_timer deadline_;
+  Instant last_active_;
+  boost::beast::flat_buffer received_;
+  std::optional<http::request_parser<http::empty_body>> parser_;
+  bool keeps_alive_ = false;
+  std::shared_ptr<const PackedText> body_;  // set while a reply is being sent
+  std::size_t next_piece_ = 0;
+  std::string unsent_;
+};
 
 }  // namespace
 
-// libmicrohttpd speaks HTTP and TLS, but this class accepts and closes the connections. The library has no deadline for
-// a whole request, refuses new clients when it is full, and spins when file descriptors run out. Not thread-safe.
+// Accepts connections, and keeps their number within the limit.
 class HttpServer::Loop {
  public:
   Loop(const std::string& address, const ServerTlsSettings& tls, Handler handler)
-      : handler_(std::move(handler)),
-        tls_(tls.IsOn() ? std::make_unique<ServerTls>(tls) : nullptr),
-        listener_(address) {
-    daemon_.reset(tls_ ? Start(MHD_USE_TLS, MHD_OPTION_HTTPS_CERT_CALLBACK, &NoCertificate, MHD_OPTION_HTTPS_PRIORITIES,
-                               tls_->priorities().c_str())
-                       : Start(0));
-    if (!daemon_ || !*wake_) throw std::runtime_error("the HTTP server failed to start");
+      : site_{std::move(handler)}, tls_(tls.IsOn() ? std::make_unique<ServerTls>(tls) : nullptr), listener_(address) {
+    arrivals_.assign(fcntl(listener_.fd(), F_DUPFD_CLOEXEC, 0));
   }
 
   void Run(const std::stop_token& stop) {
-    const std::stop_callback on_stop(stop, [this] { eventfd_write(wake_->get(), 1); });
-    while (!stop.stop_requested()) {
-      if (Wait(stop)) AcceptSome();
-      const Instant now = steady_clock::now();
-      for (auto& [handle, connection] : connections_) {
-        if (now >= connection.deadline) Close(handle, connection);
-        if (connection.is_suspended && connection.reply->Get()) Resume(handle, connection);
-      }
-      MHD_run(daemon_.get());
-    }
-    // The library cannot stop with a suspended connection.
-    for (auto& [handle, connection] : connections_) Close(handle, connection);
-    MHD_run(daemon_.get());
+    const std::stop_callback on_stop(stop, [this] { site_.events->stop(); });
+    AwaitClients();
+    // A connection whose step has thrown, for lack of memory, ends at its deadline.
+    while (!stop.stop_requested()) log_.Report(Attempt([this] { site_.events->run(); }));
+    for (const std::shared_ptr<Connection>& connection : std::exchange(site_.open, {})) connection->CutOff();
   }
 
   [[nodiscard]] const std::string& address() const { return listener_.address(); }
 
  private:
-  template <typename... More>
-  MHD_Daemon* Start(unsigned flags, More... options) {
-    // The library's connection limit is never reached. MakeRoom enforces a lower limit, and the margin is for
-    // connections that are still closing.
-    return MHD_start_daemon(flags | MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, nullptr,
-                            nullptr, OnRequest, this, MHD_OPTION_CONNECTION_LIMIT,
-                            static_cast<unsigned>(2 * kMostConnections), MHD_OPTION_NOTIFY_CONNECTION, &OnConnection,
-                            this, MHD_OPTION_NOTIFY_COMPLETED, &OnReplySent, this, options..., MHD_OPTION_END);
-  }
-
-  // Blocks until there is work to do. Returns true if a client is waiting to be accepted.
-  bool Wait(const std::stop_token& stop) {
-    const Instant now = steady_clock::now();
-    const bool is_resting = now < accepts_from_;
-    Instant until = is_resting ? accepts_from_ : now + 1h;
-    for (const auto& [handle, connection] : connections_) until = std::min(until, connection.deadline);
-    if (MHD_UNSIGNED_LONG_LONG millis = 0; MHD_get_timeout(daemon_.get(), &millis) == MHD_YES)
-      until = std::min(until, now + std::chrono::milliseconds(millis));
-    // NOLINTNEXTLINE(*-union-access)
-    const int library = MHD_get_daemon_info(daemon_.get(), MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-    std::array<pollfd, 3> sources = {
-        {{is_resting ? -1 : listener_.fd(), POLLIN, 0}, {wake_->get(), POLLIN, 0}, {library, POLLIN, 0}}};
-    const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(std::max(until, now) - now);
-    if (poll(sources.data(), sources.size(), static_cast<int>(timeout.count())) < 0) Sleep(kRestAfterFailure, stop);
-    eventfd_t ignored = 0;
-    if (sources[1].revents != 0) eventfd_read(wake_->get(), &ignored);
-    return sources[0].revents != 0;
+  void AwaitClients() {
+    arrivals_.async_wait(Descriptor::wait_read, [this](const Error& /*error*/) {
+      const Status accepted = Attempt([this] { AcceptSome(); });
+      log_.Report(accepted);
+      if (accepted) return AwaitClients();
+      rest_.expires_after(kRestAfterFailure);
+      rest_.async_wait([this](const Error& /*error*/) { AwaitClients(); });
+    });
   }
 
   void AcceptSome() {
-    const Status accepted = Attempt([this] {
-      for (std::size_t i = 0; i < kAcceptsPerTurn; ++i) {
-        std::optional<Listener::Client> client = listener_.Accept();
-        if (!client) return;
-        newcomer_ = {.socket = client->socket.get(), .client = client->host};
-        const sockaddr unused{.sa_family = AF_INET};
-        MHD_add_connection(daemon_.get(), client->socket.Release(), &unused, sizeof unused);
-        MakeRoom();
-      }
-    });
-    if (!accepted) accepts_from_ = steady_clock::now() + kRestAfterFailure;
-    log_.Report(accepted);
+    for (std::size_t i = 0; i < kAcceptsPerTurn; ++i) {
+      std::optional<Listener::Client> client = listener_.Accept();
+      if (!client) return;
+      const auto connection =
+          std::make_shared<Connection>(site_, *std::move(client), tls_ ? tls_->NewSession() : nullptr);
+      site_.open.insert(connection);
+      connection->Start();
+      if (site_.open.size() > limit_) MakeRoom();
+    }
   }
 
-  // If there are too many connections, finds the IP address that has the most, and closes its longest-idle connection.
-  void MakeRoom() {
+  // Finds the IP address that has the most connections, and closes its longest-idle one.
+  void MakeRoom() const {
     std::map<std::string_view, std::ptrdiff_t> counts;
-    std::vector<Connections::value_type*> open;
-    for (auto& entry : connections_) {
-      if (entry.second.is_closing) continue;
-      ++counts[entry.second.client];
-      open.push_back(&entry);
-    }
-    if (open.size() <= limit_) return;
-    auto* victim = *std::ranges::min_element(open, {}, [&counts](const auto* entry) {
-      return std::pair(-counts[entry->second.client], entry->second.last_active);
+    for (const auto& connection : site_.open) ++counts[connection->host()];
+    const std::shared_ptr<Connection> victim = std::ranges::min(site_.open, {}, [&counts](const auto& connection) {
+      return std::pair(-counts[connection->host()], connection->last_active());
     });
-    Close(victim->first, victim->second);
+    victim->CutOff();
   }
 
-  static void Resume(MHD_Connection* handle, Connection& connection) {
-    if (std::exchange(connection.is_suspended, false)) MHD_resume_connection(handle);
-  }
-
-  // Only shuts the socket down. libmicrohttpd then finds the socket dead, and frees the connection.
-  static void Close(MHD_Connection* handle, Connection& connection) {
-    connection.deadline = Instant::max();
-    if (std::exchange(connection.is_closing, true)) return;
-    const linger drop_unsent{.l_onoff = 1, .l_linger = 0};
-    setsockopt(connection.socket, SOL_SOCKET, SO_LINGER, &drop_unsent, sizeof drop_unsent);
-    shutdown(connection.socket, SHUT_RDWR);
-    Resume(handle, connection);
-  }
-
-  void Dispatch(MHD_Connection* handle, Connection& connection, const char* path) {
-    connection.Allow(kTimeForReply);
-    connection.reply = std::make_shared<Mailbox>();
-    const Respond respond = [mailbox = std::weak_ptr(connection.reply), wake = wake_](ServedReply reply) {
-      if (const std::shared_ptr<Mailbox> open = mailbox.lock()) open->Set(std::move(reply));
-      eventfd_write(wake->get(), 1);
-    };
-    const ServedRequest request{path, connection.client, BearerTokenIn(HeaderOf(handle, MHD_HTTP_HEADER_AUTHORIZATION)),
-                                AllowsGzip(HeaderOf(handle, MHD_HTTP_HEADER_ACCEPT_ENCODING))};
-    if (const Status handled = Attempt([&] { handler_(request, respond); }); !handled)
-      respond(TextReply(MHD_HTTP_INTERNAL_SERVER_ERROR, handled.error()));
-  }
-
-  // libmicrohttpd calls this after the headers, for each piece of a body, at the request's end, and on resuming a
-  // suspended connection.
-  static MHD_Result OnRequest(void* self, MHD_Connection* handle, const char* path, const char* method,
-                              const char* /*version*/, const char* /*body*/, std::size_t* body_size, void** has_begun) {
-    auto& loop = *static_cast<Loop*>(self);
-    Connection& connection = loop.connections_.at(handle);
-    if (connection.is_closing) return MHD_NO;
-    if (std::string_view(method) != "GET" && std::string_view(method) != "HEAD")
-      return Queue(handle, TextReply(MHD_HTTP_METHOD_NOT_ALLOWED, "only GET and HEAD are served"));
-    // Wait for the end of the request, because libmicrohttpd closes the connection after an earlier reply.
-    if (std::exchange(*has_begun, self) == nullptr || std::exchange(*body_size, 0) != 0) return MHD_YES;
-    if (!connection.reply) loop.Dispatch(handle, connection, path);
-    if (const std::optional<ServedReply> reply = connection.reply->Get()) {
-      connection.reply.reset();
-      return Queue(handle, *reply);
-    }
-    connection.is_suspended = true;
-    MHD_suspend_connection(handle);
-    return MHD_YES;
-  }
-
-  static void OnReplySent(void* self, MHD_Connection* handle, void** /*has_begun*/,
-                          MHD_RequestTerminationCode /*how*/) {
-    Connection& connection = static_cast<Loop*>(self)->connections_.at(handle);
-    if (!connection.is_closing) connection.Allow(kTimeBetweenRequests);
-  }
-
-  static void OnConnection(void* self, MHD_Connection* handle, void** /*state*/, MHD_ConnectionNotificationCode event) {
-    auto& loop = *static_cast<Loop*>(self);
-    if (event != MHD_CONNECTION_NOTIFY_STARTED) {
-      loop.connections_.erase(handle);
-      return;
-    }
-    Connection& connection = loop.connections_[handle] = std::exchange(loop.newcomer_, {});
-    connection.Allow(kTimeForFirstRequest);
-    if (!loop.tls_) return;
-    // NOLINTNEXTLINE(*-union-access)
-    void* session = MHD_get_connection_info(handle, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
-    connection.credentials = loop.tls_->Prepare(static_cast<gnutls_session_t>(session));
-  }
-
-  using Connections = std::map<MHD_Connection*, Connection>;
-
-  const Handler handler_;
+  Site site_;
   const std::unique_ptr<ServerTls> tls_;
   const Listener listener_;
   const std::size_t limit_ = ConnectionLimit();
-  // Shared, because a reply can come after the server has gone.
-  const std::shared_ptr<UniqueFd> wake_ = std::make_shared<UniqueFd>(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
-  Instant accepts_from_;
+  Descriptor arrivals_{*site_.events};
+  asio::steady_timer rest_{*site_.events};
   ProblemLog log_{"serving"};
-  Connection newcomer_;  // for OnConnection, which MHD_add_connection calls
-  Connections connections_;
-  Handle<MHD_Daemon, MHD_stop_daemon> daemon_;  // last, because it calls back as it stops
 };
 
 HttpServer::HttpServer(const std::string& address, const ServerTlsSettings& tls, Handler handler) {

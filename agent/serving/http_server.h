@@ -10,7 +10,7 @@
 namespace nodeledger {
 
 // Answers GET and HEAD on its own thread. No client can lock another out: each request has a deadline, and a full
-// server closes a connection from the IP address that has the most connections.
+// server closes a connection from the IP address that has the most connections. SIGPIPE must be ignored.
 class HttpServer {
  public:
   // Runs on the server's thread, so a handler must pass slow work to another thread.

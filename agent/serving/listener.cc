@@ -73,6 +73,8 @@ std::optional<Listener::Client> Listener::Accept() const {
   if (!socket && (errno == EAGAIN || errno == ECONNABORTED)) return std::nullopt;
   if (!socket) ThrowErrno("cannot accept a connection");
   setsockopt(socket.get(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &kMostUnsentBytes, sizeof kMostUnsentBytes);
+  const int yes = 1;
+  setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
   std::array<char, NI_MAXHOST> host{};
   getnameinfo(peer, size, host.data(), host.size(), nullptr, 0, NI_NUMERICHOST);
   return Client{std::move(socket), host.data()};

@@ -1,8 +1,9 @@
 #include "agent/serving/metrics_gate.h"
 
-#include <gnutls/crypto.h>
+#include <openssl/evp.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/result.h"
 #include "kube/api_client.h"
@@ -22,10 +23,10 @@ constexpr std::ptrdiff_t kMostReviewsPerClient = 4;
 constexpr std::size_t kMostRequestsPerReview = 256;
 
 std::string Sha256(const std::string& token) {
-  std::string digest(gnutls_hash_get_len(GNUTLS_DIG_SHA256), 0);
-  if (gnutls_hash_fast(GNUTLS_DIG_SHA256, token.data(), token.size(), digest.data()) < 0)
+  std::array<unsigned char, 32> digest{};
+  if (EVP_Digest(token.data(), token.size(), digest.data(), nullptr, EVP_sha256(), nullptr) != 1)
     throw std::runtime_error("SHA-256 is not available");
-  return digest;
+  return {digest.begin(), digest.end()};
 }
 
 std::optional<ServedReply> RefusalFor(std::optional<kube::Access> access) {

@@ -1,46 +1,37 @@
 #include "agent/serving/self_signed.h"
 
-#include <gnutls/crypto.h>
-#include <gnutls/x509.h>
+#include <openssl/ssl.h>
 
-#include <array>
 #include <chrono>
+#include <random>
 #include <stdexcept>
-#include <string>
+#include <string_view>
+#include <vector>
 
 #include "support/handle.h"
 
 namespace nodeledger {
-namespace {
 
-void Require(int result) {
-  if (result < 0) throw std::runtime_error(std::string("cannot make a certificate: ") + gnutls_strerror(result));
-}
-
-}  // namespace
-
-void AddSelfSignedCertificate(gnutls_certificate_credentials_t credentials) {
-  gnutls_x509_privkey_t key = nullptr;
-  Require(gnutls_x509_privkey_init(&key));
-  const Handle<gnutls_x509_privkey_int, gnutls_x509_privkey_deinit> owned_key(key);
-  Require(gnutls_x509_privkey_generate(key, GNUTLS_PK_ECDSA, GNUTLS_CURVE_TO_BITS(GNUTLS_ECC_CURVE_SECP256R1), 0));
-
-  std::array<unsigned char, 16> serial{};
-  Require(gnutls_rnd(GNUTLS_RND_NONCE, serial.data(), serial.size()));
-  serial[0] = 1;  // Go clients reject a negative serial number
-
-  gnutls_x509_crt_t certificate = nullptr;
-  Require(gnutls_x509_crt_init(&certificate));
-  const Handle<gnutls_x509_crt_int, gnutls_x509_crt_deinit> owned_certificate(certificate);
-  using Clock = std::chrono::system_clock;
-  Require(gnutls_x509_crt_set_version(certificate, 3));
-  Require(gnutls_x509_crt_set_serial(certificate, serial.data(), serial.size()));
-  Require(gnutls_x509_crt_set_dn(certificate, "CN=nodeledger", nullptr));
-  Require(gnutls_x509_crt_set_activation_time(certificate, Clock::to_time_t(Clock::now() - std::chrono::hours(1))));
-  Require(gnutls_x509_crt_set_expiration_time(certificate, Clock::to_time_t(Clock::now() + std::chrono::years(10))));
-  Require(gnutls_x509_crt_set_key(certificate, key));
-  Require(gnutls_x509_crt_sign2(certificate, certificate, key, GNUTLS_DIG_SHA256, 0));
-  Require(gnutls_certificate_set_x509_key(credentials, &certificate, 1, key));
+void AddSelfSignedCertificate(SSL_CTX* context) {
+  using std::chrono::seconds;
+  const Handle<EVP_PKEY, EVP_PKEY_free> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"));
+  const Handle<X509, X509_free> owned(X509_new());
+  X509* certificate = owned.get();
+  constexpr std::string_view kName = "nodeledger";
+  const std::vector<unsigned char> name(kName.begin(), kName.end());
+  std::random_device random;
+  const std::uint64_t serial = std::uniform_int_distribution<std::uint64_t>(1)(random);
+  const bool is_made = key && owned && X509_set_version(certificate, X509_VERSION_3) == 1 &&
+                       ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), serial) == 1 &&
+                       X509_NAME_add_entry_by_NID(X509_get_subject_name(certificate), NID_commonName, MBSTRING_ASC,
+                                                  name.data(), kName.size(), -1, 0) == 1 &&
+                       X509_set_issuer_name(certificate, X509_get_subject_name(certificate)) == 1 &&
+                       X509_gmtime_adj(X509_getm_notBefore(certificate), -seconds(std::chrono::hours(1)).count()) &&
+                       X509_gmtime_adj(X509_getm_notAfter(certificate), seconds(std::chrono::years(10)).count()) &&
+                       X509_set_pubkey(certificate, key.get()) == 1 &&
+                       X509_sign(certificate, key.get(), EVP_sha256()) > 0 &&
+                       SSL_CTX_use_cert_and_key(context, certificate, key.get(), nullptr, 1) == 1;
+  if (!is_made) throw std::runtime_error("cannot make a self-signed certificate");
 }
 
 }  // namespace nodeledger

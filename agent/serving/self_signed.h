@@ -1,11 +1,11 @@
 #pragma once
 
-#include <gnutls/gnutls.h>
+#include <openssl/types.h>
 
 namespace nodeledger {
 
-// Gives `credentials` a new key, which never leaves memory, and a certificate that this key has signed.
+// Gives `context` a new key, which never leaves memory, and a certificate that this key has signed.
 // Throws std::runtime_error.
-void AddSelfSignedCertificate(gnutls_certificate_credentials_t credentials);
+void AddSelfSignedCertificate(SSL_CTX* context);
 
 }  // namespace nodeledger

@@ -74,8 +74,9 @@ ArchiveFiles CopyAllocations(const KubeletPaths& paths) {
   ArchiveFiles files;
   const Result<ArchiveFiles> replies = Attempt([&] {
     PodResourcesClient client(paths.socket);
-    return ArchiveFiles{{"podresources/GetAllocatableResources.pb", client.Call("GetAllocatableResources", {})},
-                        {"podresources/List.pb", client.Call("List", {})}};
+    return ArchiveFiles{
+        {"podresources/GetAllocatableResources.pb", std::string(client.Call("GetAllocatableResources", {}))},
+        {"podresources/List.pb", std::string(client.Call("List", {}))}};
   });
   if (replies) files.insert(replies->begin(), replies->end());
   if (paths.state_dir.empty()) return files;

@@ -73,8 +73,8 @@ class GrpcChannel::Connection {
     Checked(nghttp2_session_set_local_window_size(session, NGHTTP2_FLAG_NONE, 0, kLargestReply));
   }
 
-  Reply Call(const std::string& path, Instant deadline, const std::stop_token& stop,
-             const std::function<void()>& meanwhile) {
+  const Reply& Call(const std::string& path, Instant deadline, const std::stop_token& stop,
+                    const std::function<void()>& meanwhile) {
     const std::stop_callback interrupt(stop, [this] { shutdown(socket_.get(), SHUT_RDWR); });
     const std::array headers = {Header(":method", "POST"),
                                 Header(":scheme", "http"),
@@ -82,6 +82,8 @@ class GrpcChannel::Connection {
                                 Header(":path", path),
                                 Header("content-type", "application/grpc"),
                                 Header("te", "trailers")};
+    // The body keeps its memory, which the kernel would otherwise have to map again for each large reply.
+    for (std::string* part : {&reply_.status, &reply_.message, &reply_.body}) part->clear();
     const nghttp2_data_provider body{.read_callback = GiveEmptyFrame};
     Checked(nghttp2_submit_request(session_.get(), nullptr, headers.data(), headers.size(), &body, nullptr));
     Send();
@@ -92,7 +94,7 @@ class GrpcChannel::Connection {
     }
     if (*closed_with_ != NGHTTP2_NO_ERROR)
       throw TransportError(std::string("the call was reset: ") + nghttp2_http2_strerror(*closed_with_));
-    return std::exchange(reply_, {});
+    return reply_;
   }
 
  private:
@@ -111,7 +113,7 @@ class GrpcChannel::Connection {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - steady_clock::now());
     if (left.count() <= 0 || poll(&source, 1, static_cast<int>(left.count())) == 0)
       throw TransportError("no answer within 5 s");
-    std::array<std::uint8_t, 16384> buffer;  // NOLINT(*-member-init): filled by recv
+    std::array<std::uint8_t, 65536> buffer;  // NOLINT(*-member-init): filled by recv
     const ssize_t size = recv(socket_.get(), buffer.data(), buffer.size(), 0);
     if (size < 0 && (errno == EAGAIN || errno == EINTR)) return;
     if (size < 0) FailWithErrno();
@@ -154,8 +156,8 @@ GrpcChannel::~GrpcChannel() = default;
 
 void GrpcChannel::Disconnect() { connection_.reset(); }
 
-GrpcChannel::Reply GrpcChannel::Call(const std::string& path, const std::stop_token& stop,
-                                     const std::function<void()>& meanwhile) {
+const GrpcChannel::Reply& GrpcChannel::Call(const std::string& path, const std::stop_token& stop,
+                                            const std::function<void()>& meanwhile) {
   const Instant deadline = steady_clock::now() + kTimeout;
   while (true) {
     const bool is_new = !connection_;

@@ -24,7 +24,8 @@ class GrpcChannel {
 
   // Connects if necessary. Throws kube::TransportError if the call fails or takes more than 5 s.
   // `meanwhile`, if given, runs between sending the request and reading the reply. It runs again on a retry.
-  Reply Call(const std::string& path, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
+  // The reply is valid until the next call.
+  const Reply& Call(const std::string& path, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
 
   void Disconnect();
 

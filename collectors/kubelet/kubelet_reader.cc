@@ -15,23 +15,27 @@ using std::chrono::steady_clock;
 constexpr std::chrono::seconds kStartUp(10);
 
 // If a checkpoint is unreadable, use its last good copy, because podresources omits init containers.
-template <typename Parse>
-auto ReadCheckpoint(const std::string& path, const Parse& parse, std::string& last_good, KubeletState& state) {
+// Most scans find a checkpoint unchanged, and that of the devices lists every device, so equal text is not parsed
+// again.
+template <typename Parse, typename Parsed>
+auto ReadCheckpoint(const std::string& path, const Parse& parse, std::optional<Parsed>& last_good,
+                    KubeletState& state) {
   return Attempt([&] {
     std::string problem;
     try {
-      std::string text = ReadFile(path);
-      auto checkpoint = parse(text);
-      last_good = std::move(text);
-      return checkpoint;
+      if (std::string text = ReadFile(path); !last_good || text != last_good->text) {
+        auto checkpoint = parse(text);
+        last_good = Parsed{std::move(text), std::move(checkpoint)};
+      }
+      return last_good->checkpoint;
     } catch (const std::system_error& error) {
       problem = error.what();
     } catch (const std::exception& error) {
       problem = path + " has an unknown checkpoint format: " + error.what();
     }
-    if (last_good.empty()) throw std::runtime_error(problem);
+    if (!last_good) throw std::runtime_error(problem);
     state.checkpoint_errors.push_back(problem);
-    return parse(last_good);
+    return last_good->checkpoint;
   });
 }
 
@@ -99,7 +103,7 @@ KubeletState KubeletReader::Read(const Node* node, bool thorough, const std::sto
   config_.Read(node, thorough, stop, state);
   // Cache the allocatable resources: the CPU and memory managers compute them only once, when they start.
   if (state.cpu_checkpoint && state.memory_checkpoint && ActiveManagers(state) &&
-      state.pod_resources->allocatable.devices.empty())
+      state.pod_resources->allocatable->devices.empty())
     allocatable_ = state.pod_resources->allocatable;
   return state;
 }
@@ -137,7 +141,7 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
   // The kubelet writes the device checkpoint only after a device plugin has registered, so it may be missing.
   const std::string devices = DeviceCheckpointPath(paths_);
   is_device_checkpoint_missing_ =
-      last_good_.devices.empty() && access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
+      !last_good_.devices && access(devices.c_str(), F_OK) != 0 && errno == ENOENT && state.cpu_checkpoint;
   state.device_checkpoint = is_device_checkpoint_missing_
                                 ? DeviceCheckpoint()
                                 : ReadCheckpoint(devices, ParseDeviceCheckpoint, last_good_.devices, state);
@@ -146,7 +150,7 @@ void KubeletReader::ReadCheckpoints(KubeletState& state) {
 void KubeletReader::DoubtMissingDeviceCheckpoint(KubeletState& state) const {
   if (!is_device_checkpoint_missing_ || !state.pod_resources) return;
   const auto has_devices = [](const ListedPod& pod) { return !DevicesOf(pod.allocation).empty(); };
-  if (state.pod_resources->allocatable.devices.empty() && std::ranges::none_of(state.pod_resources->pods, has_devices))
+  if (state.pod_resources->allocatable->devices.empty() && std::ranges::none_of(state.pod_resources->pods, has_devices))
     return;
   state.device_checkpoint = Failure{"the kubelet has devices, but " + DeviceCheckpointPath(paths_) + " is missing"};
 }

@@ -36,10 +36,16 @@ class KubeletReader {
   [[nodiscard]] bool AwaitsConfig() const;
 
  private:
-  struct Texts {
-    std::string cpu;
-    std::string memory;
-    std::string devices;
+  // A checkpoint with the text that it was parsed from.
+  template <typename Checkpoint>
+  struct Parsed {
+    std::string text;
+    Checkpoint checkpoint;
+  };
+  struct LastGood {
+    std::optional<Parsed<CpuCheckpoint>> cpu;
+    std::optional<Parsed<MemoryCheckpoint>> memory;
+    std::optional<Parsed<DeviceCheckpoint>> devices;
   };
   using Statuses = std::array<std::optional<FileStatus>, 2>;
 
@@ -59,10 +65,10 @@ class KubeletReader {
   std::optional<Instant> run_seen_;
   bool run_is_restart_ = false;
   bool is_device_checkpoint_missing_ = false;
-  Statuses checkpoints_;                   // the CPU and memory checkpoints, just before they were read
-  std::optional<FileStatus> devices_;      // the same for the device checkpoint
-  std::optional<Allocation> allocatable_;  // not cached if there are devices: their health can change at any time
-  Texts last_good_;                        // the last checkpoints that parsed, since the kubelet started
+  Statuses checkpoints_;                    // the CPU and memory checkpoints, just before they were read
+  std::optional<FileStatus> devices_;       // the same for the device checkpoint
+  std::optional<Allocatable> allocatable_;  // not cached if there are devices: their health can change at any time
+  LastGood last_good_;                      // the last checkpoints that parsed, since the kubelet started
   ConfigReader config_;
 };
 

@@ -28,13 +28,13 @@ std::string Cure(const std::string& socket) {
 
 }  // namespace
 
-std::string PodResourcesClient::Call(const std::string& method, const std::stop_token& stop,
-                                     const std::function<void()>& meanwhile) {
-  if (IsFolder(socket_)) return ReadFile(JoinPath(socket_, method + ".pb"));
+std::string_view PodResourcesClient::Call(const std::string& method, const std::stop_token& stop,
+                                          const std::function<void()>& meanwhile) {
+  if (IsFolder(socket_)) return replayed_ = ReadFile(JoinPath(socket_, method + ".pb"));
   for (auto pause = kFirstPause;; pause *= 2) {
-    const GrpcChannel::Reply response = channel_.Call("/v1.PodResourcesLister/" + method, stop, meanwhile);
+    const GrpcChannel::Reply& response = channel_.Call("/v1.PodResourcesLister/" + method, stop, meanwhile);
     const std::string& status = response.status;
-    if (status == kGrpcOk) return std::string(UnframeGrpc(response.body));
+    if (status == kGrpcOk) return UnframeGrpc(response.body);
     if (status == kGrpcResourceExhausted && pause <= kLongestPause && Sleep(pause, stop)) continue;
     if (status.empty())
       throw std::runtime_error(fmt::format("the reply to {} is truncated: it has no gRPC status", method));
@@ -44,12 +44,20 @@ std::string PodResourcesClient::Call(const std::string& method, const std::stop_
   }
 }
 
-PodResources PodResourcesClient::Read(std::optional<Allocation> allocatable, const std::stop_token& stop,
+Allocatable PodResourcesClient::AskAllocatable(const std::stop_token& stop) {
+  if (const std::string_view reply = Call("GetAllocatableResources", stop); reply != allocatable_reply_) {
+    allocatable_ = DecodeAllocatableResponse(reply);
+    allocatable_reply_ = reply;
+  }
+  return allocatable_;
+}
+
+PodResources PodResourcesClient::Read(std::optional<Allocatable> allocatable, const std::stop_token& stop,
                                       const std::function<void()>& meanwhile) {
   std::uint64_t* failures = &failed_calls_.allocatable;
   try {
     // Ask for allocatable first: if it shows a manager running, List includes that manager's allocations.
-    if (!allocatable) allocatable = DecodeAllocatableResponse(Call("GetAllocatableResources", stop));
+    if (!allocatable) allocatable = AskAllocatable(stop);
     failures = &failed_calls_.list;
     return {DecodeListResponse(Call("List", stop, meanwhile)), *std::move(allocatable)};
   } catch (const kube::TransportError& error) {

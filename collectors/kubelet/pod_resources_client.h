@@ -17,21 +17,27 @@ class PodResourcesClient {
 
   // Calls List, and also GetAllocatableResources unless `allocatable` is given. Retries briefly when rate-limited.
   // `meanwhile` may run while the List call is in flight. Throws std::runtime_error, naming the cause and the fix.
-  PodResources Read(std::optional<Allocation> allocatable, const std::stop_token& stop,
+  PodResources Read(std::optional<Allocatable> allocatable, const std::stop_token& stop,
                     const std::function<void()>& meanwhile);
 
   // Call when the socket has been replaced.
   void Disconnect() { channel_.Disconnect(); }
 
-  // Returns the raw protobuf reply to one call, without its gRPC frame.
-  std::string Call(const std::string& method, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
+  // Returns the raw protobuf reply to one call, without its gRPC frame. It is valid until the next call.
+  std::string_view Call(const std::string& method, const std::stop_token& stop,
+                        const std::function<void()>& meanwhile = {});
 
   [[nodiscard]] FailedCalls failed_calls() const { return failed_calls_; }
 
  private:
+  Allocatable AskAllocatable(const std::stop_token& stop);
+
   FailedCalls failed_calls_;
   std::string socket_;
   GrpcChannel channel_;
+  std::string replayed_;
+  std::string allocatable_reply_;  // the last one that was decoded, into `allocatable_`
+  Allocatable allocatable_;
 };
 
 }  // namespace nodeledger

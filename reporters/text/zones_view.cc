@@ -53,7 +53,7 @@ std::vector<CpuOwner> OwnersIn(const Ledger& ledger, const Zone& zone) {
     rest = rest - cpus;
   };
   if (ledger.scan->managers->cpu)
-    add(zone.cpus - ledger.snapshot().kubelet.pod_resources->allocatable.cpus, {"R", Colour::kFaint}, "reserved");
+    add(zone.cpus - ledger.snapshot().kubelet.pod_resources->allocatable->cpus, {"R", Colour::kFaint}, "reserved");
   int pinned = 0;
   for (const PodEntry& pod : ledger.pods) {
     const CpuSet own = (pod.exclusive_cpus.value_or(CpuSet()) - pod.unlisted_cpus) | pod.claimed.cpus;

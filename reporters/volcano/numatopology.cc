@@ -80,7 +80,7 @@ Numatopology BuildNumatopology(const ZoneLedger& ledger) {
   Json policies = Json::Object().Set("CPUManagerPolicy", ledger.managers->cpu ? "static" : "none");
   if (snapshot.kubelet.config) policies.Set("TopologyManagerPolicy", snapshot.kubelet.config->topology_policy);
   // From `resReserved`, Volcano would guess which CPUs are reserved. So those are left out of the free ones instead.
-  const CpuSet free = (snapshot.kubelet.pod_resources->allocatable.cpus & topology.online) - ledger.holdings.cpus;
+  const CpuSet free = (snapshot.kubelet.pod_resources->allocatable->cpus & topology.online) - ledger.holdings.cpus;
   Json cpus = Json::Object().Set("allocatable", free).Set("capacity", topology.online.size());
   const JsonDocument spec = JsonDocument::Parse(Json::Object()
                                                     .Set("policies", std::move(policies))

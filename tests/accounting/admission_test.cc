@@ -8,7 +8,7 @@ namespace {
 NodeState FreeNode(KubeletConfig config, const char* version = "") {
   Topology topology = TwoZones();
   topology.cores = {{0, 1}, {2, 3}, {4, 5}, {6, 7}};
-  Allocation allocatable = EmptyNode().kubelet.pod_resources->allocatable;
+  Allocation allocatable = *EmptyNode().kubelet.pod_resources->allocatable;
   allocatable.devices[{kNic, "nic-0"}] = {1};
   return NodeWith(topology, std::move(config), version, allocatable,
                   {{kCpu, Q("7")}, {kMemory, Q("16Gi")}, {"pods", Q("3")}, {kNic, Q("1")}});

@@ -13,7 +13,9 @@ class MemoryNode {
  public:
   MemoryNode() {
     snapshot.topology->nodes[0].hugepages[kGi] = 10;
-    snapshot.kubelet.pod_resources->allocatable.memory.push_back({kHuge, 10 * kGi, {0}});
+    Allocation allocatable = *snapshot.kubelet.pod_resources->allocatable;
+    allocatable.memory.push_back({kHuge, 10 * kGi, {0}});
+    snapshot.kubelet.pod_resources->allocatable = allocatable;
     snapshot.node = Node{"node", "", {{kCpu, Q("7")}, {kMemory, Q("16Gi")}, {kHuge, Q("10Gi")}, {kPodSlots, Q("110")}}};
     kernel.free_memory = {{{0, kMemory}, 9 * kGi}, {{1, kMemory}, 9 * kGi}, {{0, kHuge}, 10 * kGi}};
   }
@@ -130,7 +132,8 @@ TEST(Overpromised, ASmallGapIsNoFindingAndALargeOneNamesPodsAndServices) {
 
 TEST(Overpromised, WithoutTheMemoryManagerNothingIsPromised) {
   MemoryNode node;
-  node.snapshot.kubelet.pod_resources->allocatable.memory.clear();
+  Allocatable& allocatable = node.snapshot.kubelet.pod_resources->allocatable;
+  allocatable = Allocation{.cpus = allocatable->cpus};
   node.snapshot.kubelet.memory_checkpoint->is_static = false;
   node.kernel.free_memory[{1, kMemory}] = kGi;
   const Ledger ledger = node.Build();

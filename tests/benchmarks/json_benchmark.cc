@@ -11,7 +11,7 @@ namespace nodeledger {
 namespace {
 
 // The pods that the lab's API server returned for the mixed node, repeated.
-std::string PodList(std::size_t pods) {
+std::string PodListText(std::size_t pods) {
   const UnpackedArchive archive("tests/data/mixed-node.tar.gz");
   const JsonDocument recorded = JsonDocument::Parse(ReadFile(JoinPath(archive.folder(), "objects.json")));
   std::vector<JsonView> samples = recorded.root()["items"].Items();
@@ -22,7 +22,7 @@ std::string PodList(std::size_t pods) {
 }
 
 void ParsePodList(benchmark::State& state) {
-  const std::string text = PodList(5000);
+  const std::string text = PodListText(5000);
   while (state.KeepRunning())
     ParseJsonList(text, [](JsonView item, JsonView /*list*/) { benchmark::DoNotOptimize(item["metadata"]); });
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(text.size()));

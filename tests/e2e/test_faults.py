@@ -13,7 +13,7 @@ from pathlib import Path
 import grpc
 import pytest
 
-from harness import MI, eventually, protobuf, throughout
+from harness import MI, binary, eventually, protobuf, throughout
 from harness.api import OWN, TOPOLOGIES, load
 from harness.host import cpu_list, overwrite, write, write_cgroup
 from harness.objects import manifest
@@ -281,10 +281,11 @@ def test_cgroups_churn(world):
 
 @pytest.mark.release
 @pytest.mark.parametrize("step", ["+2d", "-2d"])
-def test_the_clock_steps(new_world, tmp_path, api, step):
+def test_the_clock_steps(new_world, tmp_path, api, monkeypatch, step):
     write(tmp_path / "clock", "+0")
     (library,) = glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")
     settings = {"FAKETIME_TIMESTAMP_FILE": str(tmp_path / "clock"), "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    monkeypatch.setattr(binary, "BINARY", binary.BINARY + "_shared_libc")
     world = new_world("--report-interval=200ms", env=settings | {"LD_PRELOAD": library, "FAKETIME_FORCE_MONOTONIC_FIX": "0"})
 
     def reported_on():

@@ -50,6 +50,7 @@ def test_flags_choose_among_contexts_clusters_and_users(api, space, found, tmp_p
     direct = ["-s", api.cluster["server"], "--token", api.token, "-n", space]
     assert explain(*direct, "--certificate-authority", tmp_path / "ca") == explain(*direct, "--insecure-skip-tls-verify") == found
     assert "certificate" in explain(*direct)
+    assert explain(*direct, env={"SSL_CERT_FILE": str(tmp_path / "ca")}) == found
 
 
 def test_impersonation_names_who_lacks_a_right(api, space, found, tmp_path):

@@ -1,4 +1,4 @@
-"""The Debian package, the units, an install from source and the image."""
+"""The static binary, the Debian package, the units, an install from source and the image."""
 
 import json
 import os
@@ -32,13 +32,12 @@ def package(tmp_path_factory):
     return folder / "root"
 
 
-def test_the_package_has_its_files_and_dependencies(package):
+def test_the_package_has_its_files_and_no_dependencies(package):
     units = {f"usr/lib/systemd/system/nodeledger{role}.service" for role in ("", "-aggregator", "-withdraw")}
     shared = ["man/man1/nodeledger.1", "bash-completion/completions/nodeledger", "zsh/vendor-completions/_nodeledger"]
     shared += ["nodeledger/bpf.conf", "nodeledger/enforce.conf", "doc/nodeledger/copyright"]
     assert files_in(package) >= units | {"usr/share/" + file for file in shared} | {"usr/bin/kubectl-nodeledger", "usr/bin/kubectl_complete-nodeledger"}
-    depends = re.search(r"^Depends: (.*)", (package / "DEBIAN/control").read_text(), re.M)[1]
-    assert {"libc6", "libhwloc15", "libbpf1", "libcgroup2"} <= {each.split()[0] for each in depends.split(", ")}
+    assert "Depends:" not in (package / "DEBIAN/control").read_text()
     (config,) = (package / "DEBIAN/conffiles").read_text().split()
     assert output(package / "usr/bin/nodeledger", "config", "--config", f"{package}{config}", env=binary.ENVIRONMENT) == "version: 1\n"
 
@@ -67,17 +66,32 @@ def test_each_unit_scores_2_5_or_better(tmp_path, unit, drop_ins):
     assert float(re.search(r"exposure level for \S+ ([\d.]+)", report)[1]) <= 2.5
 
 
-def test_the_image_has_the_binary_and_its_libraries_alone(tmp_path):
+def test_the_image_has_the_binary_alone_and_names_its_libraries(tmp_path):
     output(TOP / "scripts/image", tmp_path / "image.tar")
-    with tarfile.open(tmp_path / "image.tar") as image:
-        config = json.load(image.extractfile("config.json"))["config"]
-        tarfile.open(fileobj=image.extractfile("layer.tar")).extractall(tmp_path / "root")
     root = tmp_path / "root"
-    programs = {file for file in files_in(root) if not re.search(r"\.so[.\d]*$|^(etc|var|usr/share)/", file)}
+    with tarfile.open(tmp_path / "image.tar") as image:
+        (manifest,) = json.load(image.extractfile("manifest.json"))
+        config = json.load(image.extractfile(manifest["Config"]))["config"]
+        tarfile.open(fileobj=image.extractfile(manifest["Layers"][0])).extractall(root)
+    programs = {file for file in files_in(root) if not file.startswith(("etc/", "var/", "usr/share/"))}
     assert programs == {"usr/bin/nodeledger", "usr/bin/nfd-topology-updater", "usr/bin/resource-topology-exporter"}
-    assert not list(root.rglob("hwloc_*"))
     assert f"ENTRYPOINT {json.dumps(config['Entrypoint'])}" in (TOP / "Containerfile").read_text()
+    assert "Source: openssl" in (root / "var/lib/dpkg/status.d/libssl-dev").read_text()
 
-    libraries = ":".join({str(file.parent) for file in root.rglob("*.so*")})
-    loaded = output(next(root.rglob("ld-*")), "--library-path", libraries, "--list", root / "bin/nodeledger")
-    assert all(path.startswith(str(root)) for path in re.findall(r"=> (\S+)", loaded))
+    licences = root / "usr/share/doc/nodeledger/licences"
+    names = [row.split("\t")[0] for row in (licences / "libraries.tsv").read_text().splitlines()[1:]]
+    assert {"curl", "glibc", "hwloc", "openssl"} <= set(names)
+    assert all((licences / f"{name}.txt").stat().st_size > 500 for name in names)
+
+
+def test_the_binary_needs_no_loader_and_gets_a_random_address():
+    assert "static-pie linked" in output("file", "--brief", binary.BINARY)
+
+
+def test_the_api_client_works_with_high_descriptors_and_ignores_the_hosts_openssl_config(api, tmp_path):
+    """A libcurl that has fallen back to select() fails above 1023."""
+    config = tmp_path / "openssl.cnf"
+    config.write_text("openssl_conf = all\n[all]\nproviders = providers\n[providers]\nfips = fips\n[fips]\nactivate = 1\n")
+    crowded = 'ulimit -n 4096; for fd in {3..1100}; do eval "exec $fd</dev/null"; done; exec "$@"'
+    command = ["bash", "-c", crowded, "bash", binary.BINARY, "quotas", "-ojson", "--kubeconfig", api.kubeconfig]
+    assert json.loads(output(*command, env=binary.ENVIRONMENT | {"OPENSSL_CONF": str(config)}))["quotas"] == []

@@ -78,6 +78,35 @@ def test_a_scraper_keeps_its_connection_even_through_a_flood(agent, clients):
     assert kept is not None and scraper.sock is kept
 
 
+def exchange(agent, request):
+    host, port = agent.address.split(":")
+    with socket.create_connection((host, int(port)), timeout=20) as link:
+        link.sendall(request)
+        return link.makefile("rb").read()
+
+
+@pytest.mark.parametrize(
+    "request_, status, body",
+    [
+        (b"GET /healthz?verbose HTTP/1.0\r\n\r\n", 200, b"ok\n"),
+        (b"HEAD /healthz HTTP/1.1\r\nConnection: close\r\n\r\n", 200, b""),
+        (b"GET /healthz HTTP/1.1\r\nContent-Length: 3\r\n\r\nabc", 200, b"ok\n"),
+        (b"POST /metrics HTTP/1.1\r\nContent-Length: 50000\r\n\r\n" + b"x" * 50000, 405, b"only GET and HEAD are served\n"),
+        (b"GET /healthz HTTP/1.1\r\nX: " + b"x" * 40000 + b"\r\n\r\n", 431, b"header limit exceeded\n"),
+        (b"\x16\x03\x01\r\n\r\n", 400, b"bad method\n"),
+    ],
+    ids=["old", "head", "body", "post", "long", "garbage"],
+)
+def test_an_odd_request_gets_one_whole_reply(agent, request_, status, body):
+    header, _, rest = exchange(agent, request_).partition(b"\r\n\r\n")
+    assert (int(header.split()[1]), rest) == (status, body)
+
+
+def test_requests_in_a_row_are_answered_in_order(agent):
+    replies = exchange(agent, b"GET /metrics HTTP/1.1\r\n\r\nGET /x HTTP/1.1\r\n\r\nGET /healthz HTTP/1.1\r\nConnection: close\r\n\r\n")
+    assert re.findall(rb"^HTTP/1.1 (\d+)", replies, re.M) == [b"200", b"404", b"200"]
+
+
 def test_a_request_that_never_ends_is_cut_off(agent, clients):
     (link,) = clients(agent, 1, b"GET /healthz HTTP/1.1\r\nX: ")
     with pytest.raises(OSError):

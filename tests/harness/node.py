@@ -88,7 +88,11 @@ class Node:
             for name, held in pod.items()
             for resource, id, zones in held
         ]
-        write(self.state / "device-plugins/kubelet_internal_checkpoint", json.dumps({"Data": {"PodDeviceEntries": devices}}))
+        registered = {}
+        for resource, id, _ in self.allocatable["devices"]:
+            registered.setdefault(resource, []).append(id)
+        data = {"PodDeviceEntries": devices, "RegisteredDevices": registered}
+        write(self.state / "device-plugins/kubelet_internal_checkpoint", json.dumps({"Data": data}))
 
     @contextlib.contextmanager
     def stalling_scans(self):

@@ -1,16 +1,19 @@
-"""The Debian package, from install to removal. The tests follow on from one another."""
+"""The Debian package and then the RPM, from install to removal. The tests follow on from one another."""
 
 import collections
 import json
 import re
+import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
 from harness import eventually, throughout
 from harness.api import OWN, TOPOLOGIES, load, path_of
+from harness.binary import BINARY
 from harness.burners import HALVES, KUBELETS, Burners
-from harness.lab import APT, DROP_INS, wait
+from harness.lab import APT, DROP_INS, SHARE, wait
 from harness.manual import commands
 from harness.objects import container, manifest, pod
 
@@ -168,3 +171,24 @@ def test_a_removal_hands_the_object_over_if_told_to(bare):
     wait(bare.published, PINNED)
     bare.ssh(APT + " remove nodeledger")
     assert bare.published() == PINNED
+
+
+def test_the_rpm_starts_the_agent_keeps_its_settings_and_withdraws(bare):
+    subprocess.run(["cpack", "--config", Path(BINARY).with_name("CPackConfig.cmake"), "-G", "RPM", "-B", SHARE], check=True)
+    # The guest's /bin/sh is not in RPM's database.
+    install = "rpm --upgrade --replacepkgs --nodeps /share/nodeledger-*.rpm"
+    bare.ssh(APT + " purge nodeledger")
+    bare.delete(bare.topology(bare.node))
+    bare.give_account("kubeconfig", f"node {bare.node}")
+    bare.ssh(install)
+    wait(bare.published, PINNED)
+    assert bare.ssh("systemctl is-enabled nodeledger") == "enabled\n"
+
+    pid = show(bare, "MainPID")
+    bare.ssh("echo 'interval: 50s' >>/etc/nodeledger/config.yaml && " + install)
+    assert show(bare, "MainPID") not in (pid, "0")
+    assert "interval: 50s" in bare.ssh("cat /etc/nodeledger/config.yaml")
+
+    bare.ssh("rpm --erase nodeledger")
+    assert bare.topology(bare.node) is None
+    assert bare.ssh("find /etc/systemd/system -name nodeledger.service") == ""

@@ -25,9 +25,9 @@ RELEASED = "6eb2deb"
 def prometheus(bare, release, tmp_path_factory):
     """It scrapes the released chart, which enforces."""
     folder = tmp_path_factory.mktemp("released")
-    bare.follow(f"git archive {RELEASED} deploy/chart | tar -xC {folder}")
-    subprocess.run([TOP / "scripts/image-root", os.environ["NODELEDGER_RELEASED"], folder / "root"], check=True)
-    subprocess.run([TOP / "scripts/pack-image", folder / "root", "localhost/nodeledger:released", '"Entrypoint":["/usr/bin/nodeledger"]', SHARE / "released.tar"], check=True)
+    bare.follow(f"git archive {RELEASED} deploy/chart scripts LICENSE | tar -xC {folder}")
+    subprocess.run([folder / "scripts/image-root", os.environ["NODELEDGER_RELEASED"], folder / "root"], check=True)
+    subprocess.run([TOP / "scripts/pack-image", SHARE / "released.tar", "localhost/nodeledger:released", '"Entrypoint":["/usr/bin/nodeledger"]', f"amd64={folder}/root"], check=True)
     bare.ssh("ctr -n k8s.io images import /share/released.tar")
     bare.ensure(loose_crd("monitoring.coreos.com", "PodMonitor", "podmonitors", "v1"))
     values = sets("image.tag=released", "enforcement.cpu=true", "monitoring.podMonitor=true", "monitoring.interval=20s", "config.interval=60s")

@@ -17,14 +17,15 @@ from harness.binary import BINARY
 from harness.control_plane import ControlPlane
 
 OURS = f"{shlex.quote(BINARY)} --root={{root}} --kubeconfig={{kubeconfig}} --listen=127.0.0.1:0"
+TOPOLOGY_ALONE = " --usage-interval=0s --no-node-state --no-node-usage --no-events --no-dra"
 SPACING = 0.1
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="scripts/benchmark-exporters", description=__doc__)
     places = "{root}, {sys}, {state}, {socket}, {config}, {kubeconfig}, {node} and {notify}, a file that is touched at each change"
-    parser.add_argument("--peer", action="append", default=[], metavar="LABEL=COMMAND", help=f"another exporter; fills in {places}")
-    sizes = {"pods": 110, "pinned": 30, "cpus": 128, "zones": 2, "devices": 0, "starts": 5, "changes": 30, "idle-seconds": 120}
+    parser.add_argument("--peer", action="append", default=[], metavar="LABEL=COMMAND", help=f"another exporter, which runs in {{root}}; fills in {places}")
+    sizes = {"pods": 110, "pinned": 30, "cpus": 128, "zones": 2, "devices": 0, "starts": 15, "changes": 300, "idle-seconds": 120}
     for name, default in sizes.items():
         parser.add_argument("--" + name, type=int, default=default, help=f"default {default}")
     parser.add_argument("--containers", type=int, default=0, choices=range(3), help="real cgroups below each pod's")
@@ -48,7 +49,7 @@ def enter(api, folder, size, stack):
         return node
 
     made = []
-    node = make("nodeledger, sampling off", OURS + " --usage-interval=0s")
+    node = make("nodeledger, topology alone", OURS + TOPOLOGY_ALONE)
     for running in node.pods:
         (node.cgroups / "kubepods" / f"pod{running['metadata']['uid']}").mkdir()
     if size.hierarchy != "none" and os.geteuid() == 0:
@@ -57,7 +58,7 @@ def enter(api, folder, size, stack):
             stir = stack.enter_context(real_cgroups(node, size.containers, size.hierarchy))
             made[-1].stir = stir if is_busy else None
     for peer in size.peer:
-        make(*peer.split("=", 1))
+        make(*peer.split("=", 1), is_peer=True)
     place = SimpleNamespace(api=api, name="floor", root=folder, guests=[None] * BURST)
     return made, Floor("Floor", place, [Path(BINARY).with_name("bare_write"), api.kubeconfig, f"{TOPOLOGIES}/floor"])
 
@@ -90,10 +91,13 @@ def idle(contestants, seconds):
 
 
 def print_table(contestants):
-    columns = [each.column() for each in contestants]
-    print("| | " + " | ".join(each.label for each in contestants) + " |\n|---|" + "---|" * len(columns))
-    for row in columns[0]:
-        print(f"| {row} | " + " | ".join(column[row] for column in columns) + " |")
+    """The last column divides the first by the best peer."""
+    columns = [each.figures() for each in contestants]
+    print("| | " + " | ".join(each.label for each in contestants) + " | Ratio |\n|---|" + "---|" * (len(columns) + 1))
+    for row, ours in columns[0].items():
+        best = min((column[row] for each, column in zip(contestants, columns) if each.is_peer), default=0)
+        cells = ["" if column[row] is None else f"{column[row]:.3g}" for column in columns]
+        print(f"| {row} | " + " | ".join(cells) + (f" | {ours / best:.2f} |" if best else " | |"))
 
 
 def main():
@@ -108,13 +112,13 @@ def main():
         for each in [*exporters, floor]:
             stack.callback(each.stop)
         for _ in range(size.starts):
-            for each in exporters:
+            for each in [each for each in exporters if not each.is_slow]:
                 each.start_afresh()
                 time.sleep(0.3)
         time.sleep(3)  # for the first two passes over the cgroups
         floor.adopt(exporters[0].latest)
         for turn in range(size.changes // BURST):
-            for each in [*exporters, floor]:
+            for each in [each for each in [*exporters, floor] if turn == 0 or not each.is_slow]:
                 burst(each, turn % 2 == 0, size.life_cycle)
         idle([*exporters, floor], size.idle_seconds)
         print_table([*exporters, floor])

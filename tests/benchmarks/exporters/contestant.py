@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import binary, eventually
 from harness.api import TOPOLOGIES
 
-PATIENCE = 90  # one peer first writes after a minute
+PATIENCE = 150  # one peer waits a minute, and then reads every pod at five a second
 
 
 def free_cpus(topology):
@@ -20,11 +20,16 @@ def free_cpus(topology):
 
 
 class Contestant:
-    def __init__(self, label, node, command, is_scraped=False):
-        self.label, self.node, self.command, self.is_scraped = label, node, command, is_scraped
+    def __init__(self, label, node, command, is_scraped=False, is_peer=False):
+        self.label, self.node, self.command, self.is_scraped, self.is_peer = label, node, command, is_scraped, is_peer
         self.events, self.first_writes, self.delays, self.peak_private = queue.Queue(), [], [], 0
         self.change_cpu = self.idle_cpu = self.idle_writes = self.peak_resident = self.process = self.stir = None
         self.log = node.root / "log"
+
+    @property
+    def is_slow(self):
+        """Such an exporter starts once and handles one burst, or the run would take hours."""
+        return max(self.first_writes, default=0) > 10
 
     def _watch(self):
         connection = self.node.api.connect()
@@ -44,7 +49,7 @@ class Contestant:
         environment = binary.ENVIRONMENT | {"NODE_NAME": self.node.name, "KUBERNETES_NAMESPACE": "default"}
         with open(self.log, "w") as log:
             self.started = time.perf_counter()
-            self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment)
+            self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment, cwd=self.node.root)
 
     def start_afresh(self):
         if self.process:
@@ -97,15 +102,16 @@ class Contestant:
             self.process.terminate()
             self.process.wait()
 
-    def column(self):
-        delays = [delay * 1000 for delay in self.delays]
+    def figures(self):
         return {
-            "First write after start, median": f"{statistics.median(self.first_writes):.3f} s" if self.first_writes else "",
-            "Change to watch event, median / worst": f"{statistics.median(delays):.1f} / {max(delays):.1f} ms",
-            "CPU per change": f"{self.change_cpu * 1000 / len(delays):.2f} ms",
-            "CPU per idle minute": f"{self.idle_cpu * 1000:.1f} ms",
-            "Idle updates": str(self.idle_writes),
-            "Peak resident / private memory": f"{self.peak_resident:.1f} / {self.peak_private:.1f} MiB",
+            "First write after start, median, ms": statistics.median(self.first_writes) * 1000 if self.first_writes else None,
+            "Change to watch event, median, ms": statistics.median(self.delays) * 1000,
+            "The same, 99th percentile, ms": statistics.quantiles(self.delays, n=100, method="inclusive")[-1] * 1000,
+            "CPU per change, ms": self.change_cpu * 1000 / len(self.delays),
+            "CPU per idle minute, ms": self.idle_cpu * 1000,
+            "Idle updates": self.idle_writes,
+            "Peak resident memory, MiB": self.peak_resident,
+            "Peak private memory, MiB": self.peak_private,
         }
 
 

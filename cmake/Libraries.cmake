@@ -1,0 +1,51 @@
+# The libraries that others wrote, each as a target lib::NAME.
+# With NODELEDGER_LIBRARIES they are the archives in that folder. Otherwise they are the system's, through pkg-config.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+function(nodeledger_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 its "" "" "MODULES;ARCHIVES")
+  add_library(lib::${name} INTERFACE IMPORTED)
+  if(NODELEDGER_LIBRARIES)
+    set(usr "${NODELEDGER_LIBRARIES}/usr")
+    list(TRANSFORM its_ARCHIVES REPLACE "^.+$" "${usr}/lib/${CMAKE_LIBRARY_ARCHITECTURE}/lib\\0.a")
+    target_include_directories(lib::${name} INTERFACE "${usr}/include" "${usr}/include/${CMAKE_LIBRARY_ARCHITECTURE}")
+    target_link_libraries(lib::${name} INTERFACE ${its_ARCHIVES})
+  elseif(its_MODULES)
+    pkg_check_modules(${name} REQUIRED IMPORTED_TARGET ${its_MODULES})
+    target_link_libraries(lib::${name} INTERFACE PkgConfig::${name})
+  else()
+    target_link_libraries(lib::${name} INTERFACE ${its_ARCHIVES})
+  endif()
+endfunction()
+
+nodeledger_library(boost_json ARCHIVES boost_json)
+nodeledger_library(bpf        ARCHIVES bpf elf z           MODULES libbpf>=1.0)
+nodeledger_library(cgroup     ARCHIVES cgroup              MODULES libcgroup)
+nodeledger_library(curl       ARCHIVES curl ssl crypto z   MODULES libcurl>=7.85)
+nodeledger_library(fmt        ARCHIVES fmt                 MODULES fmt)
+# hwloc 3 no longer lists a NUMA node's huge page pools.
+nodeledger_library(hwloc      ARCHIVES hwloc               MODULES hwloc>=2.8 hwloc<3)
+nodeledger_library(nghttp2    ARCHIVES nghttp2             MODULES libnghttp2)
+nodeledger_library(openssl    ARCHIVES ssl crypto          MODULES openssl>=3)
+nodeledger_library(prometheus ARCHIVES prometheus-cpp-core MODULES prometheus-cpp-core)
+nodeledger_library(xxhash     ARCHIVES xxhash              MODULES libxxhash)
+nodeledger_library(yaml       ARCHIVES yaml yaml-cpp       MODULES yaml-0.1 yaml-cpp)
+nodeledger_library(zlib       ARCHIVES z                   MODULES zlib)
+if(NODELEDGER_TESTS)
+  nodeledger_library(gmock    ARCHIVES gmock_main gmock gtest MODULES gmock_main)
+endif()
+
+# These are headers alone, and the same for every architecture.
+foreach(header boost/beast/http.hpp CLI/CLI.hpp nlohmann/json.hpp protozero/pbf_reader.hpp)
+  string(REGEX MATCH "^[^/]+" name ${header})
+  find_path(${name}_HEADERS ${header} REQUIRED)
+  include_directories(SYSTEM "${${name}_HEADERS}")
+endforeach()
+
+# Makes a program need nothing of its host but the kernel. It still gets a random address.
+function(nodeledger_link_statically program)
+  if(NODELEDGER_LIBRARIES)
+    target_link_options(${program} PRIVATE -static-pie "-B${NODELEDGER_LIBRARIES}/libc/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
+  endif()
+endfunction()

@@ -1,0 +1,1 @@
+from e2e.conftest import api, recording  # noqa: F401
