@@ -56,8 +56,11 @@ class Pass {
   void AddContainer(PodCgroup& pod, const PodCgroup* earlier, const std::string& id, const std::string& path,
                     bool outside_pod) {
     std::vector<std::string> inner;
-    std::optional<CgroupSample> sample =
-        reader_.Read(path, earlier == nullptr ? nullptr : Find(earlier->children, id), inner);
+    const CgroupSample* before = earlier == nullptr ? nullptr : Find(earlier->children, id);
+    // A pod's counters include those of its containers, so these are idle if the pod is.
+    const bool is_idle = pod.total.is_carried_over && !outside_pod && before != nullptr && before->path == path;
+    std::optional<CgroupSample> sample = is_idle ? CarriedOver(*before, pod.total.taken) : std::nullopt;
+    if (!sample) sample = reader_.Read(path, before, inner);
     if (!sample) return;
     if (!sample->is_carried_over && inner.size() == 1 && ContainerOfFolder(inner[0]))
       reader_.ApplyInnerLimits(JoinPath(path, inner[0]), *sample);

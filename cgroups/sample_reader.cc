@@ -24,12 +24,9 @@ std::optional<T> Least(const std::optional<T>& a, const std::optional<T>& b) {
   return a && b ? std::min(a, b) : std::max(a, b);
 }
 
-// True if the cgroup has been idle since `earlier`. Pressure must already be zero, because its average keeps falling
-// for a while after the last stall.
 bool IsAtRest(const CgroupSample& earlier, const CgroupSample& now) {
-  return now.cpu_time && now.memory_usage && now.path == earlier.path && now.inode == earlier.inode &&
-         now.cpu_time == earlier.cpu_time && now.memory_usage == earlier.memory_usage && earlier.working_set &&
-         std::ranges::all_of(earlier.pressure, [](const auto& stall) { return stall.second.basis_points == 0; });
+  return now.path == earlier.path && now.inode == earlier.inode && now.cpu_time == earlier.cpu_time &&
+         now.memory_usage == earlier.memory_usage;
 }
 
 }  // namespace
@@ -201,11 +198,7 @@ std::optional<CgroupSample> SampleReader::Read(const std::string& path, const Cg
   CgroupSample sample{.path = path, .inode = status.st_ino};
   ReadActivity(folders, sample);
   if (earlier != nullptr && IsAtRest(*earlier, sample)) {
-    const Instant taken = sample.taken;
-    sample = *earlier;
-    sample.taken = taken;
-    sample.is_carried_over = true;
-    return sample;
+    if (std::optional<CgroupSample> same = CarriedOver(*earlier, sample.taken)) return same;
   }
   ReadCpuDetails(folders, sample);
   ReadLimits(folders, sample);
@@ -249,6 +242,16 @@ void SampleReader::ApplyInnerLimits(const std::string& inner_path, CgroupSample&
   sample.cpu_limit = Least(sample.cpu_limit, inner.cpu_limit);
   sample.memory_limit = Least(sample.memory_limit, inner.memory_limit);
   if (inner.cpus) sample.cpus = inner.cpus;
+}
+
+std::optional<CgroupSample> CarriedOver(const CgroupSample& earlier, Instant now) {
+  // The average of pressure keeps falling for a while after the last stall.
+  const auto is_zero = [](const auto& stall) { return stall.second.basis_points == 0; };
+  if (!earlier.cpu_time || !earlier.working_set || !std::ranges::all_of(earlier.pressure, is_zero)) return std::nullopt;
+  std::optional sample = earlier;
+  sample->taken = now;
+  sample->is_carried_over = true;
+  return sample;
 }
 
 std::optional<Duration> ReadCpuTime(const Mount& mount, const std::string& path) {

@@ -68,6 +68,9 @@ class SampleReader {
   std::string buffer_;
 };
 
+// The sample at `now` of a cgroup that has been idle since `earlier`. Empty if it must be read even so.
+std::optional<CgroupSample> CarriedOver(const CgroupSample& earlier, Instant now);
+
 // Reads only the CPU time of the cgroup at `path`, which is relative to the mount that has CPU usage.
 std::optional<Duration> ReadCpuTime(const Mount& mount, const std::string& path);
 

@@ -26,13 +26,17 @@ class SecondPass : public testing::Test {
   }
   void TearDown() override { fs::remove_all(root_); }
 
-  void Write(const char* file, const char* text) const { std::ofstream(pod_ / file) << text; }
+  void Write(const std::string& file, const char* text) const {
+    fs::create_directories((pod_ / file).parent_path());
+    std::ofstream(pod_ / file) << text;
+  }
   void ReadFirst() {
     Write("memory.events", "oom_kill 0\n");
     first_.pods = cgroups_.ReadAll();
     Write("memory.events", "oom_kill 1\n");
   }
   CgroupSample ReadAgain() { return cgroups_.ReadAll(&first_).at(kUid).total; }
+  CgroupSample ReadContainerAgain(const std::string& id) { return cgroups_.ReadAll(&first_).at(kUid).children.at(id); }
   CgroupSample ReadInFull() { return cgroups_.ReadAll().at(kUid).total; }
   const CgroupSample& first() const { return first_.pods.at(kUid).total; }
 
@@ -42,6 +46,19 @@ class SecondPass : public testing::Test {
   PodCgroups cgroups_{root_};
   CgroupPass first_;
 };
+
+TEST_F(SecondPass, ReadsAContainerOnlyIfItIsNewOrItsPodHasRun) {
+  const std::string id(64, 'a');
+  Write(id + "/cpu.stat", "usage_usec 2\n");
+  Write(id + "/memory.current", "4096\n");
+  EXPECT_EQ(ReadContainerAgain(id).cpu_time, std::chrono::microseconds(2));
+  ReadFirst();
+  Write(id + "/cpu.stat", "usage_usec 3\n");
+  EXPECT_EQ(ReadContainerAgain(id).cpu_time, std::chrono::microseconds(2));
+  EXPECT_GT(ReadContainerAgain(id).taken, first().taken);
+  Write("cpu.stat", "usage_usec 6\n");
+  EXPECT_EQ(ReadContainerAgain(id).cpu_time, std::chrono::microseconds(3));
+}
 
 TEST_F(SecondPass, CarriesOverACgroupAtRestWithANewTime) {
   const CgroupSample sample = ReadAgain();

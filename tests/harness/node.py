@@ -89,7 +89,7 @@ class Node:
             for resource, id, zones in held
         ]
         registered = {}
-        for resource, id, _ in self.allocatable["devices"]:
+        for resource, id, _ in self.allocatable.get("devices", []):
             registered.setdefault(resource, []).append(id)
         data = {"PodDeviceEntries": devices, "RegisteredDevices": registered}
         write(self.state / "device-plugins/kubelet_internal_checkpoint", json.dumps({"Data": data}))
