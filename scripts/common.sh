@@ -132,5 +132,10 @@ find_test_programs() {
   find_helm || echo "No helm in PATH, and no micromamba to install one." >&2
 }
 
+# One shard for each CPU.
+run_unit_tests() { # build-folder
+  seq 0 $(($(nproc) - 1)) | GTEST_TOTAL_SHARDS=$(nproc) xargs -P 0 -I {} env GTEST_SHARD_INDEX={} "$1/unit_tests" --gtest_brief=1
+}
+
 # The tests mostly wait, so three files run at a time, each with an API server of its own.
 run_end_to_end() { run_pytest tests/e2e --numprocesses 3 --dist loadfile "$@"; }
