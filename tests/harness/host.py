@@ -125,9 +125,11 @@ class Counters:
         totals = self._totals
         totals["time"] += seconds
         for folder, (cpu, share) in list(self.tasks.items()):
-            totals[folder] += share * seconds
             totals[cpu] += share * seconds
-            write(folder / "cpu.stat", "usage_usec %d\nnr_periods 0\nnr_throttled 0\n" % (1 + totals[folder] * 1e6))
+            # As in the kernel, a container's time counts for its pod too.
+            for cgroup in [folder, folder.parent] if folder.parent.name.startswith("pod") else [folder]:
+                totals[cgroup] += share * seconds
+                write(cgroup / "cpu.stat", "usage_usec %d\nnr_periods 0\nnr_throttled 0\n" % (1 + totals[cgroup] * 1e6))
         write(self.root / "proc/stat", "".join("cpu%d %d 0 0 %d 0 0 0 0 0 0\n" % (cpu, totals[cpu] * 100, (totals["time"] - totals[cpu]) * 100) for cpu in self.cpus))
         write(self.root / "proc/schedstat", "".join("cpu%d 0 0 0 0 0 0 0 %d 0\n" % (cpu, totals[cpu] * 1e8) for cpu in self.cpus))
         lines = [" ".join(f"CPU{cpu}" for cpu in self.cpus)]
