@@ -75,7 +75,9 @@ foreach(folder lib/systemd lib/systemd/system share/man share/man/man1 share/bas
 endforeach()
 
 set(CPACK_PACKAGE_RELOCATABLE OFF)
-if(NOT NODELEDGER_LIBRARIES)
+if(NODELEDGER_LIBRARIES)
+  set(CPACK_RPM_PACKAGE_AUTOREQPROV no)  # or RPM asks for the host's loader, which the binary never uses
+else()
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 endif()
 include(CPack)

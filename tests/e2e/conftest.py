@@ -11,6 +11,7 @@ from harness.host import RUNNING, Burner, Counters, write_cgroup
 from harness.node import Node
 from harness.objects import container, pod
 from harness.proxy import Proxy
+from harness.town import Town
 
 NUMBERS = itertools.count(1)
 QUICK = ["--report-interval=2s", "--usage-interval=1s", "--signal-hold=1500ms"]
@@ -30,6 +31,15 @@ def control_plane(folder):
 def api(tmp_path_factory):
     """Shared by the tests of one file, each of which has nodes and namespaces of its own."""
     yield from control_plane(tmp_path_factory.mktemp("api"))
+
+
+@pytest.fixture(scope="module")
+def town(api, tmp_path_factory):
+    built = Town(api, tmp_path_factory.mktemp("town"))
+    try:
+        yield built.build()
+    finally:
+        built.stop()
 
 
 @pytest.fixture

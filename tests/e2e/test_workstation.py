@@ -13,7 +13,7 @@ import pytest
 from harness import TOP, binary, eventually, history
 from harness.api import OWN, path_of
 from harness.objects import KOORDINATOR_CRD, container, elastic_quota, manifest, member, pod, resource_quota
-from harness.town import GPU, Town, pinned, topology
+from harness.town import GPU, pinned, topology
 
 pytestmark = pytest.mark.threads
 
@@ -21,15 +21,6 @@ TRAINER = TOP / "examples/trainer.yaml"
 LIVE_ONLY = r'"(writtenAt|whyOffline).*|  Judged offline.*\n'
 COMMANDS = [["fit", "-f", TRAINER], ["fit", "-f", TRAINER, "-owide", "-l", "pool=gpu"], ["stranded"], ["stranded", "-f", TRAINER, "-ojson"], ["findings"], ["zones"],
             ["zones", "--node=rte-a", "-ojson"], ["explain", "ml/giant"], ["statement", f"--since={history.today(-9)}", f"--until={history.today(-2)}", "--by=quota"]]
-
-
-@pytest.fixture(scope="module")
-def town(api, tmp_path_factory):
-    built = Town(api, tmp_path_factory.mktemp("town"))
-    try:
-        yield built.build()
-    finally:
-        built.stop()
 
 
 @pytest.fixture(scope="module")

@@ -1,1 +1,1 @@
-from e2e.conftest import api, recording  # noqa: F401
+from e2e.conftest import api, recording, town  # noqa: F401

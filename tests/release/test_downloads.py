@@ -13,7 +13,6 @@ import pytest
 import yaml
 
 from harness import TOP, binary
-from harness.town import Town
 
 OUT = TOP / "build-release"
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
@@ -38,15 +37,6 @@ def unpacked(archive, folder):
 
 def emulator(arch):
     return [] if arch == NATIVE else [f"qemu-{MACHINES[arch]}"]
-
-
-@pytest.fixture(scope="module")
-def town(api, tmp_path_factory):
-    built = Town(api, tmp_path_factory.mktemp("town"))
-    try:
-        yield built.build()
-    finally:
-        built.stop()
 
 
 @pytest.fixture(scope="module", params=["empty", "debian-11"])
@@ -103,7 +93,7 @@ def test_the_packages_and_the_image_have_the_tarballs_binary(arch, tmp_path):
     wanted = (unpacked(only(f"*-linux-{arch}.tar.gz"), tmp_path / "tarball") / "nodeledger").read_bytes()
     deb, rpm = only(f"*_{arch}.deb"), only(f"*.{MACHINES[arch]}.rpm")
     assert output("dpkg-deb", "--show", "--showformat=${Architecture}:${Depends}", deb) == f"{arch}:"
-    assert {line for line in output("rpm", "-qp", "--requires", rpm).splitlines() if not line.startswith("rpmlib(")} == {"/bin/sh"}
+    assert {line for line in output("rpm", "-qp", "--requires", rpm).splitlines() if not line.startswith(("rpmlib(", "config(nodeledger)"))} == {"/bin/sh"}
     assert output("rpm", "-qp", "--configfiles", rpm) == "/etc/nodeledger/config.yaml\n"
 
     output("dpkg-deb", "--extract", deb, tmp_path / "deb")
