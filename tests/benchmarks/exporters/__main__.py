@@ -90,13 +90,17 @@ def idle(contestants, seconds):
         each.idle_cpu, each.idle_writes = (each.cpu_seconds() - cpu) * 60 / seconds, each.drain()
 
 
+def cell(figure):
+    return "" if figure is None else f"{figure:.3g}" if figure < 100 else f"{figure:,.0f}"
+
+
 def print_table(contestants):
     """The last column divides the first by the best peer."""
     columns = [each.figures() for each in contestants]
     print("| | " + " | ".join(each.label for each in contestants) + " | Ratio |\n|---|" + "---|" * (len(columns) + 1))
     for row, ours in columns[0].items():
         best = min((column[row] for each, column in zip(contestants, columns) if each.is_peer), default=0)
-        cells = ["" if column[row] is None else f"{column[row]:.3g}" for column in columns]
+        cells = [cell(column[row]) for column in columns]
         print(f"| {row} | " + " | ".join(cells) + (f" | {ours / best:.2f} |" if best else " | |"))
 
 
