@@ -60,11 +60,15 @@ update_own_apt() { # folder architecture
 libraries_folder() { echo "$cache/libraries-$1"; }
 libraries_recipe() { cat scripts/libraries scripts/packages/bundled.txt; }
 
+rebuild_libraries() { # architecture
+  rm -rf "$(libraries_folder "$1")" && scripts/libraries "$1" "$(libraries_folder "$1")"
+}
+
 # Prints the folder with the static libraries, and builds them if they are missing or their recipe has changed.
 static_libraries() { # architecture
   local folder
   folder=$(libraries_folder "$1")
-  libraries_recipe | cmp -s - "$folder/recipe" || scripts/libraries "$1" "$folder" || return
+  libraries_recipe | cmp -s - "$folder/recipe" || rebuild_libraries "$1" || return
   echo "$folder"
 }
 

@@ -84,6 +84,13 @@ def test_the_image_has_the_binary_alone_and_names_its_libraries(tmp_path):
     assert all((licences / f"{name}.txt").stat().st_size > 500 for name in names)
 
 
+def test_the_libraries_are_not_built_over_a_folder_with_files(tmp_path):
+    (tmp_path / "mine").write_text("kept")
+    result = subprocess.run([TOP / "scripts/libraries", "amd64", tmp_path], capture_output=True, text=True)
+    assert (result.returncode, files_in(tmp_path)) == (2, {"mine"})
+    assert "is not empty" in result.stderr
+
+
 def test_the_binary_needs_no_loader_and_gets_a_random_address():
     assert "static-pie linked" in output("file", "--brief", binary.BINARY)
 
