@@ -9,14 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import TOP, binary, require
+from harness import TOP, binary, output, require
 
 BUILD = Path(binary.BINARY).parent
 pytestmark = pytest.mark.release
-
-
-def output(*command, **options):
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
 def files_in(folder):

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import time
 from fractions import Fraction
 from pathlib import Path
@@ -77,3 +78,8 @@ def series(exposition):
     """Prometheus text as {'name{labels}': value}, without the prefix nodeledger_."""
     samples = (line.rsplit(" ", 1) for line in exposition.splitlines() if not line.startswith("#"))
     return {name.removeprefix("nodeledger_"): float(value) for name, value in samples}
+
+
+def output(*command, **options):
+    """What the command prints. It must succeed."""
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout

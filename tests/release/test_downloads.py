@@ -12,16 +12,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from harness import TOP, binary
+from harness import TOP, binary, output
 
 OUT = TOP / "build-release"
 MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 (NATIVE,) = [arch for arch, machine in MACHINES.items() if machine == platform.machine()]
 each_architecture = pytest.mark.parametrize("arch", MACHINES)
-
-
-def output(*command, **options):
-    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True, **options).stdout
 
 
 def only(pattern, folder=OUT):
