@@ -172,8 +172,7 @@ void Abridge(NodeSummary& summary) {
     others[kPodSlots] += Quantity::Units(1);
     for (const auto& [name, amount] : *pod.requests) {
       // Anyone who can bind a pod to the node can invent resources, which would make the object grow.
-      if (summary.allocatable && summary.allocatable->Find(name))
-        others[name] = Sum(others[name], amount).value_or(std::max(others[name], amount));
+      if (summary.allocatable && summary.allocatable->Find(name)) AddOrKeepLarger(others[name], amount);
     }
   }
   std::erase_if(summary.pods, [](const PodSummary& pod) { return !pod.HoldsSomething(); });

@@ -227,10 +227,6 @@ void FindMismatchedZones(const ManagerState& state, const dra::NodeFigures& clai
   }
 }
 
-void AddKnown(std::optional<std::size_t>& sum, const std::optional<std::size_t>& count) {
-  if (count) sum = sum.value_or(0) + *count;
-}
-
 StrandedFigures FiguresOf(const ClusterNode& node, const ShapeMix& mix) {
   if (node.doubt) throw std::runtime_error(node.doubt->Text());
   NodeState state = StateOf(node.summary);
@@ -245,7 +241,7 @@ StrandedFigures FiguresOf(const ClusterNode& node, const ShapeMix& mix) {
   if (state.managers->held.cpus.empty()) figures.idle_cpus = 0;
   for (const PodSummary& pod : node.summary.pods) {
     *figures.kept_cpus += pod.kept_cpus.size();
-    AddKnown(figures.idle_cpus, pod.idle_cpus);
+    AddIfKnown(figures.idle_cpus, pod.idle_cpus);
   }
   return figures;
 }
@@ -255,12 +251,12 @@ void AddToTotal(const StrandedFigures& node, StrandedFigures& total) {
     StrandedResource& sum = total.resources[name];
     sum.free = Sum(sum.free, resource.free);
     sum.without_cpus += resource.without_cpus;
-    if (resource.stranded) sum.stranded = sum.stranded.value_or(Quantity()) + *resource.stranded;
+    AddIfKnown(sum.stranded, resource.stranded);
   }
   total.largest_pod = std::max(total.largest_pod, node.largest_pod);
   for (const auto count : {&StrandedFigures::cpus_without_memory, &StrandedFigures::cpus_without_devices,
                            &StrandedFigures::kept_cpus, &StrandedFigures::idle_cpus})
-    AddKnown(total.*count, node.*count);
+    AddIfKnown(total.*count, node.*count);
 }
 
 // A device costs more than any number of CPUs.

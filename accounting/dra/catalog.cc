@@ -38,7 +38,7 @@ void Catalog::AddUses(const Claim& claim) {
     use.is_unknown = use.is_unknown || !claim.validity;
     use.is_whole = use.is_whole || !grant.share;
     for (const auto& [capacity, amount] : grant.share.value_or(ResourceList()))
-      use.shares[capacity] = Sum(use.shares[capacity], amount).value_or(std::max(use.shares[capacity], amount));
+      AddOrKeepLarger(use.shares[capacity], amount);
   }
 }
 

@@ -12,10 +12,6 @@ namespace {
 // A longer pause between two rounds is time that nobody watched.
 constexpr std::chrono::minutes kLongestRound(2);
 
-void AddKnown(std::optional<Quantity>& sum, const std::optional<Quantity>& amount) {
-  if (amount) sum = sum.value_or(Quantity()) + *amount;
-}
-
 struct PodGroupUse {
   std::size_t running = 0;
   std::size_t with_cpu = 0;
@@ -23,15 +19,15 @@ struct PodGroupUse {
   std::optional<Quantity> guaranteed_cpu;
 
   void Add(const Use& more) {
-    AddKnown(use.cpu, more.cpu);
-    AddKnown(use.memory, more.memory);
+    AddIfKnown(use.cpu, more.cpu);
+    AddIfKnown(use.memory, more.memory);
   }
 
   // A pod that is starting, such as a virtual machine that boots, says little about its RuntimeClass.
   void AddOverhead(const PodReading& reading) {
     if (reading.is_young) return;
     with_cpu += reading.overhead.cpu() ? 1 : 0;
-    AddKnown(use.cpu, reading.overhead.cpu());
+    AddIfKnown(use.cpu, reading.overhead.cpu());
     use.memory = std::max(use.memory, reading.overhead.memory());
   }
 };
@@ -47,7 +43,7 @@ struct PodGroups {
     PodGroupUse& space = namespaces[*charge.ns];
     space.running += running;
     if (reading != nullptr) space.Add(*reading->use);
-    if (reading != nullptr && charge.qos == Qos::kGuaranteed) AddKnown(space.guaranteed_cpu, reading->use.cpu());
+    if (reading != nullptr && charge.qos == Qos::kGuaranteed) AddIfKnown(space.guaranteed_cpu, reading->use.cpu());
     if (charge.rare().runtime_class.empty()) return;
     PodGroupUse& runtime = runtime_classes[charge.rare().runtime_class];
     runtime.running += running;

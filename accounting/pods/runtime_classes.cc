@@ -33,7 +33,7 @@ std::vector<RuntimeClassEntry> SummariseRuntimeClasses(const std::vector<PodEntr
     for (const PodEntry* entry : members) {
       summary.declared.RaiseTo(entry->pod->overhead);
       peak = {std::max(peak.cpu, entry->overhead.cpu), std::max(peak.memory, entry->overhead.memory)};
-      if (entry->oom_kills) summary.oom_kills = summary.oom_kills.value_or(0) + *entry->oom_kills;
+      AddIfKnown(summary.oom_kills, entry->oom_kills);
     }
     summary.peak = peak;
     classes.push_back(std::move(summary));

@@ -63,13 +63,10 @@ class Summation {
   }
 
   void AddDeparted(const Use& use) {
-    const auto add = [](Load& load, const std::optional<Quantity>& used) {
-      if (used) load.used = load.used.value_or(Quantity()) + *used;
-    };
-    add(use_->cpu, use.cpu);
-    add(use_->memory, use.memory);
+    AddIfKnown(use_->cpu.used, use.cpu);
+    AddIfKnown(use_->memory.used, use.memory);
     // A pod that ended in the window has no memory left. Its successors will be in the next report.
-    if (use.cpu) add(use_->memory, Quantity::Bytes(0));
+    if (use.cpu) AddIfKnown(use_->memory.used, Use::Zero().memory);
   }
 
   // Anyone who can create a pod chooses its requests, so the sum can overflow.
@@ -115,12 +112,12 @@ class Summation {
  private:
   static void AddFigure(Load& load, const char* resource, std::optional<Quantity> Use::*figure, const PodOnNode& from) {
     if (const std::optional<Quantity> used = (*from.reading->use).*figure) {
-      load.used = load.used.value_or(Quantity()) + *used;
+      AddIfKnown(load.used, used);
       if (!from.is_exempt) AddUnlessOutOfRange(load.reserved, from.pod->charge.requests.OrZero(resource));
       if (!from.is_fresh) load.used_on_stale_nodes += *used;
     }
     if (const std::optional<Quantity> overhead = (*from.reading->overhead).*figure) {
-      load.measured_overhead = load.measured_overhead.value_or(Quantity()) + *overhead;
+      AddIfKnown(load.measured_overhead, overhead);
       AddUnlessOutOfRange(load.declared_overhead, from.pod->charge.rare().overhead.OrZero(resource));
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -78,6 +79,15 @@ std::optional<Quantity> Sum(const std::optional<Quantity>& a, const std::optiona
 
 // For running totals, which must not throw: an amount that would take `sum` out of range is left out.
 inline void AddUnlessOutOfRange(Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(sum); }
+
+// For what is taken of a supply. A sum out of range becomes its larger term, which still leaves no room.
+inline void AddOrKeepLarger(Quantity& sum, Quantity amount) { sum = Sum(sum, amount).value_or(std::max(sum, amount)); }
+
+// Unlike Sum, it passes over an unknown amount. `sum` stays empty until one is known.
+template <typename T>
+void AddIfKnown(std::optional<T>& sum, const std::optional<T>& amount) {
+  if (amount) sum = sum.value_or(T()) + *amount;
+}
 
 // An upper bound: an amount, or unlimited. Unlimited is a state of its own, never a large number.
 class Limit {

@@ -94,8 +94,7 @@ Fit Decide(const NodeState& node, const Arrival& arrival, const Audience& audien
 }
 
 void AddRequests(ResourceList& sum, const ResourceList& requests) {
-  // A sum beyond the range must still leave no room.
-  for (const auto& [name, amount] : requests) sum[name] = Sum(sum[name], amount).value_or(std::max(sum[name], amount));
+  for (const auto& [name, amount] : requests) AddOrKeepLarger(sum[name], amount);
 }
 
 // Replicas of one pod are one resident, so that a message names them once.
