@@ -4,9 +4,8 @@
 #include <set>
 
 #include "accounting/advice/rules.h"
-#include "accounting/history/level_watch.h"
 #include "accounting/quota/exemption.h"
-#include "accounting/signals/quota_use.h"
+#include "accounting/quota/resource_keys.h"
 #include "accounting/totals/book.h"
 
 namespace nodeledger::advice {
@@ -108,7 +107,7 @@ class Adviser {
     }
     for (const auto& [key, figures] : quota.resources) {
       // A quota that is full of unused requests needs no more room.
-      if (source.is_implied || wasted.contains(history::ResourceOfKey(quota, key))) continue;
+      if (source.is_implied || wasted.contains(ResourceOfKey(quota, key))) continue;
       if (!Add(AdviseOnFullKey(subject, key)) && !is_exempt) Add(AdviseOnLooseKey(subject, key));
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "accounting/history/level_watch.h"
-#include "accounting/signals/quota_use.h"
+#include "accounting/quota/resource_keys.h"
 #include "accounting/values/apportion.h"
 
 namespace nodeledger::advice {
@@ -131,7 +131,7 @@ std::string KeyToLower(const Subject& subject, const char* resource, Quantity re
 
 // What the history and the present say of the amount that is charged to a key, or used under it.
 Quantity DemandOn(const Subject& quota, const std::string& key, const QuotaResource& figures) {
-  const std::string resource(history::ResourceOfKey(*quota.quota, key));
+  const std::string resource(ResourceOfKey(*quota.quota, key));
   const history::Record& record = quota.record;
   Quantity demand = figures.used.value_or(Quantity());
   if (!IsMeasured(resource))
@@ -171,8 +171,7 @@ std::optional<Advice> AdviseOnRequests(const Subject& subject, const char* resou
 }
 
 std::optional<Advice> AdviseOnGuarantee(const Subject& quota, const char* resource) {
-  const ResourceList& guarantee = quota.quota->source->guarantee;
-  const Quantity least = std::max(guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource));
+  const Quantity least = GuaranteeOf(*quota.quota->source, resource);
   const std::optional<Quantity> need = NeedOf(quota, resource);
   if (!need || quota.quota->source->is_queue) return std::nullopt;
   const Quantity value = WithHeadroom(*need, resource);
@@ -189,7 +188,7 @@ std::optional<Advice> AdviseOnGuarantee(const Subject& quota, const char* resour
 
 std::optional<Advice> AdviseOnFullKey(const Subject& quota, const std::string& key) {
   const QuotaResource& figures = quota.quota->resources.at(key);
-  const std::string resource(history::ResourceOfKey(*quota.quota, key));
+  const std::string resource(ResourceOfKey(*quota.quota, key));
   const std::optional<Level> level = history::FullLevelOf(resource);
   if (!level || !figures.capacity) return std::nullopt;
   const Int128 percent = PerSecond(quota.record.levels.OrZero(*level) * 100, quota.record).StepsOf(Quantity::Units(1));
@@ -210,7 +209,7 @@ std::optional<Advice> AdviseOnFullKey(const Subject& quota, const std::string& k
 
 std::optional<Advice> AdviseOnLooseKey(const Subject& quota, const std::string& key) {
   const std::optional<Quantity>& capacity = quota.quota->resources.at(key).capacity;
-  const std::string resource(history::ResourceOfKey(*quota.quota, key));
+  const std::string resource(ResourceOfKey(*quota.quota, key));
   const Quota& source = *quota.quota->source;
   // Where quotas share what they leave unused, a high maximum is the very idea.
   const bool lends = source.is_queue || !source.guarantee.empty();

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "accounting/enforcement/division.h"
+#include "accounting/quota/resource_keys.h"
 
 namespace nodeledger {
 namespace {

@@ -3,6 +3,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "accounting/quota/resource_keys.h"
 #include "accounting/quota/tally.h"
 #include "accounting/totals/book.h"
 
@@ -83,14 +84,6 @@ void NoteQuota(Levels& levels, const QuotaEntry& quota, const QuotaUse& use, Qua
 }
 
 }  // namespace
-
-std::string_view ResourceOfKey(const QuotaEntry& quota, std::string_view key) {
-  if (const std::string_view shared = quota.system->ResourceSharedBy(key); !shared.empty()) return shared;
-  for (const std::string_view prefix : {"requests.", "limits."}) {
-    if (key.starts_with(prefix)) return key.substr(prefix.size());
-  }
-  return key;
-}
 
 std::optional<Level> FullLevelOf(std::string_view resource) {
   if (resource == kCpu) return Level::kCpuFull;

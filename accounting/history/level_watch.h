@@ -11,9 +11,6 @@ inline bool IsNear(const std::optional<Quantity>& amount, Quantity ceiling) {
   return !ceiling.IsZero() && amount && amount->nanos() / 9 >= ceiling.nanos() / 10;
 }
 
-// The resource that a quota's key bounds, such as "cpu" for "requests.cpu".
-std::string_view ResourceOfKey(const QuotaEntry& quota, std::string_view key);
-
 // The level that counts how long a quota was full of that resource. Empty if there is none.
 std::optional<Level> FullLevelOf(std::string_view resource);
 

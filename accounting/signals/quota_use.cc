@@ -125,8 +125,7 @@ class Summation {
   void FinishLoad(Load& load, const QuotaEntry& quota, const char* resource) const {
     // No pod of the quota is running.
     if (last_node_ == nullptr && !quota.source->is_unreadable && !load.used) load.used = Quantity();
-    const ResourceList& guarantee = quota.source->guarantee;
-    const Quantity least = std::max(guarantee.OrZero(resource), guarantee.OrZero(std::string("requests.") + resource));
+    const Quantity least = GuaranteeOf(*quota.source, resource);
     load.is_guaranteed = !least.IsZero();
     load.is_queued = quota.source->is_queue;
     if (!load.is_queued) load.reserved = std::max(load.reserved, least);
@@ -157,18 +156,6 @@ std::string_view MessageForTenant(const Finding& finding) {
   return "an administrator can see the details with nodeledger check";
 }
 
-// The first key gives the source.
-std::optional<Ceiling> SumOverShares(const QuotaEntry& quota, const char* resource) {
-  std::optional<Ceiling> sum;
-  for (const auto& [key, figures] : quota.resources) {
-    if (quota.system->ResourceSharedBy(key) != resource) continue;
-    if (!figures.ceiling) return std::nullopt;
-    if (!sum) sum = Ceiling{{}, figures.ceiling_source};
-    AddUnlessOutOfRange(sum->amount, *figures.ceiling);
-  }
-  return sum;
-}
-
 void NoteErrors(const QuotaLedger& ledger, std::vector<QuotaUse>& uses) {
   for (const Finding& finding : ledger.findings) {
     const std::optional<std::size_t> quota = ledger.IndexOf(finding.subject);
@@ -184,19 +171,6 @@ std::optional<std::int64_t> Load::Percent() const {
   if (!used || !ceiling || ceiling->IsZero()) return std::nullopt;
   const Int128 percent = (used->nanos() * 100 + ceiling->nanos() / 2) / ceiling->nanos();
   return static_cast<std::int64_t>(std::min<Int128>(percent, INT32_MAX));
-}
-
-std::optional<Ceiling> CeilingOf(const QuotaEntry& quota, const char* resource) {
-  const auto find = [&](const char* prefix) -> std::optional<Ceiling> {
-    const auto key = quota.resources.find(std::string(prefix) + resource);
-    if (key == quota.resources.end() || !key->second.ceiling) return std::nullopt;
-    return Ceiling{*key->second.ceiling, key->second.ceiling_source};
-  };
-  if (const std::optional<Ceiling> limits = find("limits.")) return limits;
-  const std::optional<Ceiling> requests = find("requests.");
-  const std::optional<Ceiling> plain = find("");
-  if (!requests && !plain) return SumOverShares(quota, resource);
-  return !requests || (plain && plain->amount < requests->amount) ? plain : requests;
 }
 
 std::vector<QuotaUse> SumQuotaUse(const QuotaLedger& ledger, const ClusterSnapshot& cluster, const NodeTracker& nodes,

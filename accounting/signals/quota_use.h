@@ -1,6 +1,7 @@
 #pragma once
 
 #include "accounting/quota/quota_ledger.h"
+#include "accounting/quota/resource_keys.h"
 #include "accounting/signals/departed.h"
 
 namespace nodeledger {
@@ -48,14 +49,6 @@ struct QuotaUse {
   bool is_idle_by_design = false;
   bool is_unreadable = false;  // not even the quota's keys are known
 };
-
-struct Ceiling {
-  Quantity amount;
-  const Quota* source = nullptr;
-};
-
-// The quota's run-time ceiling for CPU or memory (see docs/signals.md). Empty if there is none.
-std::optional<Ceiling> CeilingOf(const QuotaEntry& quota, const char* resource);
 
 // The result is parallel to the ledger's entries. A node's report counts for the pods bound to that node, and for
 // those that have departed from it.
