@@ -13,13 +13,8 @@ constexpr const char* kQuotaRefuses = "a quota refuses it";
 void LimitBy(Quantity first, Quantity each, Quantity available, const std::string& where, QuotaRoom& room) {
   const auto charged = [&where](Quantity amount) { return "charged " + amount.ToString() + " of " + where; };
   if (first > available) room.first.Refuse(Fit::RefusedBy::kQuota, "it would be " + charged(first), kQuotaRefuses);
-  if (each.IsZero()) return;
-  const auto count =
-      static_cast<std::size_t>(std::clamp<Int128>((available - (first - each)).nanos() / each.nanos(), 0, INT64_MAX));
-  if (room.count && *room.count <= count) return;
-  room.count = count;
-  room.next = {};
-  room.next.Refuse(Fit::RefusedBy::kQuota, "each replica would be " + charged(each), kQuotaRefuses);
+  if (room.LowerCount(available - (first - each), each))
+    room.next.Refuse(Fit::RefusedBy::kQuota, "each replica would be " + charged(each), kQuotaRefuses);
 }
 
 void CheckKey(const QuotaEntry& quota, const std::string& key, Quantity first, Quantity each, QuotaRoom& room) {

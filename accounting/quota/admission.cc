@@ -6,13 +6,18 @@
 
 namespace nodeledger {
 
-void QuotaRoom::WaitBeyond(Quantity available, Quantity each, const std::string& reason) {
-  if (each.IsZero()) return;
+bool QuotaRoom::LowerCount(Quantity available, Quantity each) {
+  if (each.IsZero()) return false;
   const auto most = static_cast<std::size_t>(std::clamp<Int128>(available.nanos() / each.nanos(), 0, INT64_MAX));
-  if (count && *count <= most) return;
+  if (count && *count <= most) return false;
   count = most;
   next = {};
-  next.Refuse(Fit::RefusedBy::kQueue, "the next would wait " + reason, "it would wait in its queue");
+  return true;
+}
+
+void QuotaRoom::WaitBeyond(Quantity available, Quantity each, const std::string& reason) {
+  if (LowerCount(available, each))
+    next.Refuse(Fit::RefusedBy::kQueue, "the next would wait " + reason, "it would wait in its queue");
 }
 
 std::string Applicant::DescribeNeed(const std::string& resource) const {

@@ -16,7 +16,10 @@ struct QuotaRoom {
     first.Refuse(Fit::RefusedBy::kQueue, "it would wait " + reason, "it would wait in its queue");
   }
 
-  // Lowers the count to as many as `available` has room for. `reason` is why one more would wait.
+  // Lowers the count to as many as `available` has room for. If it did, it returns true and clears `next`, to which the
+  // caller adds why one more does not fit.
+  [[nodiscard]] bool LowerCount(Quantity available, Quantity each);
+  // Like LowerCount. `reason` is why one more would wait.
   void WaitBeyond(Quantity available, Quantity each, const std::string& reason);
 };
 
