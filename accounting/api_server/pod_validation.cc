@@ -54,7 +54,7 @@ void ValidatePodLevel(const Pod& pod, Objections& objections) {
   const ResourceList limited = AggregateContainers(pod, [](const Container& c) { return c.spec.limits; });
   // Each name that has a limit has a request by now.
   for (const auto& [name, request] : pod.pod_level.requests) {
-    if (name != kCpu && !IsAnyMemory(name))
+    if (!IsPodLevelResource(name))
       objections.push_back(std::string(kWho) + " takes only cpu, memory and huge pages, and not " + name);
     require_cover(name, request, requested.OrZero(name), "request", "its containers together");
   }

@@ -119,10 +119,8 @@ class NodeJudge {
 
   [[nodiscard]] AlignmentOutlook OutlookOn(const ManagerState& managers, const Fit& fit,
                                            const std::optional<dra::NodeClaims>& claims) const {
-    const Allocation pinned = Together({fit.placement.begin(), fit.placement.end()}, [this](const std::string& name) {
-      const auto container = std::ranges::find(pod_.containers, name, &Container::name);
-      return container != pod_.containers.end() && container->role == Container::Role::kInit;
-    });
+    const Allocation pinned = Together({fit.placement.begin(), fit.placement.end()},
+                                       [this](const std::string& name) { return IsInitContainer(pod_, name); });
     return claims ? claims->OutlookOfAlignment(pinned, managers)
                   : OutlookOf(SpreadOf(pinned, {}, {managers.topology, managers.allocatable, {}}));
   }

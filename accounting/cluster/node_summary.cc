@@ -67,20 +67,18 @@ Result<ManagerSummary> SummarizeManagers(const Ledger& ledger) {
 
 // In the order of the pod's containers, which is the order of admission.
 std::vector<ContainerGrant> GrantsOf(const PodEntry& entry) {
-  static const std::vector<Container> kUnknown;
-  const std::vector<Container>& containers = entry.pod == nullptr ? kUnknown : entry.pod->containers;
-  const auto find = [&containers](const ContainerGrant& grant) {
-    return std::ranges::find(containers, grant.container, &Container::name);
-  };
   std::vector<ContainerGrant> grants;
   for (const auto& [name, held] : entry.held) {
     if (held.empty()) continue;
     ContainerGrant& grant =
         grants.emplace_back(ContainerGrant{.container = name, .cpus = held.cpus, .memory = held.memory});
-    grant.is_init = find(grant) != containers.end() && find(grant)->role == Container::Role::kInit;
+    grant.is_init = entry.pod != nullptr && IsInitContainer(*entry.pod, name);
     for (const auto& [device, zones] : held.devices) ++grant.devices[{device.resource, zones}];
   }
-  std::ranges::stable_sort(grants, {}, find);
+  if (entry.pod == nullptr) return grants;
+  std::ranges::stable_sort(grants, {}, [&entry](const ContainerGrant& grant) {
+    return std::ranges::find(entry.pod->containers, grant.container, &Container::name);
+  });
   return grants;
 }
 

@@ -1,5 +1,6 @@
 #include "accounting/pods/pod.h"
 
+#include <algorithm>
 #include <array>
 
 namespace nodeledger {
@@ -17,6 +18,11 @@ std::string_view ToString(Phase phase) {
 std::string_view LabelOf(const QuotaLabels& labels, std::string_view key) {
   const auto label = labels.find(key);
   return label == labels.end() ? std::string_view() : label->second;
+}
+
+bool IsInitContainer(const Pod& pod, std::string_view name) {
+  const auto container = std::ranges::find(pod.containers, name, &Container::name);
+  return container != pod.containers.end() && container->role == Container::Role::kInit;
 }
 
 }  // namespace nodeledger

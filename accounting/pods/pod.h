@@ -101,6 +101,9 @@ struct Pod {
   bool operator==(const Pod&) const = default;
 };
 
+// False for a sidecar, and if the pod has no container of that name.
+bool IsInitContainer(const Pod& pod, std::string_view name);
+
 // Shared, so that a snapshot of a cache copies no pods.
 using PodList = std::vector<std::shared_ptr<const Pod>>;
 

@@ -26,8 +26,7 @@ Allocation RunningPartOf(const PodEntry& entry, const Ledger& ledger) {
   const ListedPod* listed = ListingOf(entry, ledger);
   const auto is_init = [&](const std::string& name) {
     if (entry.pod == nullptr) return listed != nullptr && !listed->allocation.contains(name);
-    const auto container = std::ranges::find(entry.pod->containers, name, &Container::name);
-    return container != entry.pod->containers.end() && container->role == Container::Role::kInit;
+    return IsInitContainer(*entry.pod, name);
   };
   Allocation running = Together(entry.held, is_init);
   if (!running.empty() || !entry.claimed.held.empty()) return running;

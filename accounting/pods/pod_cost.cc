@@ -5,8 +5,6 @@
 namespace nodeledger {
 namespace {
 
-bool IsPodLevelResource(std::string_view name) { return name == kCpu || IsAnyMemory(name); }
-
 void ReplaceByPodLevel(ResourceList& total, const ResourceList& pod_level) {
   for (const auto& [name, amount] : pod_level) {
     if (IsPodLevelResource(name)) total[name] = amount;

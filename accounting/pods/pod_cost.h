@@ -6,6 +6,9 @@
 
 namespace nodeledger {
 
+// True if spec.resources can set it.
+inline bool IsPodLevelResource(std::string_view name) { return name == kCpu || IsAnyMemory(name); }
+
 // What one container adds to a total.
 using ContainerAmounts = std::function<ResourceList(const Container&)>;
 
