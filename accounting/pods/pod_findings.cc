@@ -22,10 +22,7 @@ Limit LimitOf(const ResourceList& limits, const char* name) {
 // True if `enforced` matches `declared`, allowing for the kernel's minimum CFS quota and for systemd rounding it up.
 bool EnforcesCpu(const CgroupSample& cgroup, const Limit& enforced, const Limit& declared) {
   if (!enforced.amount() || !declared.amount()) return enforced == declared;
-  const Quantity smallest =
-      cgroup.cpu_period <= Duration()
-          ? Quantity()
-          : Quantity::Nanos(Quantity::kNanosPerUnit * Duration(kSmallestQuota).count() / cgroup.cpu_period.count());
+  const Quantity smallest = cgroup.cpu_period <= Duration() ? Quantity() : CpuRate(kSmallestQuota, cgroup.cpu_period);
   // The first comparison also keeps a huge declared limit from overflowing when it is rounded.
   return *enforced.amount() + StepOf(kCpu) > *declared.amount() &&
          *enforced.amount() <= std::max(*declared.amount(), smallest).RoundedUpTo(kSystemdQuotaStep);

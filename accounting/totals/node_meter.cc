@@ -135,8 +135,7 @@ void NodeMeter::Count(Tracked& tracked, const MeteredCgroup& cgroup, const Meter
   reading.has_ended = tracked.has_ended;
   // A cgroup that was created or removed in the window has no pair of samples.
   if (!reading.use.cpu() && was_counted_last_pass && tracked.counted == pass.taken)
-    reading.use = {Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / (pass.taken - taken_.value()).count()),
-                   memory};
+    reading.use = {CpuRate(spent, pass.taken - taken_.value()), memory};
 }
 
 bool NodeMeter::Observe(const MeterPass& pass) {

@@ -37,8 +37,7 @@ std::optional<CpuSplit> SplitByCounters(const PodWindow& pod, const CpuSet& excl
         if (cpu >= std::ssize(after)) continue;
         const Duration spent = after[cpu] - before[cpu];
         if (spent < Duration()) return std::nullopt;
-        (exclusive_cpus.Contains(cpu) ? split.exclusive : split.shared)[node.id] +=
-            Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / window.count());
+        (exclusive_cpus.Contains(cpu) ? split.exclusive : split.shared)[node.id] += CpuRate(spent, window);
       }
     }
   }

@@ -29,7 +29,7 @@ Use CgroupWindow::Measure() const {
   if (later_->working_set) use.memory = Quantity::Bytes(*later_->working_set);
   if (earlier_ == nullptr) return use;
   if (const auto spent = Rise(earlier_->cpu_time, later_->cpu_time)) {
-    use.cpu = Quantity::Nanos(spent->count() * Quantity::kNanosPerUnit / (later_->taken - earlier_->taken).count());
+    use.cpu = CpuRate(*spent, later_->taken - earlier_->taken);
   }
   return use;
 }

@@ -26,6 +26,11 @@ struct Use {
   static Use Zero() { return {Quantity(), Quantity::Bytes(0)}; }
 };
 
+// In CPUs. `window` must be positive.
+inline Quantity CpuRate(Duration spent, Duration window) {
+  return Quantity::Nanos(spent.count() * Quantity::kNanosPerUnit / window.count());
+}
+
 // To the nearest millicore: finer digits of a measured rate are noise.
 std::optional<Quantity> Millicores(std::optional<Quantity> rate);
 
