@@ -2,36 +2,16 @@
 
 // The scheduler's rules that need only the pod and the Node.
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "accounting/cluster/label_selector.h"
 #include "accounting/kubelet/admission/verdict.h"
 #include "accounting/kubelet/rules.h"
 #include "accounting/pods/pod.h"
 
 namespace nodeledger {
-
-using LabelSet = std::map<std::string, std::string, std::less<>>;
-
-struct LabelRequirement {
-  enum class Operator : std::uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGt, kLt };
-
-  std::string key;
-  Operator op = Operator::kIn;
-  std::vector<std::string> values;
-  bool is_about_name = false;  // from matchFields
-
-  bool operator==(const LabelRequirement&) const = default;
-};
-
-// All of the requirements must hold.
-using LabelSelector = std::vector<LabelRequirement>;
-
-// Reads kubectl's syntax, such as "pool=gpu,zone in (a,b),!spot".
-Result<LabelSelector> ParseLabelSelector(std::string_view text);
-bool Selects(const LabelSelector& selector, const LabelSet& labels, std::string_view name = "");
 
 struct Taint {
   std::string key;
