@@ -7,6 +7,11 @@ namespace {
 
 constexpr const char* kCordonTaint = "node.kubernetes.io/unschedulable";
 
+// True for the taints that only repeat a Node's Ready condition.
+bool IsReadinessTaint(const Taint& taint) {
+  return taint.key == "node.kubernetes.io/not-ready" || taint.key == "node.kubernetes.io/unreachable";
+}
+
 bool Tolerates(const Constraints& pod, const Taint& taint) {
   return std::ranges::any_of(pod.tolerations, [&taint](const Toleration& toleration) {
     return (toleration.key.empty() || toleration.key == taint.key) &&
@@ -48,10 +53,6 @@ Fit CheckPressure(const Pod& pod, const Constraints& constraints, const NodeList
                                                   (is_memory ? "no BestEffort pod" : "only critical pods"));
   }
   return fit;
-}
-
-bool IsReadinessTaint(const Taint& taint) {
-  return taint.key == "node.kubernetes.io/not-ready" || taint.key == "node.kubernetes.io/unreachable";
 }
 
 Fit CheckScheduling(const Constraints& pod, const ResourceList& requests, const NodeListing& node) {

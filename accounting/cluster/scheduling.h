@@ -60,7 +60,4 @@ Fit CheckScheduling(const Constraints& pod, const ResourceList& requests, const 
 // Under pressure, the kubelet refuses pods that it would soon have to evict.
 Fit CheckPressure(const Pod& pod, const Constraints& constraints, const NodeListing& node);
 
-// True for the taints that only repeat a Node's Ready condition.
-bool IsReadinessTaint(const Taint& taint);
-
 }  // namespace nodeledger

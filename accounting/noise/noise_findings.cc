@@ -21,6 +21,8 @@ constexpr std::chrono::seconds kLagWithoutTick(1);
 
 constexpr std::size_t kMostInterruptsNamed = 3;
 
+std::string AsPercent(double fraction) { return std::to_string(std::lround(fraction * 100)) + '%'; }
+
 // Where the host's own work belongs: on the reserved CPUs, or else in the shared pool.
 CpuSet HousekeepingCpus(const Ledger& ledger) {
   const Snapshot& snapshot = ledger.snapshot();
@@ -226,7 +228,5 @@ std::string_view NoiseInTenantsWords(std::string_view code) {
   const auto words = kWords.find(code);
   return words == kWords.end() ? std::string_view() : words->second;
 }
-
-std::string AsPercent(double fraction) { return std::to_string(std::lround(fraction * 100)) + '%'; }
 
 }  // namespace nodeledger

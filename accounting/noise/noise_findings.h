@@ -12,7 +12,4 @@ void AddNoise(Ledger& ledger, SymptomTracker& symptoms);
 // of any other finding.
 std::string_view NoiseInTenantsWords(std::string_view code);
 
-// Such as "40%".
-std::string AsPercent(double fraction);
-
 }  // namespace nodeledger

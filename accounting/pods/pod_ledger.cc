@@ -16,6 +16,15 @@ Amount AmountIn(const std::map<int, Amount>& by_zone, int zone) {
   return amount == by_zone.end() ? Amount() : amount->second;
 }
 
+// A finished pod stays in the checkpoints, and before Kubernetes 1.34 in podresources too. Its containers' cgroups are
+// removed at once, so they are the evidence to use.
+bool MayHaveEnded(const Holder& holder, const Result<UsageWindow>& usage) {
+  if (holder.pod != nullptr) return false;
+  if (!usage) return true;
+  const auto cgroup = usage->later->pods.find(std::string(holder.uid));
+  return cgroup == usage->later->pods.end() || cgroup->second.children.empty();
+}
+
 PodEntry Declared(const Holding& holding, const Result<Managers>& managers, const Result<UsageWindow>& usage) {
   const Holder& holder = holding.holder;
   PodEntry entry{.kubelet_uid = std::string(holder.uid),
@@ -123,15 +132,6 @@ ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones) {
     if (!zone.cpus.empty() || own.memory > Quantity()) use.zones[zone.id] = own;
   }
   return use;
-}
-
-// A finished pod stays in the checkpoints, and before Kubernetes 1.34 in podresources too. Its containers' cgroups are
-// removed at once, so they are the evidence to use.
-bool MayHaveEnded(const Holder& holder, const Result<UsageWindow>& usage) {
-  if (holder.pod != nullptr) return false;
-  if (!usage) return true;
-  const auto cgroup = usage->later->pods.find(std::string(holder.uid));
-  return cgroup == usage->later->pods.end() || cgroup->second.children.empty();
 }
 
 std::vector<PodEntry> ComputePods(const ZoneLedger& scan, const Result<UsageWindow>& usage,

@@ -38,7 +38,7 @@ struct PodEntry {
   std::optional<CpuSet> exclusive_cpus;
   CpuSet unlisted_cpus;         // the part of `exclusive_cpus` that podresources omits
   CpuSet kept_cpus;             // the part of `exclusive_cpus` that only init containers were given
-  bool may_have_ended = false;  // the pod holds something, and MayHaveEnded is true
+  bool may_have_ended = false;  // it holds something, its phase is unknown, and no container is seen running
 
   dra::PodDevices claimed;
   std::optional<Alignment> alignment;  // empty if the pod holds nothing
@@ -73,9 +73,6 @@ struct ZoneUse {
 
 // A pod's use in each zone that has CPUs or some of its memory.
 ZoneUse UseByZone(const PodEntry& pod, const std::vector<Zone>& zones);
-
-// True if the pod's phase is unknown, and none of its containers is seen running.
-bool MayHaveEnded(const Holder& holder, const Result<UsageWindow>& usage);
 
 // One entry for each pod that the API, podresources or the cgroup tree shows, ordered by name.
 std::vector<PodEntry> ComputePods(const ZoneLedger& scan, const Result<UsageWindow>& usage,
