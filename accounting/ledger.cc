@@ -163,7 +163,7 @@ Ledger BuildLedger(std::shared_ptr<const ZoneLedger> scan, std::shared_ptr<const
   Append(ledger.findings, AlignPods(ledger));
   AddSharedPools(ledger);
   ledger.history.overhead_peaks = history.overhead_peaks;
-  ledger.runtime_classes = SummariseRuntimeClasses(ledger.pods, ledger.history.overhead_peaks);
+  ledger.runtime_classes = SummarizeRuntimeClasses(ledger.pods, ledger.history.overhead_peaks);
   AddEnforcement(ledger, settings.sparing);
   AddLastingFindings(ledger, history, settings.persistence);
   AddCounterFindings(ledger);

@@ -164,7 +164,7 @@ std::size_t LargestPinnedPod(const NodeState& node) {
   return fitting * step;
 }
 
-// The least of `what` that any shape for `resource` needs in a zone.
+// The least `need` of any shape that asks for `resource`.
 template <typename Need>
 Quantity LeastNeed(const ShapeMix& mix, const std::string& resource, Quantity if_no_shape, const Need& need) {
   std::optional<Quantity> least;

@@ -35,8 +35,8 @@ struct Division {
   std::vector<Grant> wants;
 };
 
-// Work-conserving: a limit is fully handed out unless every pod below it gets its whole demand. Runs in linear time,
-// without recursion.
+// Work-conserving: a limit is fully handed out unless every pod below it gets its whole demand. It does not recurse,
+// so a tree may be of any depth.
 Division Divide(const std::vector<Branch>& branches, const std::vector<Want>& wants);
 
 }  // namespace nodeledger

@@ -174,8 +174,7 @@ std::vector<std::string> CuresOfSplit(const Allocation& pinned, const dra::Holdi
   if (are_apart || cures.empty()) {
     cures.emplace_back(
         "the kubelet does not align its own CPUs, memory and devices with claims, so claim the CPUs from "
-        "dra-driver-cpu "
-        "with a matchAttribute constraint, or get the devices from a device plugin");
+        "dra-driver-cpu with a matchAttribute constraint, or get the devices from a device plugin");
   }
   return cures;
 }

@@ -19,7 +19,7 @@ std::optional<Quantity> Mean(const std::vector<const PodEntry*>& pods, std::opti
 
 }  // namespace
 
-std::vector<RuntimeClassEntry> SummariseRuntimeClasses(const std::vector<PodEntry>& pods, OverheadPeaks& peaks) {
+std::vector<RuntimeClassEntry> SummarizeRuntimeClasses(const std::vector<PodEntry>& pods, OverheadPeaks& peaks) {
   std::map<std::string, std::vector<const PodEntry*>> by_class;
   for (const PodEntry& entry : pods) {
     if (entry.pod == nullptr || entry.pod->runtime_class.empty() || HasEnded(entry.pod->phase)) continue;

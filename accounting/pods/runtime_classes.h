@@ -24,6 +24,6 @@ struct RuntimeClassEntry {
 using OverheadPeaks = std::map<std::string, Use>;
 
 // One entry for each RuntimeClass that has pods on this node, ordered by name. Records any new maximum in `peaks`.
-std::vector<RuntimeClassEntry> SummariseRuntimeClasses(const std::vector<PodEntry>& pods, OverheadPeaks& peaks);
+std::vector<RuntimeClassEntry> SummarizeRuntimeClasses(const std::vector<PodEntry>& pods, OverheadPeaks& peaks);
 
 }  // namespace nodeledger

@@ -113,10 +113,6 @@ TEST_F(Guarding, ARecreatedCgroupIsNotUndone) {
   EXPECT_EQ(Step(std::nullopt), std::nullopt);
 }
 
-}  // namespace
-
-namespace {
-
 TEST(CapGuard, OurOwnFailedWritesAreNoOtherProgram) {
   const CpuState uncapped{.max = {.period = 100ms}};
   CapGuard guard;
@@ -129,5 +125,4 @@ TEST(CapGuard, OurOwnFailedWritesAreNoOtherProgram) {
 }
 
 }  // namespace
-
 }  // namespace nodeledger
