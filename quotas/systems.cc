@@ -18,19 +18,8 @@ namespace nodeledger {
 
 std::span<const QuotaSystemSpec> QuotaSystems() {
   static const std::vector<QuotaSystemSpec> kSystems = {
-      {resource_quota::kKinds, resource_quota::MakeSystem},
-      {koordinator::kKinds, koordinator::MakeSystem, koordinator::kPodLabel},
-      {scheduler_plugins::kKinds, scheduler_plugins::MakeSystem},
-      {.kinds = cozystack::kKinds,
-       .make_system = cozystack::MakeSystem,
-       .namespace_labels = cozystack::kNamespaceLabels,
-       .folded = cozystack::Folded,
-       .has_own_keys = cozystack::IsPartOfTenant},
-      kueue::Spec(),
-      volcano::Spec(),
-      openshift::Spec(),
-      capsule::Spec(),
-      unmodelled::Spec(),
+      resource_quota::Spec(), koordinator::Spec(), scheduler_plugins::Spec(), cozystack::Spec(),  kueue::Spec(),
+      volcano::Spec(),        openshift::Spec(),   capsule::Spec(),           unmodelled::Spec(),
   };
   return kSystems;
 }

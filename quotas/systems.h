@@ -43,7 +43,7 @@ struct SystemWarning {
   std::string_view cure;
 };
 
-// One quota system: a row of the table in systems.cc.
+// One quota system. Its folder has a Spec(), which the table in systems.cc lists.
 struct QuotaSystemSpec {
   std::span<const KindSpec> kinds;
   QuotaSystemFactory make_system = nullptr;

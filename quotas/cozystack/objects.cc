@@ -1,7 +1,6 @@
 #include "quotas/cozystack/objects.h"
 
 #include "kinds/fields.h"
-#include "quotas/cozystack/system.h"
 
 namespace nodeledger {
 

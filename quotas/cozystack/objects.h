@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 
 #include "accounting/pods/pod.h"
 #include "accounting/quota/opt_in.h"
+#include "kinds/kind_spec.h"
 
 namespace nodeledger {
 
@@ -34,4 +36,10 @@ using ClassResources = std::map<std::string, std::string>;
 // The namespace that the Tenant of this name owns.
 std::string OwnedNamespace(const PodName& tenant);
 
+namespace cozystack {
+
+// Tenant, the HelmRelease that stores one, and GPUClass.
+extern const std::array<KindSpec, 3> kKinds;
+
+}  // namespace cozystack
 }  // namespace nodeledger

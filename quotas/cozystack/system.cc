@@ -7,12 +7,16 @@
 #include "kinds/field_selection.h"
 #include "quotas/cozystack/class_keys.h"
 #include "quotas/cozystack/inherited_bounds.h"
+#include "quotas/cozystack/objects.h"
 #include "quotas/cozystack/tenant_budget.h"
 #include "quotas/resource_quota/keys.h"
+#include "quotas/resource_quota/object.h"
 
 namespace nodeledger::cozystack {
 namespace {
 
+// Cozystack puts labels that match this pattern on each tenant's Namespace.
+constexpr std::string_view kNamespaceLabels = "tenant.cozystack.io/*";
 constexpr std::string_view kBudgetQuota = "tenant-quota";
 constexpr std::string_view kAllocatedQuota = "tenant-quota-allocated";
 
@@ -33,6 +37,35 @@ struct TenantParts {
 bool HasTenantLabel(const Namespace& space) {
   return std::ranges::any_of(space.labels,
                              [](const auto& label) { return MatchesName(kNamespaceLabels, label.first); });
+}
+
+// True for the ResourceQuotas that Cozystack renders, and for nodeledger-inherited. They are part of their tenant's
+// ledger entry.
+bool IsPartOfTenant(const ResourceQuota& quota) {
+  return quota.ns.starts_with(kTenantPrefix) &&
+         (quota.name == kBudgetQuota || quota.name == kAllocatedQuota || quota.is_ours);
+}
+
+// True if some object shows that the cluster has Cozystack. Anyone can name a quota tenant-quota, so that is no sign.
+bool IsInstalled(const QuotaInputs& inputs) {
+  const auto is_its_namespace = [](const auto& space) {
+    return space.first == kRootTenant || HasTenantLabel(space.second);
+  };
+  const auto is_its_quota = [](const ResourceQuota* quota) {
+    return quota->ns == kRootTenant || (IsPartOfTenant(*quota) && quota->name != kBudgetQuota);
+  };
+  return !inputs.objects.Unsorted<Tenant>().empty() || !inputs.objects.Unsorted<GpuClass>().empty() ||
+         std::ranges::any_of(inputs.namespaces, is_its_namespace) ||
+         std::ranges::any_of(inputs.objects.Unsorted<ResourceQuota>(), is_its_quota);
+}
+
+std::set<const ResourceQuota*> Folded(const QuotaInputs& inputs) {
+  std::set<const ResourceQuota*> folded;
+  if (!IsInstalled(inputs)) return folded;
+  for (const ResourceQuota* quota : inputs.objects.Unsorted<ResourceQuota>()) {
+    if (IsPartOfTenant(*quota)) folded.insert(quota);
+  }
+  return folded;
 }
 
 // Returns the tenants, keyed by the namespace that each owns.
@@ -221,32 +254,12 @@ class Tenants : public QuotaSystem {
 
 }  // namespace
 
-bool IsPartOfTenant(const ResourceQuota& quota) {
-  return quota.ns.starts_with(kTenantPrefix) &&
-         (quota.name == kBudgetQuota || quota.name == kAllocatedQuota || quota.is_ours);
+QuotaSystemSpec Spec() {
+  return {.kinds = kKinds,
+          .make_system = MakeQuotaSystem<Tenants>,
+          .namespace_labels = kNamespaceLabels,
+          .folded = Folded,
+          .has_own_keys = IsPartOfTenant};
 }
-
-std::set<const ResourceQuota*> Folded(const QuotaInputs& inputs) {
-  std::set<const ResourceQuota*> folded;
-  if (!IsInstalled(inputs)) return folded;
-  for (const ResourceQuota* quota : inputs.objects.Unsorted<ResourceQuota>()) {
-    if (IsPartOfTenant(*quota)) folded.insert(quota);
-  }
-  return folded;
-}
-
-bool IsInstalled(const QuotaInputs& inputs) {
-  const auto is_its_namespace = [](const auto& space) {
-    return space.first == kRootTenant || HasTenantLabel(space.second);
-  };
-  const auto is_its_quota = [](const ResourceQuota* quota) {
-    return quota->ns == kRootTenant || (IsPartOfTenant(*quota) && quota->name != kBudgetQuota);
-  };
-  return !inputs.objects.Unsorted<Tenant>().empty() || !inputs.objects.Unsorted<GpuClass>().empty() ||
-         std::ranges::any_of(inputs.namespaces, is_its_namespace) ||
-         std::ranges::any_of(inputs.objects.Unsorted<ResourceQuota>(), is_its_quota);
-}
-
-std::unique_ptr<QuotaSystem> MakeSystem(const QuotaInputs& inputs) { return std::make_unique<Tenants>(inputs); }
 
 }  // namespace nodeledger::cozystack

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 
 #include "quotas/elastic/elastic_quotas.h"
@@ -8,6 +9,20 @@
 
 namespace nodeledger::koordinator {
 namespace {
+
+const std::array<KindSpec, 1> kKinds = {{
+    {.group = "scheduling.sigs.k8s.io",
+     .versions = "v1alpha1",
+     .kind = "ElasticQuota",
+     .resource = "elasticquotas",
+     .decode = [](JsonView object,
+                  Decoding& decoding) { return StoreForQuotas(DecodeKoordinatorQuota(object, decoding.problems)); },
+     .captured = "metadata{labels{quota.scheduling.koordinator.sh/*} annotations{quota.scheduling.koordinator.sh/*}} "
+                 "spec{min max} status{used}",
+     .quota_name = SameName,
+     .needs_all_nodes = true,
+     .layout = "spec!{max# min#}"},
+}};
 
 using Index = std::unordered_map<std::string_view, std::size_t>;
 
@@ -180,22 +195,8 @@ class KoordinatorQuotas : public ElasticQuotas {
 
 }  // namespace
 
-const std::array<KindSpec, 1> kKinds = {{
-    {.group = "scheduling.sigs.k8s.io",
-     .versions = "v1alpha1",
-     .kind = "ElasticQuota",
-     .resource = "elasticquotas",
-     .decode = [](JsonView object,
-                  Decoding& decoding) { return StoreForQuotas(DecodeKoordinatorQuota(object, decoding.problems)); },
-     .captured = "metadata{labels{quota.scheduling.koordinator.sh/*} annotations{quota.scheduling.koordinator.sh/*}} "
-                 "spec{min max} status{used}",
-     .quota_name = SameName,
-     .needs_all_nodes = true,
-     .layout = "spec!{max# min#}"},
-}};
-
-std::unique_ptr<QuotaSystem> MakeSystem(const QuotaInputs& inputs) {
-  return std::make_unique<KoordinatorQuotas>(inputs);
+QuotaSystemSpec Spec() {
+  return {.kinds = kKinds, .make_system = MakeQuotaSystem<KoordinatorQuotas>, .pod_labels = kPodLabel};
 }
 
 }  // namespace nodeledger::koordinator

@@ -1,3 +1,4 @@
+#include <array>
 #include <set>
 #include <unordered_map>
 
@@ -6,6 +7,17 @@
 
 namespace nodeledger::scheduler_plugins {
 namespace {
+
+const std::array<KindSpec, 1> kKinds = {{
+    {.group = "scheduling.x-k8s.io",
+     .versions = "v1alpha1",
+     .kind = "ElasticQuota",
+     .resource = "elasticquotas",
+     .decode = [](JsonView object, Decoding& /*decoding*/) { return StoreForQuotas(DecodeElasticQuota(object)); },
+     .captured = "spec{min max} status{used}",
+     .quota_name = SameName,
+     .layout = "spec!{max# min#}"},
+}};
 
 // If `max` omits one of these, the scheduler reads it as 0. Any other omitted key is unlimited.
 constexpr std::array kAlwaysBounded = {kCpu, kMemory, kEphemeralStorage};
@@ -90,17 +102,6 @@ class PluginQuotas : public ElasticQuotas {
 
 }  // namespace
 
-const std::array<KindSpec, 1> kKinds = {{
-    {.group = "scheduling.x-k8s.io",
-     .versions = "v1alpha1",
-     .kind = "ElasticQuota",
-     .resource = "elasticquotas",
-     .decode = [](JsonView object, Decoding& /*decoding*/) { return StoreForQuotas(DecodeElasticQuota(object)); },
-     .captured = "spec{min max} status{used}",
-     .quota_name = SameName,
-     .layout = "spec!{max# min#}"},
-}};
-
-std::unique_ptr<QuotaSystem> MakeSystem(const QuotaInputs& inputs) { return std::make_unique<PluginQuotas>(inputs); }
+QuotaSystemSpec Spec() { return {.kinds = kKinds, .make_system = MakeQuotaSystem<PluginQuotas>}; }
 
 }  // namespace nodeledger::scheduler_plugins

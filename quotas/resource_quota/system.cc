@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "quotas/resource_quota/keys.h"
-#include "quotas/systems.h"
 
 namespace nodeledger::resource_quota {
 namespace {
@@ -93,6 +92,6 @@ const std::array<KindSpec, 1> kKinds = {{
      .layout = "spec!{hard# scopes scopeSelector!{matchExpressions!{scopeName operator values}}}"},
 }};
 
-std::unique_ptr<QuotaSystem> MakeSystem(const QuotaInputs& inputs) { return std::make_unique<ResourceQuotas>(inputs); }
+QuotaSystemSpec Spec() { return {.kinds = kKinds, .make_system = MakeQuotaSystem<ResourceQuotas>}; }
 
 }  // namespace nodeledger::resource_quota

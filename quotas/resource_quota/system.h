@@ -3,12 +3,12 @@
 
 #include <array>
 
-#include "kinds/kind_spec.h"
 #include "quotas/resource_quota/object.h"
+#include "quotas/systems.h"
 
 namespace nodeledger::resource_quota {
 
 extern const std::array<KindSpec, 1> kKinds;
-std::unique_ptr<QuotaSystem> MakeSystem(const QuotaInputs& inputs);
+QuotaSystemSpec Spec();
 
 }  // namespace nodeledger::resource_quota
