@@ -8,10 +8,6 @@
 
 namespace nodeledger {
 
-inline constexpr std::string_view kKoordinatorRoot = "koordinator-root-quota";
-inline constexpr std::string_view kKoordinatorDefault = "koordinator-default-quota";
-inline constexpr std::string_view kKoordinatorSystem = "koordinator-system-quota";
-
 // One quota as Koordinator's scheduler sees it. The sums cover the quota's own pods, for the keys in its `max`.
 struct KoordinatorLoad {
   const KoordinatorQuota* object = nullptr;

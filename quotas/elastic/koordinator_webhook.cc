@@ -1,7 +1,6 @@
 #include "quotas/elastic/koordinator_webhook.h"
 
 #include "accounting/quota/system.h"
-#include "quotas/elastic/koordinator_shares.h"
 
 namespace nodeledger::koordinator {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kinds/fields.h"
-#include "quotas/elastic/koordinator_shares.h"
 
 namespace nodeledger {
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "accounting/quota/opt_in.h"
@@ -9,6 +10,11 @@
 #include "support/json.h"
 
 namespace nodeledger {
+
+// The quotas that Koordinator makes itself.
+inline constexpr std::string_view kKoordinatorRoot = "koordinator-root-quota";
+inline constexpr std::string_view kKoordinatorDefault = "koordinator-default-quota";
+inline constexpr std::string_view kKoordinatorSystem = "koordinator-system-quota";
 
 // The fields that the ElasticQuotas of both API groups have.
 struct ElasticQuota {

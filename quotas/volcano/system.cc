@@ -224,12 +224,12 @@ class VolcanoQuotas : public QuotaSystem {
       if (!most || above.used.value_or(Quantity()) + need <= *most) continue;
       const bool is_flat_too = !quotas()[*at].parent || (at == queue && above.capacity &&
                                                          above.used.value_or(Quantity()) + need > above.capacity);
-      return WaitIf(hierarchy_ != "unknown" || is_flat_too || IsChildOfRoot(queue), reason, room);
+      return WaitIf(hierarchy_ != "unknown" || is_flat_too || IsLeafUnderRoot(queue), reason, room);
     }
     room.first.MarkUnknown("it may wait " + reason);
   }
 
-  [[nodiscard]] bool IsChildOfRoot(std::size_t queue) const {
+  [[nodiscard]] bool IsLeafUnderRoot(std::size_t queue) const {
     return quotas()[queue].parent == by_name_.at(kRootQueue) && !nodes_[queue].has_children;
   }
 
