@@ -11,6 +11,7 @@
 #include "quotas/cozystack/tenant_budget.h"
 #include "quotas/resource_quota/keys.h"
 #include "quotas/resource_quota/object.h"
+#include "quotas/tree_checks.h"
 
 namespace nodeledger::cozystack {
 namespace {
@@ -150,7 +151,7 @@ class Tenants : public QuotaSystem {
   Findings Review(const std::vector<Tally>& tallies) const override {
     Findings findings = structural_;
     CheckOptIns(findings);
-    std::vector<Claims> children(members_.size());
+    std::vector<KeySums> children(members_.size());
     const std::vector<std::size_t> order = TopDownOrder(quotas());
     std::for_each(order.rbegin(), order.rend(), [&](std::size_t i) {
       const Quota& quota = quotas()[i];
@@ -163,14 +164,12 @@ class Tenants : public QuotaSystem {
         CheckDrift(members_[i].rendered->published_used, quota.id, tallies[i], findings);
       if (!quota.parent) return;
       for (const auto& [key, claim] : ClaimsOf(quota, std::move(children[i])))
-        AddClaim(children[*quota.parent], key, claim);
+        AddToSum(children[*quota.parent], key, claim);
     });
     return findings;
   }
 
  private:
-  using Claims = std::map<std::string, std::optional<Quantity>>;  // empty where the sum is out of range
-
   void CheckOptIns(Findings& findings) const {
     constexpr const char* kBelongsOnNamespace = "a tenant opts in on its Namespace, not here";
     constexpr const char* kNotATenant =
@@ -187,16 +186,12 @@ class Tenants : public QuotaSystem {
     }
   }
 
-  static void AddClaim(Claims& claims, const std::string& key, const std::optional<Quantity>& amount) {
-    if (const auto [sum, is_first] = claims.emplace(key, amount); !is_first) sum->second = Sum(sum->second, amount);
-  }
-
   // What a tenant takes from its parent: its budget, and for keys that its budget omits, what its children take.
-  static Claims ClaimsOf(const Quota& quota, Claims claims) {
-    Claims classes;
+  static KeySums ClaimsOf(const Quota& quota, KeySums claims) {
+    KeySums classes;
     for (const auto& [key, budget] : quota.capacity) {
       claims[key] = budget;
-      if (!ClassOfKey(key).empty()) AddClaim(classes, std::string(kAllClassesKey), budget);
+      if (!ClassOfKey(key).empty()) AddToSum(classes, std::string(kAllClassesKey), budget);
     }
     for (const auto& [key, sum] : classes) {
       if (!quota.capacity.Find(key)) claims[key] = claims.contains(key) && sum ? std::max(claims[key], sum) : sum;

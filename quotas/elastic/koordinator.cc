@@ -6,6 +6,7 @@
 #include "quotas/elastic/koordinator_shares.h"
 #include "quotas/elastic/koordinator_webhook.h"
 #include "quotas/elastic/systems.h"
+#include "quotas/tree_checks.h"
 
 namespace nodeledger::koordinator {
 namespace {
@@ -126,14 +127,12 @@ class KoordinatorQuotas : public ElasticQuotas {
 
  private:
   struct Children {
-    std::map<std::string, std::optional<Quantity>> mins;  // empty where the sum is out of range
+    KeySums mins;
     bool forced = false;
 
     void Add(const KoordinatorQuota& child) {
       forced = forced || child.skips_min_check;
-      for (const auto& [key, min] : child.min) {
-        if (const auto [sum, is_first] = mins.emplace(key, min); !is_first) sum->second = Sum(sum->second, min);
-      }
+      for (const auto& [key, min] : child.min) AddToSum(mins, key, min);
     }
   };
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "quotas/kueue/flavors.h"
+#include "quotas/tree_checks.h"
 #include "support/text.h"
 
 namespace nodeledger::kueue {
@@ -40,6 +41,7 @@ class KueueQuotas : public QuotaSystem {
     for (const LocalQueue* queue : inputs.objects.Sorted<LocalQueue>()) AddLocalQueue(*queue);
     for (const std::size_t quota : BreakCycles(findings_)) nodes_[quota].why_unsound = "its cohorts form a cycle";
     DeriveBounds();
+    SpreadUnsoundness(quotas(), nodes_);
     NotePodsWithoutLabels();
   }
 
@@ -200,13 +202,7 @@ class KueueQuotas : public QuotaSystem {
         findings_.push_back({Severity::kError, "overflow", quotas()[i].id, derived.error()});
         nodes_[i].why_unsound = derived.error();
       }
-      const std::optional<std::size_t> parent = quotas()[i].parent;
-      if (parent && !nodes_[i].why_unsound.empty()) nodes_[*parent].why_unsound = nodes_[i].why_unsound;
     });
-    for (const std::size_t i : order) {
-      if (const std::optional<std::size_t> parent = quotas()[i].parent)
-        nodes_[i].why_unsound = nodes_[*parent].why_unsound;
-    }
   }
 
   // Before Kueue 0.17, the pods of a job do not say which queue admitted them.

@@ -5,6 +5,7 @@
 
 #include "accounting/quota/admission.h"
 #include "accounting/quota/quota_ledger.h"
+#include "quotas/tree_checks.h"
 #include "quotas/volcano/webhook.h"
 
 namespace nodeledger::volcano {
@@ -158,19 +159,7 @@ class VolcanoQuotas : public QuotaSystem {
         nodes_[i].why_unsound = "the parent of " + quotas()[i].id + " is missing";
       }
     }
-    SpreadUnsoundness(root);
-  }
-
-  void SpreadUnsoundness(std::size_t root) {
-    const std::vector<std::size_t> order = TopDownOrder(quotas());
-    std::for_each(order.rbegin(), order.rend(), [&](std::size_t i) {
-      const std::size_t parent = quotas()[i].parent.value_or(root);
-      if (parent != root && !nodes_[i].why_unsound.empty()) nodes_[parent].why_unsound = nodes_[i].why_unsound;
-    });
-    for (const std::size_t i : order) {
-      const std::size_t parent = quotas()[i].parent.value_or(root);
-      if (parent != root) nodes_[i].why_unsound = nodes_[parent].why_unsound;
-    }
+    SpreadUnsoundness(quotas(), nodes_, root);
   }
 
   // The guarantees come out of the cluster's total.

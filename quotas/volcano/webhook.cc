@@ -1,5 +1,7 @@
 #include "quotas/volcano/webhook.h"
 
+#include "quotas/tree_checks.h"
+
 namespace nodeledger::volcano {
 namespace {
 
@@ -58,11 +60,9 @@ void CheckChildren(const Queue& parent, const std::vector<const Queue*>& childre
   KeyFinding finding(Severity::kError, "children-min-exceeds-parent", IdOfQueue(parent));
   for (const auto& [what, field] :
        {std::pair("guarantees", &Queue::guarantee), {"deserved amounts", &Queue::deserved}}) {
-    std::map<std::string, std::optional<Quantity>> sums;
+    KeySums sums;
     for (const Queue* child : children) {
-      for (const auto& [key, amount] : child->*field) {
-        if (const auto [sum, is_first] = sums.emplace(key, amount); !is_first) sum->second = Sum(sum->second, amount);
-      }
+      for (const auto& [key, amount] : child->*field) AddToSum(sums, key, amount);
     }
     for (const auto& [key, sum] : sums) finding.AddIfShort(key, what, sum, (parent.*field).OrZero(key));
   }
