@@ -27,12 +27,6 @@ bool HoldsAmounts(JsonView value) {
          });
 }
 
-void RequireStrings(JsonView map) {
-  for (const auto& [key, value] : map.Members()) {
-    if (value && !value.IsString()) value.Fail("is read as " + value.Text() + " and not as text; put it in quotes");
-  }
-}
-
 }  // namespace
 
 // Reads up to the closing brace, or to the end.
@@ -60,7 +54,9 @@ std::vector<std::string> FieldLayout::Check(JsonView object) const {
 }
 
 void FieldLayout::CheckValue(JsonView value, Trail& trail, std::vector<std::string>& harmless) const {
-  if (mark_ == '$') RequireStrings(value);
+  if (mark_ == '$') {
+    for (const auto& [key, text] : value.Members()) RequireText(text);
+  }
   if (fields_.empty()) return;
   if (value.IsArray()) {
     for (const JsonView item : value.Items()) CheckValue(item, trail, harmless);

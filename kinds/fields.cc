@@ -1,6 +1,5 @@
 #include "kinds/fields.h"
 
-#include <algorithm>
 #include <array>
 
 #include "support/text.h"
@@ -23,12 +22,13 @@ ResourceList Read(JsonView map, Quantity step, bool null_is_zero) {
 
 }  // namespace
 
+void RequireText(JsonView field) {
+  if (field && !field.IsString()) field.Fail("is read as " + field.Text() + " and not as text; put it in quotes");
+}
+
 PodName ReadName(JsonView object) {
   const JsonView metadata = object.Require("metadata");
-  for (const char* key : {"name", "namespace"}) {
-    if (const JsonView text = metadata[key]; text && !text.IsString())
-      text.Fail("is read as " + text.Text() + " and not as text; put it in quotes");
-  }
+  for (const char* key : {"name", "namespace"}) RequireText(metadata[key]);
   const std::string ns = metadata["namespace"].Text();
   const bool is_generated = !metadata["name"] && metadata["generateName"];
   return {ns.empty() ? "default" : ns, metadata.Require(is_generated ? "generateName" : "name").Text()};
@@ -83,10 +83,8 @@ std::string ReadNamespaceName(const std::string& name, JsonView where) {
 
 LabelRequirement ReadLabelRequirement(JsonView item) {
   constexpr std::array<std::string_view, 6> kOperators = {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
-  const auto* op = std::ranges::find(kOperators, item.Require("operator").Text());
-  if (op == kOperators.end()) item["operator"].Fail("unknown value \"" + item["operator"].Text() + '"');
-  return {item.Require("key").Text(), static_cast<LabelRequirement::Operator>(op - kOperators.begin()),
-          item["values"].Texts()};
+  const auto op = ReadChoice<LabelRequirement::Operator>(item.Require("operator"), kOperators);
+  return {item.Require("key").Text(), op, item["values"].Texts()};
 }
 
 NamespaceSelector ReadNamespaceSelector(JsonView selector) {

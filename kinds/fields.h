@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <string>
 
 #include "accounting/pods/pod.h"
@@ -22,8 +24,21 @@ OptIn ReadOptIn(JsonView object);
 
 std::int64_t ReadBetween(JsonView field, std::int64_t least, std::int64_t most);
 
-// Both read the form that a NodeUsage has.
+// `names` is in the order of the enum.
+template <typename Enum, std::size_t kCount>
+Enum ReadChoice(JsonView field, const std::array<std::string_view, kCount>& names) {
+  const auto* name = std::ranges::find(names, field.Text());
+  if (name == names.end()) field.Fail("unknown value \"" + field.Text() + '"');
+  return static_cast<Enum>(name - names.begin());
+}
+
+// Refuses a number or a boolean, which YAML makes of some unquoted texts. An absent field passes.
+void RequireText(JsonView field);
+
+// Reads the form that a NodeUsage has.
 Binding::Traits ReadTraits(JsonView object);
+
+// Returns `name` if a namespace can have it, and otherwise fails at `where`.
 std::string ReadNamespaceName(const std::string& name, JsonView where);
 
 // One item of matchExpressions.

@@ -20,13 +20,6 @@ constexpr std::array<std::string_view, 7> kScopes = {
     "PriorityClass", "VolumeAttributesClass"};
 constexpr std::array<std::string_view, 4> kOperators = {"Exists", "DoesNotExist", "In", "NotIn"};
 
-template <typename Enum, std::size_t kCount>
-Enum ReadChoice(JsonView field, const std::array<std::string_view, kCount>& names) {
-  const auto* name = std::ranges::find(names, field.Text());
-  if (name == names.end()) field.Fail("unknown value \"" + field.Text() + '"');
-  return static_cast<Enum>(name - names.begin());
-}
-
 bool IsQualified(std::string_view key) { return key.find('/') != std::string_view::npos; }
 
 void CheckKeys(JsonView hard, const ResourceList& amounts) {
