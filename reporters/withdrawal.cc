@@ -36,7 +36,7 @@ void Withdrawer::DeleteObjectsOfAggregator() {
   DeleteAll("NodeBudget", {kNodeBudgetsPath}, AnyObject);
   DeleteAll("BudgetRenewal", {kBudgetRenewalsPath}, AnyObject);
   DeleteAll("ResourceQuota", {"/api/v1/resourcequotas", kube::FieldEquals("metadata.name", kInheritedQuotaName)},
-            [](JsonView quota) { return quota["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger"; });
+            IsManagedByUs);
   Delete("the Lease", kube::LeasesIn(request_.own_namespace) + '/' + kube::UrlEncode(request_.lease_name));
 }
 

@@ -113,6 +113,8 @@ bool MatchesScope(const ScopeRequirement& requirement, const PodCharge& pod) {
 
 }  // namespace
 
+bool IsManagedByUs(JsonView object) { return object["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger"; }
+
 ResourceQuota DecodeResourceQuota(JsonView object) {
   const JsonView spec = object["spec"];
   PodName name = ReadName(object);
@@ -122,8 +124,7 @@ ResourceQuota DecodeResourceQuota(JsonView object) {
                       .published_used = ReadCoreAmounts(object["status"]["used"]),
                       .uid = object["metadata"]["uid"].Text(),
                       .opt_in = ReadOptIn(object)};
-  quota.is_ours =
-      quota.name == kInheritedQuotaName && object["metadata"]["labels"][kManagedByLabel].Text() == "nodeledger";
+  quota.is_ours = quota.name == kInheritedQuotaName && IsManagedByUs(object);
   if (quota.is_ours) quota.version = object["metadata"]["resourceVersion"].Text();
   // Cozystack renders any key that a tenant declares. Skip the check, so that one bad key does not lose all its bounds.
   if (!MayHaveOwnKeys(quota)) CheckKeys(spec["hard"], quota.hard);
@@ -143,6 +144,13 @@ ResourceQuota DecodeSharedQuota(JsonView object, JsonView spec) {
 
 bool IsInScope(const ResourceQuota& quota, const PodCharge& pod) {
   return std::ranges::all_of(quota.scopes, [&pod](const ScopeRequirement& each) { return MatchesScope(each, pod); });
+}
+
+std::optional<Quantity> ChargeIn(const ResourceQuota& quota, const Tally& tally, std::string_view key,
+                                 const std::optional<Quantity>& published) {
+  const std::optional<Quantity> charge = ChargeWithClaims(tally, key, published);
+  // No scope matches a claim.
+  return charge && !quota.scopes.empty() ? *charge - tally.claimed.OrZero(key) : charge;
 }
 
 void CheckInertKeys(const ResourceQuota& quota, const std::string& subject, Findings& findings) {

@@ -47,6 +47,9 @@ struct ResourceQuota {
   bool operator==(const ResourceQuota&) const = default;
 };
 
+// True if the object's managed-by label names nodeledger.
+bool IsManagedByUs(JsonView object);
+
 // Throws FieldError on a quota that the API server would refuse.
 ResourceQuota DecodeResourceQuota(JsonView object);
 
@@ -55,6 +58,10 @@ ResourceQuota DecodeSharedQuota(JsonView object, JsonView spec);
 
 // True if all the quota's scopes match the pod.
 bool IsInScope(const ResourceQuota& quota, const PodCharge& pod);
+
+// ChargeWithClaims, for a quota that may have scopes.
+std::optional<Quantity> ChargeIn(const ResourceQuota& quota, const Tally& tally, std::string_view key,
+                                 const std::optional<Quantity>& published);
 
 void CheckInertKeys(const ResourceQuota& quota, const std::string& subject, Findings& findings);
 

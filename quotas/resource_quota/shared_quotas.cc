@@ -44,10 +44,8 @@ void SharedQuotas::Bind(const PodCharge& pod, std::vector<std::size_t>& bound) c
 
 std::optional<Quantity> SharedQuotas::OwnCharge(std::size_t quota, const Tally& tally, std::string_view key) const {
   const Place& place = places_[quota];
-  const std::optional<Quantity> charge =
-      ChargeWithClaims(tally, key, quotas()[quota].is_part ? place.published.Find(key) : Quantity());
-  // No scope matches a claim.
-  return charge && !shared_[place.shared].spec.scopes.empty() ? *charge - tally.claimed.OrZero(key) : charge;
+  return ChargeIn(shared_[place.shared].spec, tally, key,
+                  quotas()[quota].is_part ? place.published.Find(key) : Quantity());
 }
 
 std::optional<Quantity> SharedQuotas::OwnUse(std::size_t quota, const Tally& tally, std::string_view key) const {

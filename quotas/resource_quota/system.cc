@@ -40,9 +40,7 @@ class ResourceQuotas : public QuotaSystem {
 
   std::optional<Quantity> OwnCharge(std::size_t quota, const Tally& tally, std::string_view key) const override {
     const ResourceQuota& object = *objects_[quota];
-    const std::optional<Quantity> charge = ChargeWithClaims(tally, key, object.published_used.Find(key));
-    // No scope matches a claim.
-    return charge && !object.scopes.empty() ? *charge - tally.claimed.OrZero(key) : charge;
+    return ChargeIn(object, tally, key, object.published_used.Find(key));
   }
 
   std::optional<Quantity> OwnUse(std::size_t quota, const Tally& tally, std::string_view key) const override {
