@@ -4,6 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "reporters/object_path.h"
 #include "reporters/publishing/objects.h"
 
 namespace nodeledger {
@@ -11,8 +12,6 @@ namespace {
 
 // Every enforcing agent receives each renewal, so it must stay small. With more nodes out of date, none is renewed.
 constexpr std::size_t kMostExceptions = 200;
-
-std::string RenewalPath() { return std::string(kBudgetRenewalsPath) + '/' + kBudgetRenewalName; }
 
 // An agent reads its NodeBudget just before each report, and drops the batches that are counted.
 bool HasMissedAcknowledgement(const NodeUsage& usage, const NodeBudget& budget) {
@@ -72,7 +71,7 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
   const bool is_pace_news = (wanted.routine_period == Duration()) != (stored.routine_period == Duration());
   if (!is_urgent && !is_pace_news && wanted.counted_until == stored.counted_until) return false;
 
-  const std::string path = NodeBudgetPath(usage.node);
+  const std::string path = ObjectPath(kNodeBudgetsPath, usage.node);
   const auto make = [this, &usage, wanted = std::move(wanted), version = object ? object->version : "", is_changed,
                      pace, now]() mutable {
     wanted.issued.serial = NextSerial();
@@ -101,19 +100,21 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
 void BudgetKeeper::OfferRenewal(std::vector<std::string> except, Instant now) {
   if (now - renewed_at_ < interval_ * 5 / 6 || except.size() > kMostExceptions) return;
   std::ranges::sort(except);
-  queue_.Offer({Lane::kRenewal, RenewalPath(), &status_}, [this, except = std::move(except), now] {
-    const SpecWrite write = SpecWrite::Of("BudgetRenewal", kBudgetRenewalsPath, kBudgetRenewalName,
-                                          renewal_.stored() ? renewal_.stored()->version : "",
-                                          RenewalJson({NextSerial(), BudgetLifetime(interval_), except}));
-    const auto send = [this, write, now](kube::Api& api) {
-      const JsonDocument reply = write.SendTo(api);
-      return [this, now, written = std::make_shared<const BudgetRenewal>(DecodeBudgetRenewal(reply.root()))] {
-        renewal_.NoteWritten(written);
-        renewed_at_ = now;
-      };
-    };
-    return Write{send, [this](const kube::ApiError& error) { return renewal_.NoteIfOvertaken(error); }};
-  });
+  queue_.Offer({Lane::kRenewal, ObjectPath(kBudgetRenewalsPath, kBudgetRenewalName), &status_},
+               [this, except = std::move(except), now] {
+                 const SpecWrite write = SpecWrite::Of("BudgetRenewal", kBudgetRenewalsPath, kBudgetRenewalName,
+                                                       renewal_.stored() ? renewal_.stored()->version : "",
+                                                       RenewalJson({NextSerial(), BudgetLifetime(interval_), except}));
+                 const auto send = [this, write, now](kube::Api& api) {
+                   const JsonDocument reply = write.SendTo(api);
+                   return
+                       [this, now, written = std::make_shared<const BudgetRenewal>(DecodeBudgetRenewal(reply.root()))] {
+                         renewal_.NoteWritten(written);
+                         renewed_at_ = now;
+                       };
+                 };
+                 return Write{send, [this](const kube::ApiError& error) { return renewal_.NoteIfOvertaken(error); }};
+               });
 }
 
 void BudgetKeeper::DeleteOrphans(const ClusterSnapshot& cluster) {
@@ -125,10 +126,10 @@ void BudgetKeeper::DeleteOrphans(const ClusterSnapshot& cluster) {
     const std::shared_ptr<const NodeBudget>& orphan = record.object.stored();
     if (!orphan || reporting.contains(node)) continue;
     const auto send = [this, orphan](kube::Api& api) {
-      api.Delete(NodeBudgetPath(orphan->node), orphan->revision.uid);
+      api.Delete(ObjectPath(kNodeBudgetsPath, orphan->node), orphan->revision.uid);
       return [this, orphan] { records_[orphan->node].object.NoteWritten(nullptr); };
     };
-    queue_.Offer({Lane::kBudget, NodeBudgetPath(node), &status_}, [send] { return Write{send}; });
+    queue_.Offer({Lane::kBudget, ObjectPath(kNodeBudgetsPath, node), &status_}, [send] { return Write{send}; });
   }
 }
 

@@ -4,7 +4,6 @@
 
 #include "accounting/enforcement/budget.h"
 #include "accounting/signals/cluster.h"
-#include "kube/http.h"
 #include "support/json_output.h"
 
 namespace nodeledger {
@@ -12,10 +11,6 @@ namespace nodeledger {
 inline constexpr const char* kNodeBudgetsPath = "/apis/nodeledger.io/v1alpha1/nodebudgets";
 inline constexpr const char* kBudgetRenewalsPath = "/apis/nodeledger.io/v1alpha1/budgetrenewals";
 inline constexpr const char* kBudgetRenewalName = "cluster";
-
-inline std::string NodeBudgetPath(const std::string& node) {
-  return std::string(kNodeBudgetsPath) + '/' + kube::UrlEncode(node);
-}
 
 struct NodeBudget {
   struct Spec {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "kube/http.h"
 #include "reporters/enforcement/cap_text.h"
 #include "reporters/events/queue.h"
 #include "reporters/usage/node_usage_wire.h"

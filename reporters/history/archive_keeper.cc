@@ -4,6 +4,7 @@
 
 #include "reporters/history/rows.h"
 #include "reporters/history/shelf.h"
+#include "reporters/object_path.h"
 #include "reporters/publishing/objects.h"
 
 namespace nodeledger::history {
@@ -11,8 +12,6 @@ namespace {
 
 constexpr int kIntervalsUntilRetry = 120;
 constexpr int kObjectsPerList = 10;
-
-std::string PathOfObject(const std::string& name) { return std::string(kHistoriesPath) + '/' + name; }
 
 // One pass over the archive, on a writer's thread. Throws kube::ApiError.
 class Tidying {
@@ -75,7 +74,7 @@ class Tidying {
   bool AddDayTo(Pages& month, const Period& day) {
     Shelf read;
     for (const auto& [name, uid] : shelf_.at(day).uids) {
-      const JsonDocument object = api_.Get(PathOfObject(name));
+      const JsonDocument object = api_.Get(ObjectPath(kHistoriesPath, name));
       Shelve(object.root(), Rows::kKept, read);
     }
     const Pages& pages = read[day].pages;
@@ -117,7 +116,7 @@ class Tidying {
       if (!entry.second.damage && (is_in_month || period.first() < oldest_month)) expired.push_back(period);
     }
     for (const Period& period : expired) {
-      for (const auto& [name, uid] : shelf_.at(period).uids) api_.Delete(PathOfObject(name), uid);
+      for (const auto& [name, uid] : shelf_.at(period).uids) api_.Delete(ObjectPath(kHistoriesPath, name), uid);
       shelf_.erase(period);
     }
   }

@@ -2,16 +2,11 @@
 
 #include "accounting/signals/node_report.h"
 #include "accounting/totals/batch.h"
-#include "kube/http.h"
 #include "support/json_output.h"
 
 namespace nodeledger {
 
 inline constexpr const char* kNodeUsagesPath = "/apis/nodeledger.io/v1alpha1/nodeusages";
-
-inline std::string NodeUsagePath(const std::string& node) {
-  return std::string(kNodeUsagesPath) + '/' + kube::UrlEncode(node);
-}
 
 // `writer` names the agent process, so that it can recognise its own write after a lost reply.
 JsonOutput NodeUsageSpec(const NodeReport& report, const MeterState& meter, const std::string& writer,
