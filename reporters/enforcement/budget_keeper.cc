@@ -125,11 +125,8 @@ void BudgetKeeper::DeleteOrphans(const ClusterSnapshot& cluster) {
   for (const auto& [node, record] : records_) {
     const std::shared_ptr<const NodeBudget>& orphan = record.object.stored();
     if (!orphan || reporting.contains(node)) continue;
-    const auto send = [this, orphan](kube::Api& api) {
-      api.Delete(ObjectPath(kNodeBudgetsPath, orphan->node), orphan->revision.uid);
-      return [this, orphan] { records_[orphan->node].object.NoteWritten(nullptr); };
-    };
-    queue_.Offer({Lane::kBudget, ObjectPath(kNodeBudgetsPath, node), &status_}, [send] { return Write{send}; });
+    queue_.OfferDelete({Lane::kBudget, ObjectPath(kNodeBudgetsPath, node), &status_}, orphan->revision.uid,
+                       [this, orphan] { records_[orphan->node].object.NoteWritten(nullptr); });
   }
 }
 

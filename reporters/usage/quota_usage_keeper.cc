@@ -121,11 +121,8 @@ void QuotaUsageKeeper::DeleteOrphans() {
   for (const auto& [name, record] : records_) {
     const std::shared_ptr<const StoredQuotaUsage>& orphan = record.object.stored();
     if (record.is_wanted || !orphan) continue;
-    const auto send = [this, orphan](kube::Api& api) {
-      api.Delete(PathOf(orphan->name), orphan->revision.uid);
-      return [this, orphan] { records_[orphan->name].object.NoteWritten(nullptr); };
-    };
-    queue_.Offer({Lane::kCreation, PathOf(name), &status_}, [send] { return Write{send}; });
+    queue_.OfferDelete({Lane::kCreation, PathOf(name), &status_}, orphan->revision.uid,
+                       [this, orphan] { records_[orphan->name].object.NoteWritten(nullptr); });
   }
 }
 

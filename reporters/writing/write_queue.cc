@@ -97,6 +97,14 @@ void WriteQueue::Offer(WriteTarget target, std::function<Write()> make) {
   object.make = std::move(make);
 }
 
+void WriteQueue::OfferDelete(const WriteTarget& target, const std::string& uid, const Write::Then& then) {
+  const auto send = [path = target.key, uid, then](kube::Api& api) {
+    api.Delete(path, uid);
+    return then;
+  };
+  Offer(target, [send] { return Write{send}; });
+}
+
 std::optional<Duration> WriteQueue::WaitOf(Lane lane, const std::string& key) const {
   const auto object = waiting_.find(key);
   if (object == waiting_.end() || object->second.lane != lane) return std::nullopt;

@@ -69,6 +69,8 @@ class WriteQueue {
   void BeginRound(Instant now);
   // `make` is called in EndRound, if the write may be sent before the next round.
   void Offer(WriteTarget target, std::function<Write()> make);
+  // Offers to delete the object with this UID, whose path is the target's key. `then` is as the result of Write::send.
+  void OfferDelete(const WriteTarget& target, const std::string& uid, const Write::Then& then);
   // For how long every round has offered a write for `key` in this lane. Empty if none is offered or under way.
   [[nodiscard]] std::optional<Duration> WaitOf(Lane lane, const std::string& key) const;
   // `round_period` says how long the queued writes have to last. Sets the health of each WriteStatus with a failure.
