@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "reporters/text/node_groups.h"
 #include "support/text.h"
 
 namespace nodeledger::advice {
@@ -21,9 +20,7 @@ std::string RenderOne(const Advice& advice, std::size_t number, const TextStyle&
                      Colour::kBold) +
          '\n' + RenderTable({{"Evidence: " + advice.evidence + '.'}}, style, "   ") +
          (advice.workloads.empty() ? "" : RenderTable(workloads, style, "     ")) +
-         RenderTable(
-             {{Cell("Set " + advice.setting + " to " + advice.value.ToString() + saving + '.', Colour::kGreen)}}, style,
-             "   ");
+         RenderTable({{Cell(ActionOf(advice) + saving + '.', Colour::kGreen)}}, style, "   ");
 }
 
 JsonOutput OneJson(const Advice& advice) {
@@ -58,6 +55,8 @@ std::string_view HeadlineOf(const Advice& advice) {
       {"unused-guarantee", "is guaranteed far more than it needs"}};
   return kHeadlines.at(advice.code);
 }
+
+std::string ActionOf(const Advice& advice) { return "Set " + advice.setting + " to " + advice.value.ToString(); }
 
 std::vector<std::string> Reservations(const Advised& advised, Duration least_history) {
   const std::size_t all = advised.judged + advised.too_new.size() + advised.poorly_measured.size();

@@ -139,7 +139,7 @@ Json OneAdviceJson(const advice::Advice& each) {
       .Set("resource", each.resource)
       .Set("saving", Number(each.saving))
       .Set("evidence", each.evidence)
-      .Set("action", "Set " + each.setting + " to " + each.value.ToString())
+      .Set("action", ActionOf(each))
       .Set("workloads", ArrayOf(each.workloads, workload_json));
 }
 

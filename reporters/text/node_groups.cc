@@ -10,10 +10,6 @@
 
 namespace nodeledger {
 
-std::string Counted(std::size_t count, const char* noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string NodeGroups::Render(const TextStyle& style, Colour colour) const {
   constexpr std::size_t kNamesShown = 3;
   std::multimap<std::size_t, std::string, std::greater<>> largest_first;

@@ -8,9 +8,6 @@
 
 namespace nodeledger {
 
-// Such as "1 node" or "3 nodes".
-std::string Counted(std::size_t count, const char* noun);
-
 // The nodes of which the same can be said.
 class NodeGroups {
  public:

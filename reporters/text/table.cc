@@ -1,5 +1,7 @@
 #include "reporters/text/table.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -35,6 +37,10 @@ std::string RenderTable(const std::vector<Row>& rows, const TextStyle& style, co
 
 std::string AmountOrDash(const std::optional<Quantity>& amount, std::string_view resource) {
   return amount ? Readable(*amount, resource) : "-";
+}
+
+std::string Counted(std::size_t count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace nodeledger

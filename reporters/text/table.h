@@ -34,4 +34,7 @@ std::string RenderTable(const std::vector<Row>& rows, const TextStyle& style, co
 // An amount in readable units, or a dash.
 std::string AmountOrDash(const std::optional<Quantity>& amount, std::string_view resource);
 
+// Such as "1 node" or "3 nodes".
+std::string Counted(std::size_t count, const char* noun);
+
 }  // namespace nodeledger
