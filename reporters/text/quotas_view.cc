@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <set>
 #include <utility>
 
 #include "support/text.h"
@@ -75,9 +76,13 @@ std::string DrawQuotas(const QuotaLines& lines, const TextStyle& style) {
   std::vector<Row> rows = {
       {"QUOTA", "CPU-CEILING", "REQUESTED", "USED", "MEM-CEILING", "REQUESTED", "USED", "MEASURED-ON"}};
   if (style.is_wide) rows[0].insert(rows[0].end(), {"STATE", "BOUND-BY", "AVAILABLE"});
+  // QuotaUsages are written one by one, so their parents can form a cycle. Then a quota is drawn without its root.
+  for (auto line = lines.rbegin(); line != lines.rend(); ++line) stack.push_back({&line->second});
+  std::set<const QuotaLine*> drawn;
   for (push_children("", ""); !stack.empty();) {
     const Pending next = std::move(stack.back());
     stack.pop_back();
+    if (!drawn.insert(next.line).second) continue;
     const std::string& id = next.line->id;
     const std::size_t kind_ends = id.find('/') + 1;
     const bool repeats_kind = !next.lead.empty() && next.line->parent.starts_with(id.substr(0, kind_ends));

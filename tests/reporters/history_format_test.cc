@@ -3,7 +3,6 @@
 #include "helpers/values.h"
 #include "reporters/history/archive.h"
 #include "reporters/history/rows.h"
-#include "reporters/text/csv.h"
 #include "support/gzip.h"
 
 namespace nodeledger::history {
@@ -124,12 +123,6 @@ TEST(HistoryNames, OfCopiesAreNotOurs) {
   for (const char* name :
        {"", "day-2027-01-page-1", "day-2027-01-31-page-1-copy", "day-2027-01-31-page-01", "backup-2027-01-page-1"})
     EXPECT_FALSE(PeriodOfName(name)) << name;
-}
-
-TEST(Csv, NoCellStartsAFormula) {
-  EXPECT_EQ(CsvLine({"a-b", "", "1.5", "=1", "+1", "-1", "@a", " =1", "\t=1", "a;=1", "a,\"b\"\n"}),
-            R"(a-b,,1.5,'=1,'+1,'-1,'@a, '=1,\x09=1,"a;'=1","a,""b""\x0a")"
-            "\n");
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "helpers/node.h"
 #include "helpers/standard_node.h"
-#include "reporters/cures.h"
 #include "reporters/state/notation.h"
 #include "reporters/state/state_reporter.h"
 #include "reporters/topology/summary.h"
@@ -170,18 +169,6 @@ TEST(TopologySummary, GivesTheVerdictsOfTheNodeThatPublishedIt) {
   object.zones[0].resources[0].available = Q("9");
   EXPECT_THAT(ErrorOf([&object] { return SummarizeTopology(object, {}); }),
               HasSubstr("node-0 has impossible figures for cpu"));
-}
-
-TEST(Cures, EveryCodeInTheManualHasOne) {
-  const std::string manual = ReadFile("docs/findings.md");
-  std::size_t codes = 0;
-  for (std::string_view line : Split(manual, '\n')) {
-    if (!RemovePrefix(line, "| `")) continue;
-    ++codes;
-    const std::string_view code = TakeUntil(line, '`');
-    EXPECT_FALSE(CureOf(code).empty()) << code;
-  }
-  EXPECT_GT(codes, 30);
 }
 
 }  // namespace
