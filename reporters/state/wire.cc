@@ -152,8 +152,11 @@ void ReadStateZones(JsonView list, ManagerSummary& managers) {
       item["cpus"].Fail("some are offline, or in another zone");
     seen |= zone.cpus;
     zone.is_emulated = item["emulated"].Boolean();
-    for (const auto& [other, distance] : item["distances"].Members())
-      zone.distances[ParseNumber<int>(other).value_or(0)] = distance.Unsigned();
+    for (const auto& [other, distance] : item["distances"].Members()) {
+      const std::optional<int> other_id = ParseNumber<int>(other);
+      if (!other_id) distance.Fail("its key is not a zone");
+      zone.distances[*other_id] = distance.Unsigned();
+    }
     ReadCapacity(item["capacity"], zone);
     ReadMemoryOfZone(item["allocatable"], id, managers.allocatable_memory);
     ReadMemoryOfZone(item["held"], id, managers.held_memory);

@@ -78,6 +78,7 @@ TEST(NodeStateFormat, AMalformedStateNamesItsField) {
                                         {"single-numa-node", "new-policy", "kubelet"},
                                         {R"("online":"0-127")", R"("online":"0-8192")", "online"},
                                         {R"("id":1)", R"("id":0)", "zones[1].id"},
+                                        {R"("distances":{"0")", R"("distances":{"x")", "zones[0].distances"},
                                         {R"("healthy":4)", R"("healthy":4000000)", "healthy"},
                                         {"main: cpu=", "main: cpu=x", "pods"},
                                         {R"("cpu":"126")", R"("cpu":"-1")", "allocatable.cpu"}}) {
