@@ -31,7 +31,7 @@ class Withdrawer {
   // For a cluster-scoped kind whose objects are named after nodes.
   // Deletes the requested node's object, or all objects if no node was requested.
   void DeleteObjectsOfNodes(const std::string& kind, const std::string& collection_path);
-  // Deletes all that the aggregator writes, except the UsageTotals: nothing could count those again.
+  // Deletes all that the aggregator writes, except the UsageTotals and UsageHistories, which nothing could count again.
   void DeleteObjectsOfAggregator();
 
   [[nodiscard]] kube::ApiClient& api() const { return api_; }

@@ -15,6 +15,7 @@ namespace nodeledger {
 
 using Labels = std::vector<std::pair<const char*, std::string>>;
 
+// Adds a label. Its value passes through Printable.
 Labels With(Labels labels, const char* name, const std::string& value);
 
 // Gathers samples into Prometheus' text format. An unknown or unlimited value gives no sample.

@@ -1,7 +1,5 @@
 #include "reporters/noise/noise_metrics.h"
 
-#include "support/text.h"
-
 namespace nodeledger {
 namespace {
 
@@ -14,7 +12,7 @@ void AddInterrupts(const InterruptRates& rates, const Labels& labels, Exposition
     if (source.IsHostDevice()) of_devices = Sum(of_devices, per_second);
     if (per_second < kLeastInterruptRateServed) continue;
     out.Add("exclusive_cpu_interrupts_hertz", "Interrupts a second from one source, if at least one.",
-            With(With(labels, "irq", Printable(source.id)), "name", Printable(source.name)), per_second);
+            With(With(labels, "irq", source.id), "name", source.name), per_second);
   }
   out.Add("exclusive_cpu_device_interrupts_hertz", "Interrupts a second from all the host's devices.", labels,
           of_devices);

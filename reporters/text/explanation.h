@@ -16,7 +16,7 @@ struct PodFacts {
   bool is_measured_here = false;
   std::string refusal;            // why the kubelet refused the pod, if it did
   std::string scheduler_message;  // for a pod that is on no node
-  std::string fit;                // the same: the rendered verdicts of the nodes
+  std::string fit;                // the nodes' rendered verdicts, for a pod that is on no node
   QuotaLines published_quotas;    // of the pod's namespace; used for those that `of_quotas` lacks
 };
 

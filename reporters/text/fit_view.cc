@@ -15,7 +15,7 @@ namespace {
 
 using Json = JsonOutput;
 
-constexpr std::size_t kTakersShown = 10;
+constexpr std::size_t kNodeRowsShown = 10;
 
 bool HasRealCpuIds(const ClusterNode& node) { return node.source != ClusterNode::Source::kTopology; }
 
@@ -104,7 +104,7 @@ std::string RenderOneNode(const std::string& subject, const NodeFit& judged, con
 std::string RenderTakers(std::vector<const NodeFit*> takers, const TextStyle& style) {
   if (takers.empty()) return "";
   std::ranges::stable_sort(takers, std::greater(), [](const NodeFit* each) { return each->replicas.count; });
-  const std::size_t shown = style.is_wide ? takers.size() : std::min(takers.size(), kTakersShown);
+  const std::size_t shown = style.is_wide ? takers.size() : std::min(takers.size(), kNodeRowsShown);
   std::vector<Row> rows = {{"NODE", "PLACE", "REPLICAS", "WHAT STOPS THE NEXT"}};
   for (std::size_t i = 0; i < shown; ++i) {
     const Replicas& replicas = takers[i]->replicas;
@@ -143,8 +143,7 @@ std::string RenderSeveralNodes(const std::string& subject, const ClusterFit& clu
   const Fit& whole = cluster.fit;
   // The groups of nodes below give only the summary.
   const bool says_more = std::ranges::any_of(whole.reasons, [&](const auto& each) { return each != whole.summary; });
-  if (cluster.nodes.empty() || whole.refused_by == Fit::RefusedBy::kQuota || whole.reasons.size() > 1 ||
-      (says_more && whole.refused_by != Fit::RefusedBy::kApiServer))
+  if (cluster.nodes.empty() || whole.refused_by == Fit::RefusedBy::kQuota || whole.reasons.size() > 1 || says_more)
     text += RenderReasons(whole, style, "  ");
   text += RenderTakers(std::move(takers), style);
   if (cluster.quota_limit)
@@ -160,9 +159,9 @@ std::string RenderWarnings(const ClusterFit& cluster, const TextStyle& style) {
     for (const std::string& warning : judged.warnings)
       rows.push_back({Cell("Warning: on " + judged.node->name() + ' ' + warning, Colour::kYellow)});
   }
-  if (const std::size_t all = rows.size(); all > kTakersShown && !style.is_wide) {
-    rows.resize(kTakersShown);
-    rows.push_back({fmt::format("and {} more warnings, which -o wide shows", all - kTakersShown)});
+  if (const std::size_t all = rows.size(); all > kNodeRowsShown && !style.is_wide) {
+    rows.resize(kNodeRowsShown);
+    rows.push_back({fmt::format("and {} more warnings, which -o wide shows", all - kNodeRowsShown)});
   }
   return RenderTable(rows, style, "  ");
 }

@@ -18,13 +18,14 @@ std::vector<Batch> BatchesOf(const NodeUsage& usage) {
   return DecodeBatches(list.root());
 }
 
-}  // namespace
-
+// The time between two writes of a book with this many accounts and cursors.
 Duration BookPeriod(const Pace& pace, std::size_t entries) {
   const Duration shortest = pace.interval / 3;
   const Duration by_size = shortest * static_cast<int>(entries) / static_cast<int>(kEntriesAtFullPace);
   return std::clamp(pace.IsStretched() ? by_size * 3 / 2 : by_size, shortest, pace.routine * 3 / 2);
 }
+
+}  // namespace
 
 void BookKeeper::Take(StoredBook stored, Instant now) {
   has_read_ = has_tried_to_read_ = true;

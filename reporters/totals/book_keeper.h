@@ -66,7 +66,4 @@ class BookKeeper {
   std::map<std::string, std::string> unreadable_;  // why a node's latest batches cannot be read
 };
 
-// The time between two writes of a book with this many accounts and cursors.
-Duration BookPeriod(const Pace& pace, std::size_t entries);
-
 }  // namespace nodeledger
