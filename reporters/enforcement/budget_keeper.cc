@@ -100,21 +100,20 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
 void BudgetKeeper::OfferRenewal(std::vector<std::string> except, Instant now) {
   if (now - renewed_at_ < interval_ * 5 / 6 || except.size() > kMostExceptions) return;
   std::ranges::sort(except);
-  queue_.Offer({Lane::kRenewal, ObjectPath(kBudgetRenewalsPath, kBudgetRenewalName), &status_},
-               [this, except = std::move(except), now] {
-                 const SpecWrite write = SpecWrite::Of("BudgetRenewal", kBudgetRenewalsPath, kBudgetRenewalName,
-                                                       renewal_.stored() ? renewal_.stored()->version : "",
-                                                       RenewalJson({NextSerial(), BudgetLifetime(interval_), except}));
-                 const auto send = [this, write, now](kube::Api& api) {
-                   const JsonDocument reply = write.SendTo(api);
-                   return
-                       [this, now, written = std::make_shared<const BudgetRenewal>(DecodeBudgetRenewal(reply.root()))] {
-                         renewal_.NoteWritten(written);
-                         renewed_at_ = now;
-                       };
-                 };
-                 return Write{send, [this](const kube::ApiError& error) { return renewal_.NoteIfOvertaken(error); }};
-               });
+  const std::string path = ObjectPath(kBudgetRenewalsPath, kBudgetRenewalName);
+  queue_.Offer({Lane::kRenewal, path, &status_}, [this, except = std::move(except), now] {
+    const SpecWrite write = SpecWrite::Of("BudgetRenewal", kBudgetRenewalsPath, kBudgetRenewalName,
+                                          renewal_.stored() ? renewal_.stored()->version : "",
+                                          RenewalJson({NextSerial(), BudgetLifetime(interval_), except}));
+    const auto send = [this, write, now](kube::Api& api) {
+      const JsonDocument reply = write.SendTo(api);
+      return [this, now, written = std::make_shared<const BudgetRenewal>(DecodeBudgetRenewal(reply.root()))] {
+        renewal_.NoteWritten(written);
+        renewed_at_ = now;
+      };
+    };
+    return Write{send, [this](const kube::ApiError& error) { return renewal_.NoteIfOvertaken(error); }};
+  });
 }
 
 void BudgetKeeper::DeleteOrphans(const ClusterSnapshot& cluster) {
