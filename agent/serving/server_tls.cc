@@ -53,7 +53,11 @@ Handle<SSL_CTX, SSL_CTX_free> NewContext(const ServerTlsSettings& settings) {
       {"1.0", TLS1_VERSION}, {"1.1", TLS1_1_VERSION}, {"1.2", TLS1_2_VERSION}, {"1.3", TLS1_3_VERSION}};
   const int oldest = versions.at(settings.min_version);
   SSL_CTX_set_min_proto_version(context.get(), oldest);
-  if (oldest < TLS1_2_VERSION) SSL_CTX_set_security_level(context.get(), 0);  // those versions sign with SHA-1
+  if (oldest < TLS1_2_VERSION) {
+    // Those versions sign their handshakes with SHA-1. Clients' certificates must still meet the default level.
+    X509_VERIFY_PARAM_set_auth_level(SSL_CTX_get0_param(context.get()), SSL_CTX_get_security_level(context.get()));
+    SSL_CTX_set_security_level(context.get(), 0);
+  }
   RestrictSuites(context.get(), settings);
   // A scraper keeps its connection, so remembered sessions would only cost memory.
   SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
