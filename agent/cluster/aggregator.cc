@@ -27,6 +27,12 @@ Duration ThreadCpuTime() {
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
+// The time from the start of a round that used `cpu_time` to the start of the next. Normally one second, but longer
+// if needed to keep the rounds to a fifth of a CPU.
+Duration PeriodOfRounds(Duration cpu_time, const AggregatorSettings& settings) {
+  return std::max(5 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
+}
+
 }  // namespace
 
 Aggregator::Aggregator(AggregatorSettings settings, kube::Cluster& cluster)
@@ -55,10 +61,6 @@ void Aggregator::Run(const Heartbeat& heartbeat, const std::stop_token& stop) {
   kube::Campaign(cluster_, candidate, stop);
 }
 
-Duration Aggregator::PauseAfter(Duration cpu_time, const AggregatorSettings& settings) {
-  return std::max(5 * cpu_time, std::min<Duration>(1s, settings.report_interval / 4));
-}
-
 void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
   Log(LogLevel::kInfo, "leading");
   state_.Set({.health = Failure{"loading the cluster"}, .writes = memory_.writes, .counters = memory_.totals.counters});
@@ -84,7 +86,7 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
   Writers writers(cluster_, term.queue(), {.may_send = [&tenure] { return tenure.Lasts(); }});
 
   ProblemLog log("aggregating");
-  Duration period = PauseAfter({}, settings_);
+  Duration period = PeriodOfRounds({}, settings_);
   std::optional<Duration> last_cost;
   for (Duration pause = 100ms; Sleep(pause, stop);) {
     const WatchedWork work("a round of the aggregator");
@@ -107,12 +109,12 @@ void Aggregator::Lead(const kube::Tenure& tenure, kube::ServerClock clock) {
     if (!state.samples) state.health.Update(Failure{"loading the cluster"});
     // A round that also makes the totals costs about twice as much, and must not delay the next signal by that much.
     const Duration cost = ThreadCpuTime() - cpu_before;
-    period = PauseAfter(std::min(cost, last_cost.value_or(cost)), settings_);
+    period = PeriodOfRounds(std::min(cost, last_cost.value_or(cost)), settings_);
     last_cost = cost;
     pause = std::max(Duration(), period - (steady_clock::now() - start));
     state_.Set(std::move(state));
     // A large cluster's round frees tens of MiB, which would otherwise add to the peak of the next scrape.
-    if (period > PauseAfter({}, settings_)) TrimHeap();
+    if (period > PeriodOfRounds({}, settings_)) TrimHeap();
   }
   state_.Set({.writes = memory_.writes, .counters = memory_.totals.counters});
 }

@@ -22,10 +22,6 @@ class Aggregator final : public Role {
   Status Readiness() override;
   void AddMetrics(Exposition& out) override;
 
-  // The time from the start of a round that used `cpu_time` to the start of the next. Normally one second, but longer
-  // if needed to keep the rounds to a fifth of a CPU.
-  static Duration PauseAfter(Duration cpu_time, const AggregatorSettings& settings);
-
  private:
   struct State {
     Status health;

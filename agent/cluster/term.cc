@@ -11,7 +11,6 @@
 #include "quotas/systems.h"
 #include "reporters/enforcement/inherited_keeper.h"
 #include "reporters/publishing/objects.h"
-#include "support/log.h"
 
 namespace nodeledger {
 namespace {
@@ -24,6 +23,14 @@ bool AsksForBudgets(const std::shared_ptr<const NodeUsage>& usage) {
 
 Status StatusOfWatch(const kube::WatchHealth& health, const char* kind) {
   return health.error ? Failure{NamingMissingCrd(*health.error, kind).what()} : Status();
+}
+
+// Null unless a quota system that a cluster may lack is listed there.
+const KindSpec* OptionalKindAt(const std::string& path) {
+  for (const KindSpec* kind : QuotaKinds()) {
+    if (!kind->group.empty() && kind->Paths().front() == path) return kind;
+  }
+  return nullptr;
 }
 
 void CopyFindings(const Findings& from, std::string_view code, Findings& to) {
@@ -54,11 +61,7 @@ std::vector<std::pair<kube::Collection, kube::Store*>> Term::Feeds() {
   return feeds;
 }
 
-bool Term::IsOptional(const kube::Collection& collection) {
-  return std::ranges::any_of(QuotaKinds(), [&collection](const KindSpec* kind) {
-    return !kind->group.empty() && kind->Paths().front() == collection.path;
-  });
-}
+bool Term::IsOptional(const kube::Collection& collection) { return OptionalKindAt(collection.path) != nullptr; }
 
 // A cluster whose quotas all have a namespace can do without the ClusterQuotaUsages.
 void Term::KeepQuotaUsages(const ClusterLedger& ledger, bool is_complete, Outcome& outcome) {
@@ -111,11 +114,10 @@ Term::Outcome Term::OfferWrites(const ClusterLedger& ledger, bool is_complete) {
   std::ranges::copy_if(ledger.quotas.findings, std::back_inserter(findings), [](const Finding& finding) {
     return finding.code == "invalid-opt-in" || FindSystemWarning(finding.code) != nullptr;
   });
-  for (const KindSpec* kind : QuotaKinds()) {
-    const auto version = unknown_versions_.find(kind->Paths().front());
-    if (version != unknown_versions_.end())
+  for (const auto& [path, version] : unknown_versions_) {
+    if (const KindSpec* kind = OptionalKindAt(path))
       findings.push_back(
-          {Severity::kError, "unknown-version", kind->KindInIds(), DescribeUnknownVersion(*kind, version->second)});
+          {Severity::kError, "unknown-version", kind->KindInIds(), DescribeUnknownVersion(*kind, version)});
   }
   log_.Report(findings);
   outcome.findings = CountFindings(findings);
