@@ -7,6 +7,7 @@
 #include "collectors/objects/core_kinds.h"
 #include "collectors/objects/published_kinds.h"
 #include "kinds/field_selection.h"
+#include "quotas/resource_quota/system.h"
 #include "quotas/systems.h"
 
 namespace nodeledger {
@@ -30,7 +31,7 @@ std::map<const KindSpec*, FieldSelection> SelectionsByKind() {
   for (const KindSpec* kind : KindsInClusterCaptures()) selections[kind].Add(kCapturedOfEveryKind).Add(kind->captured);
   selections[&kPods].Add(kOfPods);
   selections[&kNamespaces].Add(kOfNamespaces);
-  selections[&QuotaSystems().front().kinds.front()].Add(kOfQuotas);
+  selections[&resource_quota::kKinds.front()].Add(kOfQuotas);
   return selections;
 }
 

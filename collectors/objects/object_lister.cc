@@ -7,7 +7,7 @@
 #include "accounting/dra/catalog.h"
 #include "collectors/dra/kinds.h"
 #include "collectors/objects/core_kinds.h"
-#include "quotas/resource_quota/object.h"
+#include "quotas/resource_quota/system.h"
 #include "quotas/systems.h"
 #include "support/text.h"
 
@@ -122,7 +122,7 @@ class Lister {
     if (!pods) objects.pods = pods.failure();
     if (!has_all_nodes_) objects.quotas->cluster_allocatable.reset();
     if (!has_charged_pods) objects.quotas->pods.reset();
-    if (has_only_built_in_) objects.quotas->systems.resize(1);
+    if (has_only_built_in_) objects.quotas->systems = {resource_quota::MakeSystem};
     objects.quotas->completeness = completeness_;
     return objects;
   }
