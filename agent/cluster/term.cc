@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "collectors/objects/api_objects.h"
 #include "collectors/objects/cluster_health.h"
 #include "collectors/objects/core_kinds.h"
-#include "collectors/objects/object_source.h"
 #include "quotas/systems.h"
 #include "reporters/enforcement/inherited_keeper.h"
 #include "reporters/publishing/objects.h"

@@ -5,6 +5,8 @@
 #include "agent/cpu_confinement.h"
 #include "agent/options.h"
 #include "collectors/host_collector.h"
+#include "collectors/objects/api_objects.h"
+#include "collectors/objects/file_objects.h"
 #include "collectors/objects/object_lister.h"
 #include "kube/api_client.h"
 #include "support/tar.h"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "collectors/objects/object_source.h"
+#include "collectors/objects/file_objects.h"
 #include "support/tar.h"
 
 namespace nodeledger {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "kinds/kind_spec.h"
-#include "kube/api_client.h"
-#include "kube/discovery.h"
+#include "kube/api.h"
 
 namespace nodeledger {
 
@@ -53,72 +53,5 @@ auto ListByName(ObjectSource& source, const ObjectQuery& query, const Decode& de
   const Status status = source.List(query, {[&objects] { objects.clear(); }, add});
   return status ? Result<Objects>(std::move(objects)) : Result<Objects>(status.failure());
 }
-
-// Reads the API server. Once that has failed to answer or has rejected our credentials, later lists fail without a
-// request, until Retry is called.
-class ApiObjects final : public ObjectSource {
- public:
-  // Gets the kind, and how many of its objects have come so far. It gets zero when the list is over.
-  using OnProgress = std::function<void(const KindSpec& kind, std::size_t count)>;
-
-  // `api` must outlive this object.
-  ApiObjects(kube::ApiClient& api, OnProgress on_progress) : api_(api), on_progress_(std::move(on_progress)) {}
-
-  Status List(const ObjectQuery& query, const kube::ListHandler& handler) override;
-  bool IsForbidden(const KindSpec& kind, const std::string& ns) override;
-  [[nodiscard]] WallTime Now() const override;
-
-  [[nodiscard]] const Status& reachability() const { return reachability_; }
-  void Retry() {
-    reachability_ = {};
-    discovery_.reset();
-  }
-
- private:
-  kube::Discovery::Presence PresenceOf(const KindSpec& kind);
-  bool IsNotInstalled(const kube::ApiError& error, const KindSpec& kind);
-  bool TryGet(const ObjectQuery& query, const kube::ListHandler& handler);
-
-  kube::ApiClient& api_;
-  OnProgress on_progress_;
-  Status reachability_;
-  std::optional<Result<kube::Discovery>> discovery_;  // asked at the first need
-};
-
-// For an object's kind, as a finding's message.
-std::string DescribeUnknownVersion(const KindSpec& kind, const std::string& version);
-
-// Reads YAML or JSON, as VisitObjectFiles does, and throws what that throws.
-class FileObjects final : public ObjectSource {
- public:
-  // What the person who made a capture could not read of one kind.
-  struct Gap {
-    Failure failure;
-    std::string readable_namespace;  // may be empty
-  };
-
-  struct Settings {
-    std::vector<std::string> paths;
-    std::string captured_folder;      // has a file for each kind, which is read before `paths`; may be empty
-    std::map<std::string, Gap> gaps;  // by KindSpec::QualifiedKind
-    std::optional<WallTime> time;     // empty for the present
-    Status status;                    // if this fails, so does every list
-  };
-
-  explicit FileObjects(Settings settings) : settings_(std::move(settings)) {}
-
-  Status List(const ObjectQuery& query, const kube::ListHandler& handler) override;
-  bool IsForbidden(const KindSpec& kind, const std::string& ns) override;
-  [[nodiscard]] WallTime Now() const override;
-
-  // The name of a kind's file in `captured_folder`.
-  static std::string FileOf(const KindSpec& kind) { return kind.QualifiedKind() + ".json"; }
-
- private:
-  [[nodiscard]] Status StatusOfKind(const KindSpec& kind, const std::string& ns) const;
-
-  Settings settings_;
-  bool are_paths_sound_ = false;  // the first list parses every file, so that a broken one is never passed over
-};
 
 }  // namespace nodeledger

@@ -1,13 +1,10 @@
-#include "collectors/objects/object_source.h"
+#include "collectors/objects/api_objects.h"
 
 #include <algorithm>
 
 #include "collectors/objects/core_kinds.h"
-#include "collectors/objects/object_files.h"
-#include "collectors/objects/scheduling_decoder.h"
+#include "kube/http.h"
 #include "quotas/systems.h"
-#include "support/files.h"
-#include "support/text.h"
 #include "support/wall_clock.h"
 
 namespace nodeledger {
@@ -26,12 +23,8 @@ kube::Collection CollectionFor(const ObjectQuery& query) {
   return collection;
 }
 
-bool IsSelected(const ObjectQuery& query, const LabelSelector& selector, JsonView object) {
-  const std::string ns = query.kind->NameOf(object).ns;
-  JsonView field = object;
-  for (const std::string_view step : Split(query.field, '.')) field = field[step];
-  return (query.ns.empty() || ns.empty() || ns == query.ns) && (query.field.empty() || field.Text() == query.value) &&
-         (selector.empty() || Selects(selector, DecodeLabels(object)));
+bool DoomsLaterRequests(const kube::ApiError& error) {
+  return error.status() == kube::kNoResponse || error.status() == kube::kUnauthorized;
 }
 
 }  // namespace
@@ -51,8 +44,7 @@ kube::Discovery::Presence ApiObjects::PresenceOf(const KindSpec& kind) {
     }
     if (*discovery_) return (*discovery_)->Find(api_, CollectionOf(kind));
   } catch (const kube::ApiError& error) {
-    if (error.status() == kube::kNoResponse || error.status() == kube::kUnauthorized)
-      reachability_ = Failure{error.what()};
+    if (DoomsLaterRequests(error)) reachability_ = Failure{error.what()};
   } catch (const FieldError&) {
     return {true};
   }
@@ -107,7 +99,7 @@ Status ApiObjects::List(const ObjectQuery& query, const kube::ListHandler& handl
     const bool is_forbidden = error.status() == kube::kForbidden;
     if (!IsNotInstalled(error, kind) && !(is_forbidden && TryGet(query, handler)))
       status = Failure{error.what(), is_forbidden ? Failure::Kind::kForbidden : Failure::Kind::kUnavailable};
-    if (error.status() == kube::kNoResponse || error.status() == kube::kUnauthorized) reachability_ = status;
+    if (DoomsLaterRequests(error)) reachability_ = status;
   }
   on_progress_(kind, 0);
   return status;
@@ -118,43 +110,11 @@ bool ApiObjects::IsForbidden(const KindSpec& kind, const std::string& ns) {
     if (reachability_) api_.NewestVersion(CollectionFor({&kind, ns}));
     return false;
   } catch (const kube::ApiError& error) {
-    if (error.status() == kube::kNoResponse || error.status() == kube::kUnauthorized)
-      reachability_ = Failure{error.what()};
+    if (DoomsLaterRequests(error)) reachability_ = Failure{error.what()};
     return error.status() == kube::kForbidden;
   }
 }
 
 WallTime ApiObjects::Now() const { return api_.last_reply_time().value_or(WallClockNow()); }
-
-Status FileObjects::StatusOfKind(const KindSpec& kind, const std::string& ns) const {
-  const auto gap = settings_.gaps.find(kind.QualifiedKind());
-  const bool is_whole = gap == settings_.gaps.end() || (!ns.empty() && ns == gap->second.readable_namespace);
-  return is_whole ? settings_.status : gap->second.failure;
-}
-
-Status FileObjects::List(const ObjectQuery& query, const kube::ListHandler& handler) {
-  if (Status status = StatusOfKind(*query.kind, query.ns); !status) return status;
-  const Result<LabelSelector> selector =
-      query.label_selector.empty() ? LabelSelector() : ParseLabelSelector(query.label_selector);
-  if (!selector) return selector.status();
-  std::vector<std::string> paths = settings_.paths;
-  const std::string captured = JoinPath(settings_.captured_folder, FileOf(*query.kind));
-  if (!settings_.captured_folder.empty() && StatusOf(captured)) paths.insert(paths.begin(), captured);
-  handler.begin();
-  const auto on_object = [&](const ObjectType& type, JsonView object, const std::string& /*origin*/) {
-    if (type.Is(*query.kind) && IsSelected(query, *selector, object)) handler.item(object);
-    return ObjectVisitor::Outcome::kJudged;
-  };
-  // ReadObjectFiles reports the objects that have no kind or name.
-  VisitObjectFiles(paths, {.on_object = on_object, .only = are_paths_sound_ ? query.kind : nullptr});
-  are_paths_sound_ = true;
-  return {};
-}
-
-bool FileObjects::IsForbidden(const KindSpec& kind, const std::string& ns) {
-  return StatusOfKind(kind, ns).Is(Failure::Kind::kForbidden);
-}
-
-WallTime FileObjects::Now() const { return settings_.time.value_or(WallClockNow()); }
 
 }  // namespace nodeledger
