@@ -1,9 +1,9 @@
 #include <unistd.h>
 
-#include "agent/commands/advise.h"
 #include "agent/commands/commands.h"
 #include "agent/commands/findings.h"
 #include "agent/commands/output.h"
+#include "agent/commands/present_state.h"
 #include "agent/commands/published.h"
 #include "reporters/report/page.h"
 #include "support/output_file.h"
