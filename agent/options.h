@@ -42,7 +42,8 @@ struct NodeSelection {
   std::vector<std::string> names;
   std::string selector;
 
-  [[nodiscard]] bool IsGiven() const { return is_all || !names.empty() || !selector.empty(); }
+  [[nodiscard]] bool IsNarrowed() const { return !names.empty() || !selector.empty(); }
+  [[nodiscard]] bool IsGiven() const { return is_all || IsNarrowed(); }
 };
 
 // As the flags give it. A text is empty if its flag is not given.

@@ -64,7 +64,7 @@ std::size_t WriteNodeCapture(Observer& observer) {
 std::size_t WriteClusterCapture(Observer& observer) {
   const NodeSelection& selection = observer.options().nodes;
   ClusterCapture::Scope scope{observer.ChosenNamespace()};
-  if (!selection.names.empty() || !selection.selector.empty()) {
+  if (selection.IsNarrowed()) {
     const ClusterNodes cluster = ReadClusterNodes(observer.objects(), selection);
     RequireNodes(cluster, selection);
     scope.nodes.emplace();

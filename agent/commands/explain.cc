@@ -100,8 +100,7 @@ std::string Explain(Observer& observer) {
   if (is_waiting)
     std::tie(facts.scheduler_message, facts.fit) =
         std::pair(found.scheduler_message, ExplainWaiting(observer, found, observed));
-  if (!observed.StatusOfSource("quotas") && observer.has_published_objects())
-    facts.published_quotas = PublishedQuotas(observer.objects(), pod.name.ns);
+  if (!observed.StatusOfSource("quotas")) facts.published_quotas = PublishedQuotas(observer, pod.name.ns);
   return ExplainPod(facts, StyleFor(observer.options()));
 }
 

@@ -4,7 +4,6 @@
 #include "agent/commands/output.h"
 #include "agent/commands/published.h"
 #include "collectors/objects/core_kinds.h"
-#include "reporters/text/findings_view.h"
 #include "reporters/text/node_groups.h"
 #include "support/text.h"
 
@@ -35,8 +34,7 @@ bool IsAboutNamespace(const Finding& finding, const std::string& ns) {
 ClusterFindings GatherFindings(Observer& observer, const ClusterNodes& cluster, const Ledger& quotas,
                                const std::string& ns) {
   const Status completeness = quotas.StatusOfSource("quotas");
-  const QuotaLines published =
-      !completeness && observer.has_published_objects() ? PublishedQuotas(observer.objects(), ns) : QuotaLines();
+  const QuotaLines published = completeness ? QuotaLines() : PublishedQuotas(observer, ns);
   if (cluster.nodes.empty() && !cluster.listing && !completeness && quotas.quotas.entries.empty() && published.empty())
     throw std::runtime_error(completeness.error());
   if (!cluster.listing) Warn("the findings of nodes are unknown: " + cluster.listing.error());

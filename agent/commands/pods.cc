@@ -49,10 +49,9 @@ void AddQuotaIds(const QuotaLedger& quotas, Ledger& ledger) {
 void ReadPodsOfCluster(Observer& observer, const std::string& ns, const OnLedger& on_ledger) {
   const Options& options = observer.options();
   ObjectSource& source = observer.objects();
-  const bool is_narrowed = !options.nodes.names.empty() || !options.nodes.selector.empty();
   const ClusterNodes cluster = ReadClusterNodes(source, options.nodes);
   std::vector<std::string> names;
-  if (is_narrowed) {
+  if (options.nodes.IsNarrowed()) {
     RequireNodes(cluster, options.nodes);
     std::ranges::transform(cluster.nodes, std::back_inserter(names), &ClusterNode::name);
   }
@@ -76,7 +75,7 @@ void ReadPodsOfCluster(Observer& observer, const std::string& ns, const OnLedger
     auto own = pods.extract(node.name());
     add(node, own ? std::move(own.mapped()) : PodList());
   }
-  if (is_narrowed) pods.clear();
+  if (options.nodes.IsNarrowed()) pods.clear();
   for (auto& [name, own] : pods) add({.listing = {name}, .doubt = {{"there is no such Node"}}}, std::move(own));
   for (const auto& [doubt, count] : doubts)
     Warn("cannot tell what pods hold on " + Counted(count, "node") + ": " + doubt);

@@ -11,7 +11,9 @@
 
 namespace nodeledger {
 
-QuotaLines PublishedQuotas(ObjectSource& source, const std::string& ns) {
+QuotaLines PublishedQuotas(Observer& observer, const std::string& ns) {
+  if (!observer.has_published_objects()) return {};
+  ObjectSource& source = observer.objects();
   const auto decode = [&source](JsonView object) { return LineOfQuotaUsage(object, source.Now()); };
   auto published = ListByName(source, {&kQuotaUsages, ns}, decode);
   if (!published) return {};

@@ -8,8 +8,8 @@
 namespace nodeledger {
 
 // Reads the QuotaUsages of `ns`, or of all namespaces if it is empty, and warns if they are old.
-// Empty if no aggregator has written any, or if they cannot be listed.
-QuotaLines PublishedQuotas(ObjectSource& source, const std::string& ns);
+// Empty if no aggregator has written any, if they cannot be listed, or unless the observer has_published_objects.
+QuotaLines PublishedQuotas(Observer& observer, const std::string& ns);
 
 // The use and caps of pods, as last reported.
 class PublishedUse {

@@ -7,13 +7,10 @@ namespace nodeledger {
 namespace {
 
 QuotaLines FindQuotas(Observer& observer) {
-  const auto published = [&observer](const std::string& ns) {
-    return observer.has_published_objects() ? PublishedQuotas(observer.objects(), ns) : QuotaLines();
-  };
-  QuotaLines lines = published(observer.options().ns);
+  QuotaLines lines = PublishedQuotas(observer, observer.options().ns);
   if (!lines.empty()) return lines;
   const std::string ns = observer.NamespaceToList(resource_quota::kKinds.front());
-  if (ns != observer.options().ns) lines = published(ns);
+  if (ns != observer.options().ns) lines = PublishedQuotas(observer, ns);
   if (!lines.empty()) return lines;
 
   const Ledger ledger =

@@ -52,7 +52,7 @@ ExitCode RunReport(const Options& options) {
   report::Content content{.ns = options.ns, .nodes = &cluster.nodes, .least_history = options.least_history};
   content.findings = GatherFindings(observer, cluster, present.ledger(), options.ns);
   content.time = observer.objects().Now();
-  if (observer.has_published_objects()) content.quotas = PublishedQuotas(observer.objects(), options.ns);
+  content.quotas = PublishedQuotas(observer, options.ns);
   if (content.quotas.empty()) content.quotas = LinesOf(present.ledger());
   if (const Status read = Attempt([&] { AddHistory(observer, present, cluster, content); }); !read)
     content.advised = read.failure();

@@ -115,10 +115,7 @@ const Peer* PeerNamed(std::string_view program) {
 
 std::vector<Key> FlagsOf(const Peer& peer) {
   std::vector<Key> keys;
-  for (const PeerFlag& flag : WithLogging(peer.flags)) {
-    const std::string_view fallback = flag.fallback;
-    keys.push_back({flag.name, fallback == "true" || fallback == "false"});
-  }
+  for (const PeerFlag& flag : WithLogging(peer.flags)) keys.push_back({flag.name, flag.IsSwitch()});
   return keys;
 }
 

@@ -16,6 +16,10 @@ struct PeerFlag {
   const char* name = "";
   const char* fallback = "";  // the peer's default; "true" or "false" for a switch
   const char* file_key = "";
+
+  [[nodiscard]] bool IsSwitch() const {
+    return fallback == std::string_view("true") || fallback == std::string_view("false");
+  }
 };
 
 struct Translation {

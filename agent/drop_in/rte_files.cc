@@ -11,22 +11,18 @@
 namespace nodeledger {
 namespace {
 
-bool IsSwitch(const PeerFlag& flag) {
-  return flag.fallback == std::string("true") || flag.fallback == std::string("false");
-}
-
 bool IsDuration(const PeerFlag& flag) {
   return flag.name == std::string("sleep-interval") || flag.name == std::string("time-unit-to-limit-events");
 }
 
 std::string TextOf(const PeerFlag& flag, JsonView value) {
-  if (IsSwitch(flag)) return value.Boolean() ? "true" : "false";
+  if (flag.IsSwitch()) return value.Boolean() ? "true" : "false";
   // In the file a bare number counts nanoseconds.
   return IsDuration(flag) && ParseNumber<std::int64_t>(value.Text()) ? value.Text() + "ns" : value.Text();
 }
 
 JsonOutput JsonOfFlag(const PeerFlag& flag, const std::string& text) {
-  if (IsSwitch(flag)) return text == "true";
+  if (flag.IsSwitch()) return text == "true";
   const std::optional<int> number = ParseNumber<int>(text);
   return number ? JsonOutput(*number) : JsonOutput(text);
 }

@@ -37,8 +37,7 @@ void CheckCombination(const Options& options) {
   if (options.usage_interval > std::chrono::minutes(10))
     throw std::runtime_error("--usage-interval must be 10m at most");
   using Command = Options::Command;
-  const bool acts = options.command == Command::kAgent || options.command == Command::kAggregate ||
-                    options.command == Command::kRelease || options.command == Command::kWithdraw;
+  const bool acts = options.IsDaemon() || options.command == Command::kRelease || options.command == Command::kWithdraw;
   if (acts && !options.from.empty())
     throw std::runtime_error("--from works only with read-only commands, such as --dump");
   if (options.command == Command::kTrace && !options.from.empty())
