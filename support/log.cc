@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdio>
-#include <ctime>
 
 #include "support/text.h"
 #include "support/wall_clock.h"

@@ -2,7 +2,6 @@
 
 // Gzipped tar archives of plain files. We avoid libarchive because it would load ICU and libxml2 into every agent.
 
-#include <functional>
 #include <map>
 #include <string>
 

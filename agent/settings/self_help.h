@@ -1,6 +1,7 @@
 #pragma once
 
-// The completion script and the man page. Both are generated from the flag definitions, so they cannot drift.
+// The completion script and the man page. Their flags and commands come from the definitions. The choices of a flag's
+// value are listed here again.
 
 #include <optional>
 #include <string>

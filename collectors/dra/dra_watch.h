@@ -22,7 +22,7 @@ class DraWatch {
     std::string node_name;
     std::string sysfs;
     std::string plugin_registry;  // the kubelet's folder in which drivers register; may be missing
-    std::function<void(Result<dra::Inputs>)> on_change;  // runs on the thread
+    std::function<void(Result<dra::Inputs>)> on_change;  // runs on the thread, or in Follow
   };
 
   // `cluster` must outlive the watch.

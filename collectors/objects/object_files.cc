@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "collectors/objects/pod_layout.h"
-#include "support/files.h"
 #include "support/manifest_text.h"
 
 namespace nodeledger {
