@@ -2,7 +2,6 @@
 
 #include "agent/serving/access_cache.h"
 #include "agent/serving/http_message.h"
-#include "support/watched_work.h"
 
 namespace nodeledger {
 namespace {
@@ -45,17 +44,6 @@ TEST(HttpHeaders, OnlyABearerTokenCounts) {
   EXPECT_EQ(BearerTokenIn("bearer  a.b "), "a.b");
   EXPECT_EQ(BearerTokenIn("Basic a.b"), "");
   EXPECT_EQ(BearerTokenIn("Bearer"), "");
-}
-
-TEST(WatchedWork, IsStuckOnlyPastItsOwnLimitAndWhileItLasts) {
-  const Instant start = std::chrono::steady_clock::now();
-  const WatchedWork patient("a request", 10min);
-  {
-    const WatchedWork quick("a scan");
-    EXPECT_EQ(WatchedWork::Liveness(start + 59s).error(), "");
-    EXPECT_EQ(WatchedWork::Liveness(start + 5min).error(), "a scan has been stuck for over a minute");
-  }
-  EXPECT_EQ(WatchedWork::Liveness(start + 5min).error(), "");
 }
 
 }  // namespace

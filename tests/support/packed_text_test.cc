@@ -2,9 +2,16 @@
 
 #include "helpers/dice.h"
 #include "helpers/values.h"
+#include "support/gzip.h"
 
 namespace nodeledger {
 namespace {
+
+std::string JoinPieces(const PackedText& text) {
+  std::string joined;
+  for (std::size_t i = 0; i < text.piece_count(); ++i) joined += text.Piece(i);
+  return joined;
+}
 
 TEST(PackedText, GivesBackWhatWasAppendedWhateverItsSize) {
   for (unsigned seed = 0; seed < 20; ++seed) {
@@ -22,10 +29,9 @@ TEST(PackedText, GivesBackWhatWasAppendedWhateverItsSize) {
       }
       all.Append(std::move(part));
     }
-    std::string read;
-    for (std::size_t i = 0; i < all.piece_count(); ++i) read += all.Piece(i);
     EXPECT_EQ(all.size(), whole.size()) << seed;
-    EXPECT_TRUE(read == whole) << seed;
+    EXPECT_TRUE(JoinPieces(all) == whole) << seed;
+    EXPECT_TRUE(Gunzip(JoinPieces(all.Gzipped()), whole.size()) == whole) << seed;
   }
 }
 
