@@ -2,7 +2,7 @@
 # Flags and NODELEDGER_* variables win over this file. `nodeledger config` checks it.
 version: 1
 
-# The agent's account. By default it is the file of this name beside this one.
+# The agent's credentials. The default is the file named kubeconfig in this folder.
 # kubeconfig: /etc/nodeledger/kubeconfig
 
 # If the Node is not named after the host.

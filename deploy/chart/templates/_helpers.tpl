@@ -135,7 +135,9 @@ securityContext:
   seccompProfile: {type: RuntimeDefault}
 {{- end }}
 
-{{/* The rest but the last take the chart's root. This is also the name of the port. */}}
+{{/* From here on, each template takes the chart's root, unless its comment says otherwise. */}}
+
+{{/* The scheme is also the name of the port. */}}
 {{- define "nodeledger.scheme" -}}
 {{- if include "nodeledger.guardsMetrics" . }}https{{ else }}http{{ end }}
 {{- end }}
