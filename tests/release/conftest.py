@@ -1,1 +1,3 @@
-from e2e.conftest import api, recording, town  # noqa: F401
+from e2e.conftest import api, recording, town
+
+__all__ = ["api", "recording", "town"]
