@@ -46,7 +46,7 @@ def container(name, settings, cpu):
     }
 
 
-def pod(name, space, on_node, system, queue):
+def pod(name, space, on_node, system=None, queue=None):
     """`queue` is its ClusterQueue or its PodGroup."""
     containers = [container("checkout", 20, "100m"), container("mesh-proxy", 14, "10m")]
     spec = {"nodeName": on_node, "priorityClassName": "production-default", "containers": containers, "terminationGracePeriodSeconds": 0,
