@@ -87,17 +87,13 @@ def test_cpu_seconds_follow_the_kernel_through_upgrades_a_kill_a_hang_and_an_out
     pause_burners(bare, "CONT")
 
 
-def test_the_statement_agrees_with_the_kernel_and_outlasts_an_uninstall(bare, release, tmp_path):
+def test_the_statement_agrees_with_the_kernel_and_outlasts_an_uninstall(bare, release):
     def stated():
         result = binary.run("statement", "-ojson", "--by=quota", f"--since={history.today(-1)}", "--kubeconfig", operator)
         rows = {row["quota"]: row for row in json.loads(result.stdout)["statement"]["rows"]}
         return rows["ElasticQuota/batch/department"]["cpu_used_hours"] * 3600
 
-    def operators_kubeconfig():
-        bare.ensure(manifest("v1", "ServiceAccount", "operator", "default"))
-        return bare.write_kubeconfig(tmp_path / "operator", token=bare.token_of("default", "operator"))
-
-    binding, operator, cgroups = bare.bind("nodeledger-operator", "default", "operator"), operators_kubeconfig(), Burners(bare).cgroups
+    operator, cgroups = bare.add_operator(), Burners(bare).cgroups
     pause_burners(bare)
     time.sleep(75)  # for the node's next report
     stated_before, kernel_before = settled(stated), kernel_seconds(bare, *cgroups)
@@ -116,4 +112,3 @@ def test_the_statement_agrees_with_the_kernel_and_outlasts_an_uninstall(bare, re
     throughout(stated, before, 75)
     pause_burners(bare, "CONT")
     wait(lambda: stated() > before + 1)
-    bare.delete(binding)
