@@ -59,7 +59,8 @@ def test_an_upgrade_that_turns_enforcement_off_undoes_the_caps_of_a_hung_agent(b
     Burners(bare).opt_in()
     wait(Burners(bare).cpu_max, HALVES)
     hang_agent(bare)
-    release("upgrade", "nodeledger", CHART, "--reuse-values", *sets("enforcement.cpu=false", "image.tag=dev"))
+    # With --reuse-values, a value that the released chart lacks does not get its default.
+    release("upgrade", "nodeledger", CHART, "--reuse-values", *sets("enforcement.cpu=false", "image.tag=dev", "host.interrupts=true"))
     prometheus.follow_pod_monitor()
     wait(Burners(bare).cpu_max, KUBELETS)
     bare.patch(path_of(DEPARTMENT), {"metadata": {"annotations": None}})
@@ -81,8 +82,7 @@ def test_the_manual_turns_enforcement_on_and_the_dashboard_shows_it(bare, promet
 
     panels = json.loads((TOP / "deploy/monitoring/dashboard.json").read_text())["panels"]
     queries = {panel["title"]: panel["targets"][0]["expr"].replace("$node", bare.node).replace("$namespace", ".*") for panel in panels if "targets" in panel}
-    of_pinned_pods = {title for title, query in queries.items() if "exclusive_cpu" in query or "foreign_cpu" in query}
-    wait(lambda: {title for title, query in queries.items() if not prometheus.query(query)}, {"Failed sources", "Shared pool, CPUs used"} | of_pinned_pods)
+    wait(lambda: {title for title, query in queries.items() if not prometheus.query(query)}, {"Failed sources", "Shared pool, CPUs used"})
     assert sorted(prometheus.query(queries["Available CPUs"]), key=str) == [{"node": bare.node, "zone": zone} for zone in "01"]
 
 
