@@ -137,8 +137,8 @@ find_test_programs() {
 }
 
 # One shard for each CPU.
-run_unit_tests() { # build-folder
-  seq 0 $(($(nproc) - 1)) | GTEST_TOTAL_SHARDS=$(nproc) xargs -P 0 -I {} env GTEST_SHARD_INDEX={} "$1/unit_tests" --gtest_brief=1
+run_unit_tests() { # command...
+  seq 0 $(($(nproc) - 1)) | GTEST_TOTAL_SHARDS=$(nproc) xargs -P 0 -I {} env GTEST_SHARD_INDEX={} "$@" --gtest_brief=1
 }
 
 # The tests mostly wait, so three files run at a time, each with an API server of its own.

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import platform
 import shutil
 import subprocess
@@ -78,10 +77,8 @@ def test_the_tarball_gives_the_golden_dump(arch, recording, tmp_path):
 
 @each_architecture
 def test_the_unit_tests_pass(arch):
-    shards = len(os.sched_getaffinity(0))
-    command = [*emulator(arch), TOP / f"build-{arch}/unit_tests", "--gtest_brief=1"]
-    runs = [subprocess.Popen(command, cwd=TOP, env=os.environ | {"GTEST_TOTAL_SHARDS": str(shards), "GTEST_SHARD_INDEX": str(i)}) for i in range(shards)]
-    assert [run.wait() for run in runs] == [0] * shards
+    command = ["bash", "-c", 'source scripts/common.sh && run_unit_tests "$@"', "bash", *emulator(arch), f"build-{arch}/unit_tests"]
+    assert subprocess.run(command, cwd=TOP).returncode == 0
 
 
 @each_architecture
