@@ -3,7 +3,7 @@ ARG BASE=debian:12
 FROM ${BASE} AS build
 WORKDIR /source
 COPY . .
-RUN scripts/package && scripts/image-root build /image
+RUN bash -euo pipefail -c 'source scripts/common.sh; build_product' && scripts/image-root build /image
 
 FROM scratch
 COPY --from=build /image /
