@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from harness import TOP, binary, eventually
+from harness.kubectl import kubectl
 from harness.objects import container, elastic_quota, pod, resource_quota
 
 DEMO = ["--from", TOP / "examples/two-zones.tar.gz"]
@@ -116,15 +117,14 @@ def test_a_workstation_sees_what_is_published(api, space, new_node, busy_node, s
     start_aggregator()
     workstation = [*new_node().flags, "--kubeconfig", api.kubeconfig]
 
-    def kubectl(*arguments):
-        path = f"{os.path.dirname(binary.BINARY)}:{os.environ['PATH']}"
-        return subprocess.run(["kubectl", "nodeledger", *arguments], env=binary.ENVIRONMENT | {"PATH": path}, text=True, capture_output=True, timeout=60).stdout
+    def plugin(*arguments):
+        return kubectl(api, "nodeledger", *arguments).stdout
 
-    eventually(lambda: re.search(rf"ResourceQuota/{space}/team +500m +100m .*\((19|20)\d%\).* all nodes", kubectl("quotas", *workstation)))
-    eventually(lambda: "3 of 3 available, 4 in all" in kubectl("zones", "--node", node.name, *workstation))
-    explained = kubectl("explain", f"{space}/a", *workstation)
+    eventually(lambda: re.search(rf"ResourceQuota/{space}/team +500m +100m .*\((19|20)\d%\).* all nodes", plugin("quotas", *workstation)))
+    eventually(lambda: "3 of 3 available, 4 in all" in plugin("zones", "--node", node.name, *workstation))
+    explained = plugin("explain", f"{space}/a", *workstation)
     assert "cpu 100m (400m available)" in explained and "memory 10Mi" in explained and "unknown" not in explained
-    assert "Examples:" in kubectl()
+    assert "Examples:" in plugin()
 
 
 def test_completion_and_the_man_page_know_every_command_and_flag():

@@ -10,6 +10,7 @@ from harness import TOP, binary, eventually, named, require
 from harness.api import collection_of, load, path_of
 from harness.control_plane import ControlPlane
 from harness.helm import CHART, helm, render, sets
+from harness.kubectl import kubectl
 from harness.objects import loose_crd, manifest, namespace
 
 EVERYTHING = sets(
@@ -49,8 +50,8 @@ def api(tmp_path_factory):
         plane.run("down")
 
 
-def kubectl(api, *arguments, **options):
-    result = subprocess.run(["kubectl", "--kubeconfig", api.kubeconfig, *arguments], capture_output=True, text=True, **options)
+def dry_run(api, *arguments, **options):
+    result = kubectl(api, *arguments, "--dry-run=server", **options)
     assert result.returncode == 0, result.stderr
 
 
@@ -72,7 +73,7 @@ def powers(objects):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_the_server_accepts_each_variant_and_the_binary_its_arguments(api, node, tmp_path, variant):
     objects = render(*VARIANTS[variant])
-    kubectl(api, "create", "--dry-run=server", "--validate=strict", "-f-", input=yaml.safe_dump_all(objects.values()))
+    dry_run(api, "create", "--validate=strict", "-f-", input=yaml.safe_dump_all(objects.values()))
 
     (tmp_path / "config.yaml").write_text(objects.get(("ConfigMap", "nodeledger"), {}).get("data", {}).get("config.yaml", ""))
     for item in objects.values():
@@ -94,7 +95,7 @@ def test_the_plain_manifests_are_the_charts_and_the_server_accepts_them(api, tmp
     committed = {file.name: file.read_text() for file in (TOP / "deploy").glob("*.yaml") if file.name != "kustomization.yaml"}
     committed["clusterquotausages.yaml"] = (TOP / "deploy/crds/clusterquotausages.yaml").read_text()
     assert committed == {file.name: file.read_text() for file in tmp_path.iterdir()}, "run scripts/manifests"
-    kubectl(api, "apply", "--dry-run=server", "-k", TOP / "deploy")
+    dry_run(api, "apply", "-k", TOP / "deploy")
 
     built = subprocess.run(["kubectl", "kustomize", TOP / "deploy"], check=True, capture_output=True).stdout
     installed = {key for key in render(*sets("crds.topology=false"), "--no-hooks")} | {("Namespace", "nodeledger")}

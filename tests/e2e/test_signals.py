@@ -8,6 +8,7 @@ import pytest
 
 from harness import TOP, binary, eventually, throughout
 from harness.api import OWN, load, path_of
+from harness.kubectl import kubectl
 from harness.objects import (
     ENFORCE, KOORDINATOR_CRD, TENANT_CRD, container, elastic_quota, manifest, pod, resource_quota, tenant,
 )
@@ -47,7 +48,7 @@ def test_kubectl_shows_use_beside_requests_and_each_transition_is_one_event(api,
     quota = api.create(resource_quota(space, "team", {"requests.cpu": "500m"}))
     eventually(lambda: api.events(space, "team"), ["OverCeiling"])
 
-    table = subprocess.check_output(["kubectl", "--kubeconfig", api.kubeconfig, "--cache-dir", api.folder, "get", "quotausage", "-n", space], text=True)
+    table = kubectl(api, "get", "quotausage", "-n", space).stdout
     *columns, age = table.split()[10:]
     assert columns == ["team", "cpu", "500m", "100m", "1", "200%", "Over", f"ResourceQuota/{space}/team"]
     assert re.fullmatch(r"\d+s", age)

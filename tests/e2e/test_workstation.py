@@ -12,6 +12,7 @@ import pytest
 
 from harness import TOP, binary, eventually, history
 from harness.api import OWN, path_of
+from harness.kubectl import kubectl
 from harness.objects import KOORDINATOR_CRD, container, elastic_quota, manifest, member, pod, resource_quota
 from harness.town import GPU, pinned, topology
 
@@ -265,8 +266,7 @@ def test_a_capture_goes_cleanly_to_standard_output_and_is_private_as_a_file(town
 
 def test_kubectl_completes_commands_flags_and_names(api, town):
     def complete(*typed):
-        environment = binary.ENVIRONMENT | {"PATH": f"{os.path.dirname(binary.BINARY)}:{os.environ['PATH']}", "KUBECONFIG": str(api.kubeconfig)}
-        return subprocess.run(["kubectl", "__complete", "nodeledger", *typed], env=environment, text=True, capture_output=True).stdout.split()
+        return kubectl(api, "__complete", "nodeledger", *typed).stdout.split()
 
     assert complete("str") == ["stranded", ":4"] and complete("fit", "--all-no") == ["--all-nodes", ":4"] and complete("fit", "-f", "") == [":0"]
     assert complete("zones", "--node", "gpu") == ["gpu-a", "gpu-b", ":4"] and complete("explain", "-n", "ml", "tr") == ["train-0", "train-1", ":4"]
