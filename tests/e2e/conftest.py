@@ -17,20 +17,13 @@ NUMBERS = itertools.count(1)
 QUICK = ["--report-interval=2s", "--usage-interval=1s", "--signal-hold=1500ms"]
 
 
-def control_plane(folder):
-    require("etcd", "kube-apiserver", "kubectl")
-    plane = ControlPlane(folder)
-    try:
-        plane.install()
-        yield plane
-    finally:
-        plane.run("down")
-
-
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
     """Shared by the tests of one file, each of which has nodes and namespaces of its own."""
-    yield from control_plane(tmp_path_factory.mktemp("api"))
+    require("etcd", "kube-apiserver", "kubectl")
+    with ControlPlane(tmp_path_factory.mktemp("api")) as plane:
+        plane.install()
+        yield plane
 
 
 @pytest.fixture(scope="module")

@@ -41,13 +41,10 @@ TOPOLOGY_CRD = load("deploy/crds/noderesourcetopologies.yaml")[0]
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
     require("etcd", "kube-apiserver", "kubectl")
-    plane = ControlPlane(tmp_path_factory.mktemp("api"))
-    try:
+    with ControlPlane(tmp_path_factory.mktemp("api")) as plane:
         plane.ensure(namespace("nodeledger"), loose_crd("security.openshift.io", "SecurityContextConstraints", "securitycontextconstraints", "v1"))
         plane.ensure(*(loose_crd("monitoring.coreos.com", kind, kind.lower() + "s", "v1") for kind in ("PodMonitor", "PrometheusRule")))
         yield plane
-    finally:
-        plane.run("down")
 
 
 def dry_run(api, *arguments, **options):
@@ -199,8 +196,7 @@ def test_a_server_that_rations_system_priorities_as_gke_does_admits_every_pod(tm
     limits = {"apiVersion": "apiserver.config.k8s.io/v1", "kind": "ResourceQuotaConfiguration", "limitedResources": [{"resource": "pods", "matchScopes": [scope]}]}
     plugins = [{"name": "ResourceQuota", "configuration": limits}]
     (tmp_path / "admission.yaml").write_text(json.dumps({"apiVersion": "apiserver.config.k8s.io/v1", "kind": "AdmissionConfiguration", "plugins": plugins}))
-    plane = ControlPlane(tmp_path)
-    try:
+    with ControlPlane(tmp_path) as plane:
         plane.add_namespace("nodeledger")
         objects = render(version="1.34.3-gke.1000")
         specs = [item["spec"]["template"]["spec"] | {"serviceAccountName": "default"} for item in objects.values() if "template" in item.get("spec", {})]
@@ -217,8 +213,6 @@ def test_a_server_that_rations_system_priorities_as_gke_does_admits_every_pod(tm
             eventually(answers, {"created"})
             plane.delete(quota)
         assert len(specs) == 4 and "ResourceQuota" not in {kind for kind, _ in render()}
-    finally:
-        plane.run("down")
 
 
 @pytest.mark.parametrize(

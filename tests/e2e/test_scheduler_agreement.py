@@ -34,15 +34,12 @@ def api(tmp_path_factory, is_gated):
     require("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "kubectl")
     folder = tmp_path_factory.mktemp("api")
     (folder / "feature-gates").write_text(GATES if is_gated else "DRAExtendedResource=true")
-    plane = ControlPlane(folder)
-    try:
+    with ControlPlane(folder) as plane:
         plane.install()
         plane.ensure(*CLASSES)
         plane.run("scheduler")
         plane.run("controllers", "resource-claim-controller")
         yield plane
-    finally:
-        plane.run("down")
 
 
 def random_slices(dice, name, is_gated):

@@ -104,7 +104,7 @@ class Api:
         return self.create(manifest("rbac.authorization.k8s.io/v1", "ClusterRoleBinding", f"{role}-{namespace}-{account}", roleRef={"kind": "ClusterRole", "name": role}, subjects=subjects))
 
     def add_account(self, name, rights):
-        """`rights` maps "group/resource" to verbs."""
+        """Returns its kubeconfig. `rights` maps "group/resource" to verbs."""
         rbac = "rbac.authorization.k8s.io"
         places = {tuple(what.split("/", 1)): verbs.split() for what, verbs in rights.items()}
         rules = [{"apiGroups": [group], "resources": [resource], "verbs": verbs} for (group, resource), verbs in places.items()]
@@ -112,6 +112,7 @@ class Api:
         self.ensure(manifest(rbac + "/v1", "ClusterRole", name, rules=rules))
         self.ensure(manifest(rbac + "/v1", "ClusterRoleBinding", name, roleRef={"kind": "ClusterRole", "name": name}, subjects=subjects))
         self.ensure(manifest("v1", "ServiceAccount", name, "default"))
+        return self.kubeconfig_of("default", name)
 
     def add_operator(self):
         """The kubeconfig of someone who has only the role that we ship for operators."""
@@ -123,6 +124,11 @@ class Api:
     def token_of(self, namespace, account, **spec):
         path = f"/api/v1/namespaces/{namespace}/serviceaccounts/{account}/token"
         return self.must("POST", path, {"spec": {"expirationSeconds": 36000} | spec})["status"]["token"]
+
+    def kubeconfig_of(self, space, account):
+        token = self.token_of(space, account)
+        eventually(lambda: self.request("GET", "/apis", token=token)[0], 200)
+        return self.write_kubeconfig(self.kubeconfig.with_name(f"{space}-{account}.kubeconfig"), namespace=space, token=token)
 
     def write_kubeconfig(self, file, cluster=None, namespace="default", **user):
         config = {

@@ -5,7 +5,7 @@ import random
 import socket
 import subprocess
 
-from harness import TOP, eventually
+from harness import TOP
 from harness.api import Api, path_of
 from harness.objects import manifest, namespace
 
@@ -32,6 +32,12 @@ class ControlPlane(Api):
             raise
         super().__init__(folder / "admin.kubeconfig")
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.run("down")
+
     def run(self, *arguments):
         subprocess.run([TOP / "tests/lab/control-plane", self.folder, *map(str, arguments)], check=True)
 
@@ -41,16 +47,6 @@ class ControlPlane(Api):
         self.add_namespace("default")
         self.agent_kubeconfig = self.kubeconfig_of("nodeledger", "nodeledger")
         self.aggregator_kubeconfig = self.kubeconfig_of("nodeledger", "nodeledger-aggregator")
-
-    def kubeconfig_of(self, space, account):
-        token = self.token_of(space, account)
-        eventually(lambda: self.request("GET", "/apis", token=token)[0], 200)
-        return self.write_kubeconfig(self.folder / f"{space}-{account}.kubeconfig", namespace=space, token=token)
-
-    def add_account(self, name, rights):
-        """Returns its kubeconfig."""
-        super().add_account(name, rights)
-        return self.kubeconfig_of("default", name)
 
     def add_namespace(self, name, **metadata):
         self.ensure(namespace(name, **metadata), manifest("v1", "ServiceAccount", "default", name))

@@ -137,9 +137,6 @@ class Lab(Api):
         where = f"-k -H 'Authorization: Bearer {self.token}' https://{pod_address}" if pod_address else "127.0.0.1"
         return series(self.ssh(f"curl -sf {where}:9846/metrics"))
 
-    def kubeconfig_of(self, space, account):
-        return self.write_kubeconfig(FOLDER / f"run/{space}-{account}.kubeconfig", namespace=space, token=self.token_of(space, account))
-
     def follow(self, commands, kubeconfig=None, folder=TOP):
         """Runs shell commands of the manual, by default as an administrator, and gives their output."""
         environment = os.environ | {"KUBECONFIG": str(kubeconfig or self.kubeconfig), "PATH": f"{FOLDER}/run/kubernetes/bin:{Path(BINARY).parent}:{os.environ['PATH']}"}

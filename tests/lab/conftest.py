@@ -56,8 +56,7 @@ def empty(lab):
 def start_aggregator(lab, tmp_path_factory):
     """Starts one beside the control plane. Afterwards it removes what the quota scenario leaves behind."""
     folder = tmp_path_factory.mktemp("aggregator")
-    token = lab.token_of("nodeledger", "nodeledger-aggregator")
-    kubeconfig = lab.write_kubeconfig(folder / "kubeconfig", namespace="nodeledger", token=token)
+    kubeconfig = lab.kubeconfig_of("nodeledger", "nodeledger-aggregator")
     daemons = []
     yield lambda *flags: daemons.append(Daemon(folder / "log", "aggregate", "--kubeconfig", kubeconfig, *flags))
     for daemon in daemons:

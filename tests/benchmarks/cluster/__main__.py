@@ -180,8 +180,8 @@ def samples_of(api):
 
 def etcd_growth(folder, rates, samples):
     """In KB/s, by kind, and then the figures of the history's size. It takes a new server, because a compaction would spoil the measurement."""
-    server, growth = Real(folder), {}
-    try:
+    growth = {}
+    with Real(folder) as server:
         print("\n| Kind | Writes per second | KB sent | KB of growth | KB/s |\n|---|---|---|---|---|")
         for kind, rate in sorted(rates.items()):
             pages = len(samples[kind]) if kind == "usagetotals" else 1
@@ -189,10 +189,7 @@ def etcd_growth(folder, rates, samples):
             sent = sum(len(COMPACT(item)) for item in samples[kind]) / len(samples[kind]) * pages / 1000
             print(f"| {samples[kind][0]['kind']} | {rate:.3g} | {sent:.1f} | {each:.1f} | {rate * each:.0f} |")
             growth[kind] = rate * each
-        sizes = past.measure_sizes(server)
-    finally:
-        server.run("down")
-    return growth, sizes
+        return growth, past.measure_sizes(server)
 
 
 def start_agents_and_time_commands(cluster, options, folder):
@@ -250,9 +247,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with contextlib.ExitStack() as stack:
-            api = Real(folder / "api") if options.real else StandIn(folder)
-            if options.real:
-                stack.callback(api.run, "down")
+            api = stack.enter_context(Real(folder / "api")) if options.real else StandIn(folder)
             cluster = Cluster(api, options.nodes, options.queues)
             stack.callback(cluster.agents.kill)
             figures = start_agents_and_time_commands(cluster, options, folder)
