@@ -9,8 +9,8 @@ import yaml
 from benchmarks.manifests import measure
 from harness import TOP
 from harness.dra import BUS, GPU, NUMA, ROOT, allocated, claiming, device, device_class, request, resource_slice, template
+from harness.node import READY
 from harness.objects import container, manifest, pod
-from harness.town import READY
 
 NODES = 5000
 STATE = yaml.safe_load((TOP / "tests/golden/state-v1.yaml").read_text())["spec"] | {"reportedAt": "2100-01-01T00:00:00Z"}

@@ -4,7 +4,8 @@ import tarfile
 import pytest
 
 from harness import MI, TOP, require
-from harness.binary import Daemon
+from harness.api import LEASE
+from harness.binary import QUICK, Daemon
 from harness.certificates import Certificates
 from harness.control_plane import ControlPlane
 from harness.host import RUNNING, Burner, Counters, write_cgroup
@@ -14,7 +15,6 @@ from harness.proxy import Proxy
 from harness.town import Town
 
 NUMBERS = itertools.count(1)
-QUICK = ["--report-interval=2s", "--usage-interval=1s", "--signal-hold=1500ms"]
 
 
 @pytest.fixture(scope="module")
@@ -162,5 +162,5 @@ def busy_node(api, new_node, start, burner):
 @pytest.fixture
 def start_aggregator(api, start):
     # An earlier test may have killed its leader.
-    api.request("DELETE", "/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger")
+    api.request("DELETE", LEASE)
     return lambda *flags: start("aggregate", "--kubeconfig", api.aggregator_kubeconfig, *QUICK, *flags)

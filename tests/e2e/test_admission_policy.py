@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from harness import TOP, binary, eventually
-from harness.api import OWN, collection_of, load, path_of
+from harness.api import LEASE, OWN, collection_of, load, path_of
 from harness.manual import commands
 from harness.objects import manifest
 
@@ -39,4 +39,4 @@ def test_the_manuals_commands_give_kubeconfigs_that_the_policy_lets_work(api, li
     subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=binary.ENVIRONMENT | {"KUBECONFIG": str(api.kubeconfig), "HOME": str(tmp_path)}, check=True)
     start(*live_node.flags, "--kubeconfig", tmp_path / "kubeconfig")
     start("aggregate", "--kubeconfig", tmp_path / "aggregator.kubeconfig")
-    eventually(lambda: api.topology(live_node.name) and api.get("/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger"))
+    eventually(lambda: api.topology(live_node.name) and api.get(LEASE))

@@ -9,6 +9,7 @@ import yaml
 from harness import GI, binary, codes, named
 from harness.dra import BUS, GPU, NIC, NUMA, ROOT, V1, allocated, by_zone, claim, claiming, device, device_class, partition, request, resource_slice, shareable, template
 from harness.host import write
+from harness.node import ALLOCATABLE
 from harness.objects import container, manifest, pod, resource_quota, tenant
 
 CPU = "dra.cpu"
@@ -57,7 +58,7 @@ def says(verdict, expected, phrase):
 
 @pytest.fixture
 def node(node):
-    node.status = {"allocatable": {"cpu": "7", "memory": "16Gi", "pods": "110"}, "nodeInfo": {"kubeletVersion": "v1.34.3"}}
+    node.status = {"allocatable": dict(ALLOCATABLE), "nodeInfo": {"kubeletVersion": "v1.34.3"}}
     node.objects += [manifest("v1", "Node", node.name, status=node.status), device_class(GPU), device_class(NIC), device_class(CPU)]
     node.publish = lambda driver, *devices, **more: node.objects.append(resource_slice(node.name, driver, list(devices), **more))
     node.allocate = lambda name, *grants: node.objects.append(made := allocated(name, node.name, *grants)) or made
@@ -262,7 +263,7 @@ def test_replicas_share_a_claim_and_an_allocated_one_ties_them_to_its_node(serve
     says(judge(server, ONE_GPU, nodeName=server.name), "refused", "nodeName")
 
 
-def test_fit_says_whether_the_pod_can_be_aligned(server, new_node):
+def test_fit_says_whether_the_pod_can_be_aligned(server):
     best = lambda source, **more: judge(server, source, **more)["bestAlignment"]
     assert [best(ONE_GPU, main=pinned()), best(template("six", request("a", GPU, count=6)), main=pinned())] == ["aligned"] * 2
     server.allocate("near", *((GPU, f"gpu-{i}") for i in range(4)))

@@ -9,8 +9,8 @@ from harness import GI, binary, eventually, throughout
 from harness.api import OWN, path_of
 from harness.dra import BUS, GPU, allocated, by_zone, claiming, device, device_class, figures, request, resource_slice, template
 from harness.host import write
+from harness.node import ALLOCATABLE, READY
 from harness.objects import container
-from harness.town import READY
 
 pytestmark = pytest.mark.threads
 
@@ -35,7 +35,7 @@ def start_split_pod(api, node, space):
 
 
 def test_devices_reach_the_state_the_metrics_and_the_commands(api, live_node, space, start, tmp_path):
-    api.patch(f"/api/v1/nodes/{live_node.name}/status", {"status": READY | {"allocatable": {"cpu": "7", "memory": "16Gi", "pods": "110"}}})
+    api.patch(f"/api/v1/nodes/{live_node.name}/status", {"status": READY | {"allocatable": ALLOCATABLE}})
     api.ensure(device_class(GPU))
     agent = start(*live_node.flags, "--kubeconfig", api.agent_kubeconfig, "--no-bpf")
     eventually(lambda: published(api, live_node), [])

@@ -11,6 +11,7 @@ import yaml
 
 from harness import binary, eventually
 from harness.api import collection_of, path_of
+from harness.node import ALLOCATABLE
 from harness.objects import container, manifest, namespace, pod, resource_quota
 
 SIDECAR = container("mesh", cpu="4", memory="64Mi")
@@ -18,7 +19,7 @@ SIDECAR = container("mesh", cpu="4", memory="64Mi")
 
 @pytest.fixture
 def fit(api, live_node):
-    api.patch(f"/api/v1/nodes/{live_node.name}/status", {"status": {"allocatable": {"cpu": "7", "memory": "16Gi", "pods": "110"}}})
+    api.patch(f"/api/v1/nodes/{live_node.name}/status", {"status": {"allocatable": ALLOCATABLE}})
 
     def ask(*items, kubeconfig=api.kubeconfig):
         result = binary.run("fit", "-f-", "-ojson", *live_node.flags, "--kubeconfig", kubeconfig, input=yaml.safe_dump_all(items))

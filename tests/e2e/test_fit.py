@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from harness import GI, TOP, binary, codes, eventually, throughout
+from harness import GI, TOP, binary, codes, eventually, says, throughout
 from harness.agreement import replay
 from harness.host import write, write_cgroup
 from harness.objects import container, elastic_quota, manifest, member, pod, resource_quota
@@ -29,10 +29,6 @@ def fit(node):
         return result.returncode, result.stdout + result.stderr
 
     return ask
-
-
-def says(answer, code, *phrases):
-    assert answer[0] == code and all(phrase in answer[1] for phrase in phrases), answer
 
 
 @pytest.mark.parametrize("case", RECORDED, ids=[case.stem for case in RECORDED])

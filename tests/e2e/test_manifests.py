@@ -10,7 +10,7 @@ import yaml
 
 from harness import MI, TOP, binary
 from harness.host import write
-from harness.objects import IS_PARENT, container, elastic_quota, manifest, member, pod, resource_quota
+from harness.objects import IS_PARENT, container, elastic_quota, manifest, member, placed, pod, resource_quota
 
 NODE = ["--from", TOP / "examples/two-zones.tar.gz"]
 SMALL = pod("small", container(cpu="10m", memory="16Mi"))
@@ -56,10 +56,6 @@ def check(*items):
 
 def plugin_quota(space, max, min):
     return manifest("scheduling.x-k8s.io/v1alpha1", "ElasticQuota", "q", space, spec={"max": max, "min": min})
-
-
-def running(item):
-    return item | {"spec": item["spec"] | {"nodeName": "other"}, "status": {"phase": "Running"}}
 
 
 @pytest.mark.parametrize(
@@ -164,12 +160,12 @@ def test_scheduler_plugins_pool_their_mins_and_read_an_omitted_max_as_zero(fit):
     quotas = [plugin_quota("default", room, {"cpu": "1", "memory": "64Mi"}), plugin_quota("other", room, {"cpu": "1"})]
     waiting = pod("big", container(cpu="2"), namespace="other")
     says(fit(SMALL, cluster=[*quotas, waiting]), 0, "room for 4 replicas")
-    says(fit(SMALL, cluster=[*quotas, running(waiting)]), 1, "10m of cpu in the sum of the mins")
+    says(fit(SMALL, cluster=[*quotas, placed(waiting)]), 1, "10m of cpu in the sum of the mins")
     says(fit(SMALL, cluster=[plugin_quota("default", {"cpu": "4"}, {"cpu": "1"}), plugin_quota("other", room, room)]), 1, "16Mi of memory", "max omits")
 
 
 def test_waiting_pods_do_not_fill_an_elastic_quota(fit):
-    cluster = [elastic_quota("q", {"cpu": "4"}), running(pod("a", container(cpu="1"), labels=member("q"))), pod("b", container(cpu="8"), labels=member("q"))]
+    cluster = [elastic_quota("q", {"cpu": "4"}), placed(pod("a", container(cpu="1"), labels=member("q"))), pod("b", container(cpu="8"), labels=member("q"))]
     says(fit(pod("c", container(cpu="3100m"), labels=member("q")), cluster=cluster), 1, "which has 3 available")
 
 

@@ -10,10 +10,8 @@ import pytest
 from harness import GI, MI, amount, binary, codes, eventually, named, throughout
 from harness.api import OWN
 from harness.host import RUNNING, write, write_meminfo
+from harness.node import ALLOCATABLE, READY
 from harness.objects import container, pod
-from harness.town import READY
-
-ALLOCATABLE = {"cpu": "7", "memory": "16Gi", "pods": "110"}
 
 
 def noise(dump):

@@ -8,6 +8,7 @@ import yaml
 
 from harness import attributes, binary, codes, eventually, triples
 from harness.host import write
+from harness.node import ALLOCATABLE
 from harness.objects import container, manifest, pod
 
 MANAGERS = {"kind": "KubeletConfiguration", "cpuManagerPolicy": "static", "memoryManagerPolicy": "Static"}
@@ -74,7 +75,7 @@ def fit(node, cpu, *flags):
 
 
 def add_node(node, version="v1.34.3", annotations=None):
-    status = {"allocatable": {"cpu": "7", "memory": "16Gi", "pods": "110"}, "nodeInfo": {"kubeletVersion": version}}
+    status = {"allocatable": ALLOCATABLE, "nodeInfo": {"kubeletVersion": version}}
     node.objects.append(manifest("v1", "Node", node.name, annotations=annotations, status=status))
 
 

@@ -6,11 +6,11 @@ import random
 import pytest
 import yaml
 
-from harness import TOP, amount, binary
-from harness.objects import ENFORCE, manifest, namespace, resource_quota
+from harness import TOP, amount, binary, says
+from harness.objects import ENFORCE, manifest, namespace, placed, resource_quota
 from harness.queues import (
     CAPSULE_TENANT, KUEUE, UPSTREAM, VOLCANO_QUEUE, admitted, asking, capsule_tenant, cluster_queue, cluster_resource_quota, cohort, cpus, global_quota, in_group,
-    local_queue, placed, pod_group, rendered, volcano_queue,
+    local_queue, pod_group, rendered, volcano_queue,
 )
 
 GPU = "nvidia.com/gpu"
@@ -47,10 +47,6 @@ def check():
         return result.stdout + result.stderr
 
     return findings
-
-
-def says(answer, code, *phrases):
-    assert answer[0] == code and all(phrase in answer[1] for phrase in phrases), answer
 
 
 def figures(quota, key, *names):

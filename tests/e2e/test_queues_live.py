@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from harness import amount, binary, eventually, throughout
-from harness.api import OWN, path_of
+from harness.api import LEASE, OWN, path_of
 from harness.objects import manifest, namespace, resource_quota
 from harness.queues import (
     CAPSULE_TENANT, KUEUE, VOLCANO, VOLCANO_QUEUE, admitted, asking, capsule_tenant, cluster_queue, cluster_resource_quota, cpus, crds, global_quota, in_group,
@@ -143,7 +143,7 @@ def test_systems_that_are_absent_are_not_asked_for(api, space, proxy, start):
     asked = []
     proxy.intercept = lambda _, path: asked.append(path)
     api.create(resource_quota(space, "team", {"cpu": 1}))
-    api.request("DELETE", "/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger")
+    api.request("DELETE", LEASE)
     start("aggregate", "--kubeconfig", proxy.kubeconfig)
     eventually(lambda: api.usage(space, "team")["quota"])
     assert "team" in ask(api, "quotas", "-A", kubeconfig=proxy.kubeconfig)

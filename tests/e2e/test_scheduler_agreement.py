@@ -15,8 +15,8 @@ from harness import binary, eventually, require
 from harness.api import path_of
 from harness.control_plane import ControlPlane
 from harness.dra import GPU, NIC, NUMA, ROOT, V1, claim, claiming, device, device_class, partition, request, resource_slice, shareable, template
+from harness.node import ALLOCATABLE, READY
 from harness.objects import container, manifest, pod
-from harness.town import READY
 
 CLAIMS = int(os.environ.get("CLAIMS", 40))
 CLAIMS_PER_NODE = 10
@@ -108,8 +108,7 @@ class Trial:
     def __init__(self, api, node, dice, is_gated):
         self.api, self.node, self.dice, self.is_gated, self.running = api, node, dice, is_gated, []
         self.space = api.add_namespace(node.name)
-        amounts = {"cpu": "7", "memory": "16Gi", "pods": "110"}
-        api.patch(path_of(api.create(manifest("v1", "Node", node.name, None, {"trial": node.name}, status=READY | {"allocatable": amounts, "capacity": amounts}))), {"spec": {"taints": []}})
+        api.patch(path_of(api.create(manifest("v1", "Node", node.name, None, {"trial": node.name}, status=READY | {"allocatable": ALLOCATABLE, "capacity": ALLOCATABLE}))), {"spec": {"taints": []}})
         self.slices = [api.create(each) for each in random_slices(dice, node.name, is_gated)]
         self.flags = [*node.start_kubelet().flags, "--kubeconfig", api.kubeconfig]
 

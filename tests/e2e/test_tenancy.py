@@ -9,6 +9,7 @@ import pytest
 from harness import eventually, series
 from harness.api import OWN, collection_of, load
 from harness.host import write
+from harness.node import ALLOCATABLE
 from harness.objects import IS_PARENT, KOORDINATOR_CRD, container, elastic_quota, manifest, member, pod, resource_quota
 
 pytestmark = pytest.mark.threads
@@ -22,7 +23,7 @@ def written_into(api, space):
 
 
 def set_allocatable(api, node):
-    api.patch(f"/api/v1/nodes/{node.name}/status", {"status": {"allocatable": {"cpu": "7", "memory": "16Gi", "pods": "110"}}})
+    api.patch(f"/api/v1/nodes/{node.name}/status", {"status": {"allocatable": ALLOCATABLE}})
 
 
 def explanation(api, space, node, cpu):

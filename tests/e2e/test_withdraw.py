@@ -3,10 +3,8 @@
 import pytest
 
 from harness import binary, eventually
-from harness.api import OWN, TOPOLOGIES, load, path_of
+from harness.api import LEASE, OWN, TOPOLOGIES, load, path_of
 from harness.objects import manifest, pod, resource_quota
-
-LEASE = "/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger"
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """What the end-to-end tests and the lab suite share."""
 
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ import pytest
 
 TOP = Path(__file__).resolve().parents[2]
 MI, GI = 2**20, 2**30
+COMPACT = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def require(*programs):
@@ -42,6 +44,11 @@ def throughout(probe, expected, seconds):
         value = probe()
         assert value == expected, f"expected {expected!r}, got {value!r}"
         time.sleep(seconds / 40)
+
+
+def says(answer, code, *phrases):
+    """`answer` is an exit code and a text."""
+    assert answer[0] == code and all(phrase in answer[1] for phrase in phrases), answer
 
 
 def amount(quantity):

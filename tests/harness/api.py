@@ -12,6 +12,7 @@ from harness import TOP, eventually
 from harness.objects import manifest
 
 CLUSTER_SCOPED = ("Node", "Namespace", "NodeResourceTopology", "NodeUsage", "NodeState", "UsageTotals", "UsageHistory", "ClusterQuotaUsage", "CustomResourceDefinition")
+LEASE = "/apis/coordination.k8s.io/v1/namespaces/nodeledger/leases/nodeledger"
 OWN = "/apis/nodeledger.io/v1alpha1"
 TOPOLOGIES = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies"
 

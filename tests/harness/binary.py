@@ -16,6 +16,7 @@ BINARY = os.environ.get("NODELEDGER", str(TOP / "build/nodeledger"))
 # Nothing of the caller's may lead a test to some other cluster.
 ENVIRONMENT = {"PATH": os.environ["PATH"], "HOME": "/nonexistent", "NODELEDGER_CONFIG": "/dev/null"}
 ENVIRONMENT |= {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
+QUICK = ["--report-interval=2s", "--usage-interval=1s", "--signal-hold=1500ms"]
 LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

@@ -3,14 +3,13 @@
 import base64
 import dataclasses
 import datetime
-import json
 import zlib
 
+from harness import COMPACT
 from harness.objects import manifest
 
 DAY = 86_400
 ROWS_OF_PAGE = 1200  # about what the product puts in one
-COMPACT = json.JSONEncoder(separators=(",", ":")).encode
 
 
 @dataclasses.dataclass

@@ -13,6 +13,10 @@ import grpc
 from harness import GI, binary, protobuf
 from harness.host import cpu_list, write, write_cgroup, write_machine
 
+# Parts of the status of its Node object.
+ALLOCATABLE = {"cpu": "7", "memory": "16Gi", "pods": "110"}
+READY = {"conditions": [{"type": "Ready", "status": "True"}], "nodeInfo": {"kubeletVersion": "v1.34.3"}}
+
 
 class Node:
     def __init__(self, folder, name="node-1", zones=None):

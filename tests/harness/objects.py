@@ -26,6 +26,11 @@ def pod(name, *containers, namespace="default", labels=None, annotations=None, *
     return manifest("v1", "Pod", name, namespace, labels, annotations, spec=spec)
 
 
+def placed(item):
+    """The pod, running on some other node."""
+    return item | {"spec": item["spec"] | {"nodeName": "other"}, "status": {"phase": "Running"}}
+
+
 def namespace(name, **metadata):
     return manifest("v1", "Namespace", name, **metadata)
 

@@ -111,8 +111,3 @@ def global_quota(name, hard, *selectors):
 
 def asking(name, space, labels=None, annotations=None, **requests):
     return pod(name, container(requests={key: str(value) for key, value in requests.items()}), namespace=space, labels=labels, annotations=annotations)
-
-
-def placed(item):
-    """The pod, running on some other node."""
-    return item | {"spec": item["spec"] | {"nodeName": "other"}, "status": {"phase": "Running"}}

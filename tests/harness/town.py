@@ -5,14 +5,12 @@ It is the cluster in examples/cluster.tar.gz. tests/e2e/test_workstation.py writ
 
 from harness import GI, eventually, history
 from harness.api import OWN, path_of
-from harness.binary import Daemon
+from harness.binary import QUICK, Daemon
 from harness.host import Burner
-from harness.node import Node
+from harness.node import READY, Node
 from harness.objects import container, manifest, pod, resource_quota
 
 GPU = "example.com/gpu"
-QUICK = ["--report-interval=2s", "--usage-interval=1s", "--signal-hold=1500ms", "--no-bpf"]
-READY = {"conditions": [{"type": "Ready", "status": "True"}], "nodeInfo": {"kubeletVersion": "v1.34.3"}}
 SIXTEEN = {0: range(8), 1: range(8, 16)}
 
 
@@ -52,7 +50,7 @@ class Town:
         return running
 
     def start_agent(self, node):
-        self.daemons[node.name] = Daemon(self.folder / f"{node.name}.log", *node.flags, "--kubeconfig", self.api.agent_kubeconfig, *QUICK)
+        self.daemons[node.name] = Daemon(self.folder / f"{node.name}.log", *node.flags, "--kubeconfig", self.api.agent_kubeconfig, *QUICK, "--no-bpf")
 
     def state(self, name):
         return self.api.get(f"{OWN}/nodestates/{name}")["spec"]
@@ -92,7 +90,7 @@ class Town:
         self.add_history()
         for node in self.nodes.values():
             self.start_agent(node.start_kubelet())
-        self.daemons["aggregator"] = Daemon(self.folder / "aggregator.log", "aggregate", "--kubeconfig", self.api.aggregator_kubeconfig, *QUICK)
+        self.daemons["aggregator"] = Daemon(self.folder / "aggregator.log", "aggregate", "--kubeconfig", self.api.aggregator_kubeconfig, *QUICK, "--no-bpf")
         eventually(lambda: all("unmeasured" not in held for name in self.nodes for held in self.state(name)["pods"].values()), seconds=60)
         eventually(lambda: len(self.api.usage("ml", "team")["topConsumers"]), 4)
         return self

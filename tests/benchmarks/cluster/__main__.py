@@ -19,8 +19,8 @@ from pathlib import Path
 from benchmarks.cluster import objects, past
 from benchmarks.cluster.commands import measure_commands
 from benchmarks.cluster.real import Real
-from benchmarks.cluster.stand_in import COMPACT, StandIn
-from harness import TOP, eventually
+from benchmarks.cluster.stand_in import StandIn
+from harness import COMPACT, TOP, eventually
 from harness.api import OWN
 from harness.binary import Daemon
 from harness.objects import namespace

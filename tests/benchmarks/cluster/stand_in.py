@@ -12,6 +12,7 @@ import urllib.parse
 import uuid
 
 from benchmarks.cluster import objects
+from harness import COMPACT
 from harness.api import Api, collection_of
 from harness.certificates import Certificates
 from harness.queues import KUEUE, VOLCANO
@@ -20,7 +21,6 @@ KINDS = "pods nodes namespaces resourcequotas leases events limitranges nodestat
 KINDS += "usagehistories clusterquotausages clusterqueues cohorts localqueues queues podgroups".split()
 GROUPS = {"groups": [{"name": KUEUE, "versions": [{"version": "v1beta2"}]}, {"name": VOLCANO, "versions": [{"version": "v1beta1"}]}]}
 WRITE_SECONDS = 0.015
-COMPACT = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Kind:
