@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import TOP, eventually, series, triples
-from harness.api import Api, load, path_of
+from harness.api import OWN, Api, load, path_of
 from harness.binary import BINARY
+from harness.helm import helm
 from harness.objects import KOORDINATOR_CRD
 
 FOLDER = Path(os.environ.get("LAB_DIR", Path.home() / ".cache/nodeledger-lab"))
@@ -20,6 +21,10 @@ PATIENCE = 300
 APT = "DEBIAN_FRONTEND=noninteractive apt-get -qy"
 VERSIONS = ["1.23.6", "1.25.3", "1.29.4", "1.31.4", "1.33.4", "1.34.3"]
 DROP_INS = "/etc/systemd/system/nodeledger.service.d"
+KUBELET_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
+USUAL_CONFIG = (TOP / "tests/lab/guest/var/lib/kubelet/config.yaml").read_text()
+# What is published with the first pod of init-holds-cpus.yaml. Of the three CPUs that it holds, podresources lists one.
+PINNED = ["4/2/2", "4/4/1"]
 
 
 def script(*arguments, **options):
@@ -96,6 +101,13 @@ class Lab(Api):
         (SHARE / "account").write_text(self.follow(f"deploy/kubeconfig-for {account}"))
         self.ssh(f"install -Dm 600 /share/account /etc/nodeledger/{file}")
 
+    def helm(self, *arguments):
+        return helm(*arguments, "--timeout=10m", kubeconfig=self.kubeconfig)
+
+    def drop_release(self):
+        """Removes the chart's release, if there is one, without its hooks."""
+        helm("uninstall", "nodeledger", "--no-hooks", kubeconfig=self.kubeconfig, check=False)
+
     def drop_in(self, name):
         self.ssh(f"install -Dm 644 -t {DROP_INS} /usr/share/nodeledger/{name}.conf && systemctl daemon-reload")
 
@@ -147,6 +159,10 @@ class Lab(Api):
 
     def published(self, resource="cpu"):
         return triples(self.topology(self.node), resource)
+
+    def state(self):
+        """The spec of the node's NodeState."""
+        return self.get(f"{OWN}/nodestates/{self.node}")["spec"]
 
     def launch(self, *items):
         """Creates objects in order, and waits for each pod to run before the next."""

@@ -5,7 +5,6 @@ import pytest
 from harness.api import load
 from harness.binary import Daemon
 from harness.burners import SCENARIO
-from harness.helm import helm
 from harness.lab import Boot, Lab, script
 from harness.objects import namespace
 
@@ -79,5 +78,5 @@ def bare(lab):
 @pytest.fixture(scope="module")
 def release(bare):
     """Runs helm."""
-    yield lambda *arguments: helm(*arguments, "--timeout=10m", kubeconfig=bare.kubeconfig)
-    helm("uninstall", "nodeledger", "--no-hooks", kubeconfig=bare.kubeconfig, check=False)
+    yield bare.helm
+    bare.drop_release()

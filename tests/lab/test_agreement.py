@@ -18,16 +18,15 @@ from dataclasses import dataclass
 import pytest
 import yaml
 
-from harness import TOP, amount, eventually, expand
+from harness import amount, eventually, expand
 from harness.agreement import ask, replay
-from harness.api import OWN, path_of
-from harness.lab import SHARE, VERSIONS, Boot, wait
+from harness.api import path_of
+from harness.lab import SHARE, USUAL_CONFIG, VERSIONS, Boot, wait
 from harness.objects import container, pod
 
 NIC = "example.com/nic"
 STATE = "/var/lib/kubelet"
 RECORDS = SHARE / "agreement"
-USUAL = (TOP / "tests/lab/guest/var/lib/kubelet/config.yaml").read_text()
 ADMISSIONS = 33
 WHOLE, STRICT, SOCKET = "full-pcpus-only", "strict-cpu-reservation", "align-by-socket"
 ZONES, CORES, CACHE = "distribute-cpus-across-numa", "distribute-cpus-across-cores", "prefer-align-cpus-by-uncorecache"
@@ -49,7 +48,7 @@ class Run:
         return "-".join([self.version, self.shape, self.policy, self.scope, *self.options, *["no-memory"] * (not self.pins_memory)])
 
     def settings(self):
-        settings = yaml.safe_load(USUAL) | {
+        settings = yaml.safe_load(USUAL_CONFIG) | {
             "topologyManagerPolicy": self.policy,
             "topologyManagerScope": self.scope,
             "memoryManagerPolicy": "Static" if self.pins_memory else "None",
@@ -197,7 +196,7 @@ class Recorder:
         held = {cpu for uid in self.live for cpus in kubelet.cpus_of(uid).values() for cpu in expand(cpus)}
 
         def is_current():
-            spec = self.lab.get(f"{OWN}/nodestates/node-1")["spec"]
+            spec = self.lab.state()
             has_pods = set(spec["pods"]) == holders and int(spec["otherRequests"].get("pods", 0)) == len(self.live) - len(holders)
             settings = spec["kubelet"]["policy"], spec["kubelet"]["scope"], set(spec["kubelet"].get("options", [])), spec["allocatable"][NIC]
             return has_pods and set(expand(spec["cpus"].get("held", ""))) == held and "problem" not in spec and settings == (self.run.policy, self.run.scope, set(self.run.options) - {MOST}, str(sum(map(len, self.lab.boot.devices))))
@@ -305,7 +304,7 @@ def record(boot):
 
     yield make
     for lab in labs[-1:]:
-        lab.restart_kubelet(USUAL)
+        lab.restart_kubelet(USUAL_CONFIG)
 
 
 @pytest.mark.parametrize("run", RUNS, ids=[run.name for run in RUNS])

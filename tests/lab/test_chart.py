@@ -9,12 +9,9 @@ from harness import TOP, attributes, binary, throughout
 from harness.api import OWN, TOPOLOGIES, path_of
 from harness.burners import HALVES, KUBELETS, Burners
 from harness.helm import CHART, sets
-from harness.lab import wait
+from harness.lab import PINNED, wait
 from harness.manual import commands
 from harness.objects import container, manifest, pod
-
-# Of the three CPUs that are held, podresources lists one.
-PINNED = ["4/2/2", "4/4/1"]
 
 
 def test_an_install_gives_a_ready_agent_and_both_objects(bare, release):

@@ -8,8 +8,7 @@ import time
 import pytest
 
 from harness import MI, eventually
-from harness.api import OWN
-from harness.helm import CHART, helm
+from harness.helm import CHART
 from harness.lab import wait
 from harness.manual import commands
 from harness.objects import container, pod
@@ -25,10 +24,10 @@ def scrape(request, lab):
         yield lab.metrics
         return
     lab.uninstall()
-    helm("install", "nodeledger", CHART, "--create-namespace", "--wait", "--timeout=10m", kubeconfig=lab.kubeconfig)
+    lab.helm("install", "nodeledger", CHART, "--create-namespace", "--wait")
     address, _ = lab.agent_pod()
     yield lambda: lab.metrics(address)
-    helm("uninstall", "nodeledger", "--no-hooks", kubeconfig=lab.kubeconfig, check=False)
+    lab.drop_release()
     lab.clear()
     lab.uninstall()
     lab.install()
@@ -39,9 +38,9 @@ def cpu(lab, scrape):
     """The CPU of a busy pinned pod."""
     pinned = pod("pinned", container(cpu="1", memory="64Mi") | {"command": ["sh", "-c", LOOP]})
     lab.launch(pinned)
-    yield wait(lambda: re.search(r"cpu=(\d+)", state(lab)["pods"]["default/pinned"]))[1]
+    yield wait(lambda: re.search(r"cpu=(\d+)", lab.state()["pods"]["default/pinned"]))[1]
     lab.delete(pinned)
-    wait(lambda: "default/pinned" not in state(lab)["pods"])
+    wait(lambda: "default/pinned" not in lab.state()["pods"])
 
 
 @pytest.fixture
@@ -53,12 +52,8 @@ def service(lab):
     lab.ssh("systemctl stop noise; systemctl set-property --runtime system.slice CPUWeight=100", check=False)
 
 
-def state(lab):
-    return lab.get(f"{OWN}/nodestates/{lab.node}")["spec"]
-
-
 def message(lab, code):
-    return next((each["message"] for each in state(lab).get("findings", []) if each["code"] == code), "")
+    return next((each["message"] for each in lab.state().get("findings", []) if each["code"] == code), "")
 
 
 def trace(lab, scrape):
@@ -137,7 +132,7 @@ def test_a_burstable_pod_that_takes_huge_pages_is_named(lab, scrape, tmp_path):
 
 
 def test_really_free_memory_sums_to_memavailable(lab, scrape):
-    granted = 64 * MI * ("default/pinned" in state(lab)["pods"])
+    granted = 64 * MI * ("default/pinned" in lab.state()["pods"])
     free = sum(value for name, value in scrape().items() if name.startswith("zone_really_free_bytes") and '"memory"' in name)
     available = int(lab.ssh("awk '/MemAvailable/ {print $2}' /proc/meminfo")) * 1024
     print(free, granted, available)

@@ -13,11 +13,10 @@ from harness import eventually, throughout
 from harness.api import OWN, TOPOLOGIES, load, path_of
 from harness.binary import BINARY
 from harness.burners import HALVES, KUBELETS, Burners
-from harness.lab import APT, DROP_INS, SHARE, wait
+from harness.lab import APT, DROP_INS, PINNED, SHARE, wait
 from harness.manual import commands
 from harness.objects import container, manifest, pod
 
-PINNED = ["4/2/2", "4/4/1"]
 INSTALL = APT + " install --reinstall /share/nodeledger.deb"
 UNITS = "nodeledger nodeledger-aggregator"
 

@@ -5,15 +5,10 @@ import pytest
 
 from harness import TOP, attributes
 from harness.api import load
-from harness.helm import CHART, helm
-from harness.lab import APT, SHARE, VERSIONS, Boot, steady_codes, wait
+from harness.helm import CHART
+from harness.lab import APT, KUBELET_FLAGS, PINNED, SHARE, USUAL_CONFIG, VERSIONS, Boot, steady_codes, wait
 from harness.manual import commands
 from harness.objects import container, pod
-
-FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
-USUAL = (TOP / "tests/lab/guest/var/lib/kubelet/config.yaml").read_text()
-# Of the three CPUs that are held, podresources lists one.
-PINNED = ["4/2/2", "4/4/1"]
 
 
 @pytest.fixture(scope="module", params=VERSIONS)
@@ -22,15 +17,15 @@ def lab(boot, request):
     running = boot(Boot(request.param))
     running.clear()
     running.uninstall()
-    flags = running.ssh(f"cat {FLAGS}")
-    running.ssh(f"cat >{FLAGS}", input=flags.replace('="', '="--topology-manager-policy=restricted '))
-    running.restart_kubelet(USUAL)
+    flags = running.ssh(f"cat {KUBELET_FLAGS}")
+    running.ssh(f"cat >{KUBELET_FLAGS}", input=flags.replace('="', '="--topology-manager-policy=restricted '))
+    running.restart_kubelet(USUAL_CONFIG)
     running.launch(load("tests/lab/scenarios/init-holds-cpus.yaml")[0])
     yield running
     running.uninstall()
     running.clear()
-    running.ssh(f"cat >{FLAGS}", input=flags)
-    running.restart_kubelet(USUAL)
+    running.ssh(f"cat >{KUBELET_FLAGS}", input=flags)
+    running.restart_kubelet(USUAL_CONFIG)
     running.install()
 
 
@@ -39,7 +34,7 @@ def published(lab):
 
 
 def findings(lab):
-    return steady_codes(lab.get("/apis/nodeledger.io/v1alpha1/nodestates/node-1")["spec"].get("findings", []))
+    return steady_codes(lab.state().get("findings", []))
 
 
 def test_the_package_publishes_the_kubelets_figures_and_policy(lab, tmp_path):
@@ -56,7 +51,7 @@ def test_the_package_publishes_the_kubelets_figures_and_policy(lab, tmp_path):
 
 
 def test_the_chart_publishes_them_too(lab):
-    helm("install", "nodeledger", CHART, "--create-namespace", "--wait", "--timeout=10m", kubeconfig=lab.kubeconfig)
+    lab.helm("install", "nodeledger", CHART, "--create-namespace", "--wait")
     wait(lambda: published(lab), (PINNED, "restricted"))
     wait(lambda: findings(lab), ["unlisted-cpus"])
 
@@ -66,11 +61,11 @@ def test_a_sidecar_is_no_waste(lab):
         pytest.skip("this version has no sidecars")
     item = pod("with-sidecar", container(cpu="100m", memory="64Mi"), initContainers=[container("proxy", sidecar=True, cpu="2", memory="64Mi")])
     lab.launch(item)
-    wait(lambda: "proxy: cpu=2-3" in lab.get("/apis/nodeledger.io/v1alpha1/nodestates/node-1")["spec"]["pods"]["default/with-sidecar"])
+    wait(lambda: "proxy: cpu=2-3" in lab.state()["pods"]["default/with-sidecar"])
     assert (lab.published()[0], findings(lab)) == ("4/2/0", ["unlisted-cpus"])
     lab.delete(item, "?gracePeriodSeconds=1")
 
 
 def test_an_uninstall_withdraws_the_object(lab):
-    helm("uninstall", "nodeledger", "--timeout=10m", kubeconfig=lab.kubeconfig)
+    lab.helm("uninstall", "nodeledger")
     assert lab.topology(lab.node) is None
