@@ -30,6 +30,16 @@ inline std::string SubjectOf(std::string_view kind, const std::string& ns, const
   return std::string(kind) + '/' + (ns.empty() ? "" : ns + '/') + name;
 }
 
+// The namespace in a subject, a quota's id or an account's id. Empty if there is none.
+inline std::string_view NamespaceOfSubject(std::string_view subject) {
+  const std::size_t first = subject.find('/');
+  const std::string_view kind = subject.substr(0, first);
+  if (first == std::string_view::npos || kind == "File") return {};  // a file's path has slashes of its own
+  subject.remove_prefix(first + 1);
+  const std::size_t second = subject.find('/');
+  return kind == "Namespace" || second != std::string_view::npos ? subject.substr(0, second) : std::string_view();
+}
+
 using Findings = std::vector<Finding>;
 
 inline void Append(Findings& findings, const Findings& more) {

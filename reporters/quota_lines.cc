@@ -69,7 +69,7 @@ QuotaLine LineOfQuotaUsage(JsonView object, WallTime now) {
 }
 
 void KeepNamespace(QuotaLines& lines, const std::string& ns) {
-  std::erase_if(lines, [&ns](const auto& line) { return !ns.empty() && NamespaceOfAccount(line.first) != ns; });
+  std::erase_if(lines, [&ns](const auto& line) { return !ns.empty() && NamespaceOfSubject(line.first) != ns; });
 }
 
 }  // namespace nodeledger

@@ -28,13 +28,6 @@ void ForgetTheLongGone(Entries& entries, WallTime now, const Exists& exists) {
 
 }  // namespace
 
-std::string_view NamespaceOfAccount(std::string_view id) {
-  const std::size_t first = id.find('/');
-  if (id.starts_with("Namespace/")) return id.substr(first + 1);
-  const std::size_t last = id.rfind('/');
-  return first == last ? std::string_view() : id.substr(first + 1, last - first - 1);
-}
-
 Account TotalsBook::AccountOf(const Quota& quota, const QuotaInputs& cluster) const {
   const auto account = accounts.find(quota.id);
   const auto space = cluster.namespaces.find(quota.ns);
@@ -55,13 +48,13 @@ void OpenAccounts(TotalsBook& book, const QuotaLedger& quotas, const QuotaInputs
     if (WasCreatedAgain(book, space)) created_again.insert(name);
   }
   std::erase_if(book.accounts,
-                [&](const auto& entry) { return created_again.contains(NamespaceOfAccount(entry.first)); });
+                [&](const auto& entry) { return created_again.contains(NamespaceOfSubject(entry.first)); });
 
   for (const auto& [name, space] : cluster.namespaces) Open(book, NamespaceAccount(name)).namespace_uid = space.uid;
   for (const QuotaEntry& quota : quotas.entries) Open(book, quota.source->id);
   Open(book, kUnattributed);
   ForgetTheLongGone(book.accounts, now, [&](const std::string& id) {
-    if (id.starts_with("Namespace/")) return cluster.namespaces.contains(std::string(NamespaceOfAccount(id)));
+    if (id.starts_with("Namespace/")) return cluster.namespaces.contains(std::string(NamespaceOfSubject(id)));
     return id == kUnattributed || quotas.IndexOf(id);
   });
   ForgetTheLongGone(book.cursors, now,

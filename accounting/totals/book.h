@@ -14,9 +14,6 @@ inline constexpr const char* kUnattributed = "Unattributed";
 
 inline std::string NamespaceAccount(const std::string& ns) { return SubjectOf("Namespace", "", ns); }
 
-// Empty for the account of a quota without a namespace, and for kUnattributed.
-std::string_view NamespaceOfAccount(std::string_view id);
-
 // The totals of one quota or namespace.
 struct Account {
   WallTime since;

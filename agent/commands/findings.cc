@@ -24,11 +24,6 @@ void AddFindingsOfNode(const ClusterNode& node, ClusterFindings& findings) {
          ", which nodeledger findings shows on that node");
 }
 
-bool IsAboutNamespace(const Finding& finding, const std::string& ns) {
-  const std::vector<std::string_view> parts = Split(finding.subject, '/');
-  return parts.size() == 2 ? parts[0] == "Namespace" && parts[1] == ns : parts.size() > 2 && parts[1] == ns;
-}
-
 }  // namespace
 
 ClusterFindings GatherFindings(Observer& observer, const ClusterNodes& cluster, const Ledger& quotas,
@@ -53,7 +48,8 @@ ClusterFindings GatherFindings(Observer& observer, const ClusterNodes& cluster, 
   }
   if (without_agent != 0)
     Warn("findings are unknown for " + Counted(without_agent, "node") + " with only a NodeResourceTopology");
-  if (!ns.empty()) std::erase_if(findings, [&ns](const auto& each) { return !IsAboutNamespace(each.first, ns); });
+  if (!ns.empty())
+    std::erase_if(findings, [&ns](const auto& each) { return NamespaceOfSubject(each.first.subject) != ns; });
   return findings;
 }
 

@@ -51,7 +51,7 @@ void StoredHistory::ReadTotals() {
   archive_.as_of = book.as_of;
   for (const auto& [id, account] : book.accounts) {
     if (!account.namespace_uid.empty())
-      lives_[std::string(NamespaceOfAccount(id))] = history::LifeOf(account.namespace_uid);
+      lives_[std::string(NamespaceOfSubject(id))] = history::LifeOf(account.namespace_uid);
   }
   if (const auto age = source_.Now() - book.as_of; age > kOldTotals)
     Warn("the latest totals are " + FormatAge(age) + " old; check that the aggregator is running");

@@ -45,9 +45,9 @@ RowSource RowsToAdd(const TotalsById& totals, const std::map<std::string, Levels
                     const TotalsBook& stored) {
   std::vector<std::pair<std::string_view, const std::string*>> order;
   order.reserve(std::max(totals.size(), levels.size()));
-  for (const auto& [id, own] : totals) order.emplace_back(NamespaceOfAccount(id), &id);
+  for (const auto& [id, own] : totals) order.emplace_back(NamespaceOfSubject(id), &id);
   for (const auto& [id, own] : levels) {
-    if (!totals.contains(id)) order.emplace_back(NamespaceOfAccount(id), &id);
+    if (!totals.contains(id)) order.emplace_back(NamespaceOfSubject(id), &id);
   }
   std::ranges::sort(order, {}, [](const auto& row) { return std::tie(row.first, *row.second); });
   return [&, order = std::move(order), at = std::size_t()]() mutable -> std::optional<Row> {

@@ -83,7 +83,7 @@ void ReadLevel(JsonView cell, std::size_t level, Record& record) {
 std::deque<Row> ReadColumns(JsonView page) {
   std::deque<Row> rows;
   for (const std::string& id : page.Require("id").Texts())
-    rows.push_back({{std::string(NamespaceOfAccount(id)), "", id}});
+    rows.push_back({{std::string(NamespaceOfSubject(id)), "", id}});
   ReadColumn(page["life"], rows, [](JsonView cell, Row& row) { row.key.life = cell.Text(); });
   for (std::size_t i = 0; i < kTotalsFields.size(); ++i) {
     ReadColumn(page[kTotalsColumns.at(i)], rows, [&field = kTotalsFields.at(i)](JsonView cell, Row& row) {

@@ -160,7 +160,7 @@ void KeepToNamespace(Content& content) {
     if (!content.quotas.contains(line.parent)) line.parent.clear();
   }
   for (const auto& [finding, nodes] : std::exchange(content.findings, {})) {
-    if (NamespaceOfAccount(finding.subject) != content.ns) continue;
+    if (NamespaceOfSubject(finding.subject) != content.ns) continue;
     const std::string message =
         IsOnlyAboutItsSubject(finding.code) ? finding.message : "an administrator can see the details";
     content.findings[{finding.severity, finding.code, finding.subject, message}].insert(nodes.begin(), nodes.end());
