@@ -1,11 +1,8 @@
 #include "agent/cpu_confinement.h"
 
-#include <sys/stat.h>
-
 #include <system_error>
 
 #include "support/cpu_affinity.h"
-#include "support/files.h"
 
 namespace nodeledger {
 
@@ -36,20 +33,6 @@ bool CpuConfinement::KeepOff(const ZoneLedger& scan) {
   if (!snapshot.topology || (!scan.managers && !snapshot.kubelet.cpu_checkpoint)) return false;
   KeepTo(snapshot.topology->online - snapshot.topology->isolated - scan.holdings.cpus);
   return true;
-}
-
-void ReservedCpusFile::Write(const CpuSet& cpus) {
-  if (path_.empty() || cpus == written_) return;
-  log_.Report(Attempt([&] {
-    ReplaceFile(path_, cpus.ToString() + '\n');
-    if (chmod(path_.c_str(), 0644) != 0) ThrowErrno("cannot make " + path_ + " readable");
-    written_ = cpus;
-  }));
-}
-
-CpuSet ReservedCpusFile::Read() const {
-  const Result<CpuSet> cpus = CpuSet::Parse(path_.empty() ? "" : TryReadFile(path_).value_or(""));
-  return cpus ? *cpus : CpuSet();
 }
 
 }  // namespace nodeledger

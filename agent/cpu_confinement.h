@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "accounting/zone_ledger.h"
@@ -25,23 +24,6 @@ class CpuConfinement {
   CpuSet wanted_;
   std::vector<int> granted_;  // the affinity that the kernel gave; a cpuset change resets it
   ProblemLog log_{"keeping off pinned CPUs"};
-};
-
-// A file in which the agent lists the reserved CPUs, so that an aggregator on the same node knows where to run. The
-// aggregator has no access to the kubelet's state. An empty path means no file. Not thread-safe.
-class ReservedCpusFile {
- public:
-  explicit ReservedCpusFile(std::string path) : path_(std::move(path)) {}
-
-  // A failure is logged.
-  void Write(const CpuSet& cpus);
-  // Returns the empty set if no agent has written the file.
-  [[nodiscard]] CpuSet Read() const;
-
- private:
-  std::string path_;
-  CpuSet written_;
-  ProblemLog log_{"--reserved-cpus-file"};
 };
 
 }  // namespace nodeledger

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "kube/http.h"
+
 namespace nodeledger::kube {
 namespace {
 
@@ -20,6 +22,10 @@ JsonDocument GetOrPatch(Api& api, const std::string& path) {
 }
 
 }  // namespace
+
+std::string ObjectPath(std::string_view collection, std::string_view name) {
+  return std::string(collection) + '/' + UrlEncode(name);
+}
 
 std::string FieldEquals(std::string_view field, std::string_view value) {
   std::string selector = std::string(field) + '=';

@@ -25,6 +25,9 @@ struct Collection {
   int page_size = 500;
 };
 
+// The URL path of one object of a collection.
+std::string ObjectPath(std::string_view collection, std::string_view name);
+
 // "field=value", with the value escaped as field selectors need.
 std::string FieldEquals(std::string_view field, std::string_view value);
 

@@ -21,7 +21,7 @@ std::string LeasesIn(const std::string& ns) {
 }
 
 Lease::Lease(Api& api, const Clock& clock, Claim claim)
-    : api_(api), clock_(clock), claim_(std::move(claim)), path_(LeasesIn(claim_.ns) + '/' + UrlEncode(claim_.name)) {}
+    : api_(api), clock_(clock), claim_(std::move(claim)), path_(ObjectPath(LeasesIn(claim_.ns), claim_.name)) {}
 
 Status Lease::TryToHold() {
   return Attempt([this] {

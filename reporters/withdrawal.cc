@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "kube/api.h"
 #include "kube/lease.h"
 #include "quotas/resource_quota/object.h"
 #include "reporters/enforcement/budget_wire.h"
-#include "reporters/object_path.h"
 #include "reporters/usage/quota_usage_wire.h"
 
 namespace nodeledger {
@@ -28,7 +28,7 @@ void Withdrawer::Try(const std::function<void()>& step) {
 void Withdrawer::DeleteObjectsOfNodes(const std::string& kind, const std::string& collection_path) {
   const std::string& node = request_.node_name;
   if (node.empty()) return DeleteAll(kind, {collection_path}, AnyObject);
-  Delete(kind + ' ' + node, ObjectPath(collection_path, node));
+  Delete(kind + ' ' + node, kube::ObjectPath(collection_path, node));
 }
 
 void Withdrawer::DeleteObjectsOfAggregator() {
@@ -38,7 +38,7 @@ void Withdrawer::DeleteObjectsOfAggregator() {
   DeleteAll("BudgetRenewal", {kBudgetRenewalsPath}, AnyObject);
   DeleteAll("ResourceQuota", {"/api/v1/resourcequotas", kube::FieldEquals("metadata.name", kInheritedQuotaName)},
             IsManagedByUs);
-  Delete("the Lease", ObjectPath(kube::LeasesIn(request_.own_namespace), request_.lease_name));
+  Delete("the Lease", kube::ObjectPath(kube::LeasesIn(request_.own_namespace), request_.lease_name));
 }
 
 void Withdrawer::Delete(const std::string& what, const std::string& path) {
@@ -53,7 +53,7 @@ void Withdrawer::DeleteAll(const std::string& kind, const kube::Collection& coll
   const auto add = [&](JsonView object) {
     const std::string ns = object["metadata"]["namespace"].Text();
     const std::string name = object["metadata"]["name"].Text();
-    std::string path = ObjectPath(collection.path, name);
+    std::string path = kube::ObjectPath(collection.path, name);
     if (!ns.empty()) path.insert(last, "/namespaces/" + kube::UrlEncode(ns));
     if (is_ours(object)) paths[kind + ' ' + (ns.empty() ? name : ns + '/' + name)] = path;
   };

@@ -81,6 +81,4 @@ CpuRates<double> RatesBetween(const CpuReading<Duration>& earlier, const CpuRead
 CpuRates<InterruptRates> RatesBetween(const CpuReading<InterruptCounts>& earlier,
                                       const CpuReading<InterruptCounts>& later);
 
-inline double Seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
-
 }  // namespace nodeledger

@@ -43,4 +43,8 @@ std::vector<std::string> NodeTracker::StaleNodes() const {
   return stale;
 }
 
+bool NodeTracker::HasStaleNodes() const {
+  return std::ranges::any_of(tracks_, [this](const auto& track) { return !Of(track.first).is_fresh; });
+}
+
 }  // namespace nodeledger

@@ -23,6 +23,7 @@ class NodeTracker {
 
   // The sorted names of the nodes whose NodeUsage is stale or malformed.
   [[nodiscard]] std::vector<std::string> StaleNodes() const;
+  [[nodiscard]] bool HasStaleNodes() const;
 
  private:
   struct Track {

@@ -1,7 +1,5 @@
 #include "accounting/usage/cgroup_load.h"
 
-#include "accounting/noise/counters.h"
-
 namespace nodeledger {
 
 std::optional<double> CgroupLoad::On(const CpuSet& some) const {

@@ -3,7 +3,6 @@
 namespace nodeledger {
 
 bool IsPossibleCpuTime(Duration cpu_time, Duration window, std::optional<std::size_t> cpus) {
-  using Seconds = std::chrono::duration<double>;
   return cpu_time >= Duration() &&
          (!cpus || Seconds(cpu_time) <= Seconds(window) * (1.1 * static_cast<double>(*cpus) + 1));
 }

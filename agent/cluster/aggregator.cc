@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "agent/cpu_confinement.h"
+#include "agent/reserved_cpus_file.h"
 #include "kube/optional_watches.h"
 #include "reporters/totals/total_metrics.h"
 #include "reporters/writing/writers.h"

@@ -5,7 +5,6 @@
 #include "agent/commands/commands.h"
 #include "agent/commands/observer.h"
 #include "agent/commands/output.h"
-#include "reporters/log/ledger_log.h"
 #include "reporters/text/file_counts_view.h"
 #include "reporters/text/node_groups.h"
 #include "support/text.h"
@@ -17,7 +16,11 @@ ExitCode RunCheck(const Options& options) {
   const Ledger ledger = observer.BuildLedger(observer.Observe({.host = false, .survives_bad_files = true}));
   const Status quotas = ledger.StatusOfSource("quotas");
   std::string report;
-  for (const Finding& finding : ledger.findings) report += Printable(Describe(finding)) + '\n';
+  for (const Finding& finding : ledger.findings) {
+    report += Printable(fmt::format("{} {} {}: {}", ToString(finding.severity), finding.code, finding.subject,
+                                    finding.message)) +
+              '\n';
+  }
   const auto errors =
       static_cast<std::size_t>(std::ranges::count(ledger.findings, Severity::kError, &Finding::severity));
   if (observer.file_counts()) report += RenderFileCounts(*observer.file_counts());

@@ -1,10 +1,10 @@
 #include "agent/commands/present_state.h"
 
-#include "accounting/quota/exemption.h"
 #include "accounting/signals/node_tracker.h"
 #include "accounting/totals/book.h"
 #include "agent/commands/output.h"
 #include "collectors/objects/core_kinds.h"
+#include "collectors/objects/idle_mark.h"
 #include "collectors/objects/node_usage_decoder.h"
 #include "kinds/fields.h"
 #include "support/text.h"
@@ -51,13 +51,10 @@ std::map<std::string, ResourceList> ReadDeclaredOverheads(ObjectSource& source) 
 
 // A list of one namespace's quotas can do without its Namespace.
 void ReadExemption(ObjectSource& source, const std::string& ns, QuotaInputs& inputs) {
-  const auto read = [](JsonView space) {
-    return ParseBoolean(Trim(space["metadata"]["annotations"][kIdleByDesignKey].Text())) == true;
-  };
-  const auto listed = ListByName(source, ObjectQuery::Named(kNamespaces, "", ns), read);
+  const auto listed = ListByName(source, ObjectQuery::Named(kNamespaces, "", ns), ReadIdleMark);
   if (!listed) return Warn("cannot tell whether the namespace is idle by design: " + listed.error());
   for (const auto& [name, is_idle] : *listed) {
-    if (is_idle && *is_idle) inputs.idle_by_design.insert(NamespaceAccount(ns));
+    if (is_idle && *is_idle == true) inputs.idle_by_design.insert(NamespaceAccount(ns));
   }
 }
 

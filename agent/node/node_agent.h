@@ -9,6 +9,7 @@
 #include "agent/node/scan_loop.h"
 #include "agent/node/usage_loop.h"
 #include "agent/options.h"
+#include "agent/reserved_cpus_file.h"
 #include "collectors/dra/dra_watch.h"
 #include "collectors/objects/cluster_objects.h"
 #include "collectors/objects/cluster_watch.h"

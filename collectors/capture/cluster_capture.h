@@ -1,6 +1,6 @@
 #pragma once
 
-// A capture of a cluster's API objects. docs/commands.md gives the format.
+// A capture of a cluster's API objects. docs/captures.md gives the format.
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// capture.json holds the facts that a capture's copied files do not show. docs/commands.md gives the format.
+// capture.json holds the facts that a capture's copied files do not show. docs/captures.md gives the format.
 
 #include "accounting/measurements.h"
 #include "support/json.h"

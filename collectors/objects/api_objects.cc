@@ -71,7 +71,7 @@ bool ApiObjects::IsNotInstalled(const kube::ApiError& error, const KindSpec& kin
 bool ApiObjects::TryGet(const ObjectQuery& query, const kube::ListHandler& handler) {
   if (query.field != ObjectQuery::kName || !query.label_selector.empty()) return false;
   try {
-    const JsonDocument object = api_.Get(CollectionFor(query).path + '/' + kube::UrlEncode(query.value));
+    const JsonDocument object = api_.Get(kube::ObjectPath(CollectionFor(query).path, query.value));
     handler.item(object.root());
     return true;
   } catch (const kube::ApiError& error) {

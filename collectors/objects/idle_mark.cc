@@ -25,6 +25,10 @@ void AddIdleMark(std::shared_ptr<const IdleMark> mark, StoreContents& contents) 
 
 }  // namespace
 
+std::optional<bool> ReadIdleMark(JsonView object) {
+  return ParseBoolean(Trim(object["metadata"]["annotations"][kIdleByDesignKey].Text()));
+}
+
 std::shared_ptr<StoredObject> WithIdleMark(std::shared_ptr<StoredObject> decoded, const KindSpec& kind,
                                            const PodName& name, JsonView object) {
   const JsonView annotation = object["metadata"]["annotations"][kIdleByDesignKey];
@@ -33,7 +37,7 @@ std::shared_ptr<StoredObject> WithIdleMark(std::shared_ptr<StoredObject> decoded
   const auto [ns, own] = kind.quota_name == nullptr ? name : kind.quota_name(name);
   const std::string id = SubjectOf(kind.KindInIds(), ns, own);
   IdleMark mark{std::move(decoded)};
-  const std::optional<bool> is_idle = ParseBoolean(Trim(annotation.Text()));
+  const std::optional<bool> is_idle = ReadIdleMark(object);
   if (is_idle == true) mark.exempt_ids = {id, SubjectOf(kind.QualifiedKind(), ns, own)};
   if (!is_idle) {
     mark.mistakes.push_back(

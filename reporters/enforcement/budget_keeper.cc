@@ -4,7 +4,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "reporters/object_path.h"
+#include "kube/api.h"
 #include "reporters/publishing/objects.h"
 
 namespace nodeledger {
@@ -71,7 +71,7 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
   const bool is_pace_news = (wanted.routine_period == Duration()) != (stored.routine_period == Duration());
   if (!is_urgent && !is_pace_news && wanted.counted_until == stored.counted_until) return false;
 
-  const std::string path = ObjectPath(kNodeBudgetsPath, usage.node);
+  const std::string path = kube::ObjectPath(kNodeBudgetsPath, usage.node);
   const auto make = [this, &usage, wanted = std::move(wanted), version = object ? object->version : "", is_changed,
                      pace, now]() mutable {
     wanted.issued.serial = NextSerial();
@@ -100,7 +100,7 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
 void BudgetKeeper::OfferRenewal(std::vector<std::string> except, Instant now) {
   if (now - renewed_at_ < interval_ * 5 / 6 || except.size() > kMostExceptions) return;
   std::ranges::sort(except);
-  const std::string path = ObjectPath(kBudgetRenewalsPath, kBudgetRenewalName);
+  const std::string path = kube::ObjectPath(kBudgetRenewalsPath, kBudgetRenewalName);
   queue_.Offer({Lane::kRenewal, path, &status_}, [this, except = std::move(except), now] {
     const SpecWrite write = SpecWrite::Of("BudgetRenewal", kBudgetRenewalsPath, kBudgetRenewalName,
                                           renewal_.stored() ? renewal_.stored()->version : "",
@@ -124,7 +124,7 @@ void BudgetKeeper::DeleteOrphans(const ClusterSnapshot& cluster) {
   for (const auto& [node, record] : records_) {
     const std::shared_ptr<const NodeBudget>& orphan = record.object.stored();
     if (!orphan || reporting.contains(node)) continue;
-    queue_.OfferDelete({Lane::kBudget, ObjectPath(kNodeBudgetsPath, node), &status_}, orphan->revision.uid,
+    queue_.OfferDelete({Lane::kBudget, kube::ObjectPath(kNodeBudgetsPath, node), &status_}, orphan->revision.uid,
                        [this, orphan] { records_[orphan->node].object.NoteWritten(nullptr); });
   }
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "kube/api.h"
 #include "reporters/history/rows.h"
 #include "reporters/history/shelf.h"
-#include "reporters/object_path.h"
 #include "reporters/publishing/objects.h"
 
 namespace nodeledger::history {
@@ -74,7 +74,7 @@ class Tidying {
   bool AddDayTo(Pages& month, const Period& day) {
     Shelf read;
     for (const auto& [name, uid] : shelf_.at(day).uids) {
-      const JsonDocument object = api_.Get(ObjectPath(kHistoriesPath, name));
+      const JsonDocument object = api_.Get(kube::ObjectPath(kHistoriesPath, name));
       Shelve(object.root(), Rows::kKept, read);
     }
     const Pages& pages = read[day].pages;
@@ -116,7 +116,7 @@ class Tidying {
       if (!entry.second.damage && (is_in_month || period.first() < oldest_month)) expired.push_back(period);
     }
     for (const Period& period : expired) {
-      for (const auto& [name, uid] : shelf_.at(period).uids) api_.Delete(ObjectPath(kHistoriesPath, name), uid);
+      for (const auto& [name, uid] : shelf_.at(period).uids) api_.Delete(kube::ObjectPath(kHistoriesPath, name), uid);
       shelf_.erase(period);
     }
   }

@@ -85,7 +85,7 @@ void DayKeeper::Watch(const ClusterLedger& ledger, const NodeTracker& nodes, boo
   if (!began_ || std::chrono::abs(clock_lead - clock_lead_) > kLeapOfClock) began_ = cluster.wall_time;
   clock_lead_ = clock_lead;
   routine_ = routine;
-  closing_.Note(!is_complete || !nodes.StaleNodes().empty(), routine * kRoutinesToSettle, cluster.taken);
+  closing_.Note(!is_complete || nodes.HasStaleNodes(), routine * kRoutinesToSettle, cluster.taken);
   if (levels_in_ || cluster.taken - watched_at_ < routine / kLooksPerRoutine) return;
   watch_.Observe(ledger, nodes);
   watched_at_ = cluster.taken;

@@ -67,10 +67,6 @@ void ReportHoldings(std::span<const Holding* const> was, std::span<const Holding
 
 }  // namespace
 
-std::string Describe(const Finding& finding) {
-  return fmt::format("{} {} {}: {}", ToString(finding.severity), finding.code, finding.subject, finding.message);
-}
-
 void LedgerLog::ReportScanned(std::shared_ptr<const ZoneLedger> ledger, bool current) {
   for (const SourceStatus& source : ledger->sources) {
     const bool is_loading = !current && (source.name == "pods" || source.name == "node");

@@ -40,7 +40,4 @@ class LedgerLog {
   std::set<std::string> unknown_figures_;
 };
 
-// One line, such as "warning unlisted-cpus Pod/demo/a: ...". Pass it through Printable before showing it.
-std::string Describe(const Finding& finding);
-
 }  // namespace nodeledger

@@ -26,7 +26,7 @@ class Exposition {
     Value(double plain) : number(plain) {}
     Value(std::uint64_t count) : number(static_cast<double>(count)) {}
     Value(bool yes) : number(yes ? 1 : 0) {}
-    Value(Duration time) : number(std::chrono::duration<double>(time).count()) {}
+    Value(Duration time) : number(Seconds(time)) {}
     Value(WallTime time) : number(static_cast<double>(time.time_since_epoch().count())) {}
     Value(Quantity amount) : number(static_cast<double>(static_cast<long double>(amount.nanos()) / 1e9L)) {}
     Value(const Limit& limit) : Value(limit.amount()) {}

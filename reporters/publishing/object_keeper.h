@@ -9,7 +9,6 @@
 #include <string>
 #include <utility>
 
-#include "kube/http.h"
 #include "kube/metadata.h"
 #include "reporters/publishing/contention.h"
 #include "reporters/publishing/objects.h"
@@ -45,7 +44,7 @@ class ObjectKeeper : public Reconciler {
   ObjectKeeper(Format format, const std::string& name, const Clock& clock = Clock::Real())
       : format_(std::move(format)),
         name_(name),
-        path_(std::string(Format::kCollection) + '/' + kube::UrlEncode(name)),
+        path_(kube::ObjectPath(Format::kCollection, name)),
         clock_(clock),
         next_poll_(clock.Now() + kPollInterval) {}
 

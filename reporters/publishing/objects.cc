@@ -1,7 +1,5 @@
 #include "reporters/publishing/objects.h"
 
-#include "kube/http.h"
-
 namespace nodeledger {
 
 JsonOutput OwnersJson(const Owner& owner) {
@@ -46,7 +44,7 @@ SpecWrite SpecWrite::Of(const char* kind, const char* collection, std::string na
 
 JsonDocument SpecWrite::SendTo(kube::Writer& api) const {
   if (version.empty()) return CreateObject(api, kind, collection, body);
-  return api.JsonPatch(std::string(collection) + '/' + kube::UrlEncode(name), body);
+  return api.JsonPatch(kube::ObjectPath(collection, name), body);
 }
 
 JsonDocument CreateObject(kube::Writer& api, const std::string& kind, const std::string& collection,

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kube/http.h"
+#include "kube/api.h"
 #include "reporters/publishing/stored_state.h"
 #include "reporters/topology/object.h"
 #include "support/json_output.h"
@@ -13,9 +13,7 @@ namespace nodeledger {
 
 inline constexpr const char* kTopologiesPath = "/apis/topology.node.k8s.io/v1alpha2/noderesourcetopologies";
 
-inline std::string TopologyPath(const std::string& name) {
-  return std::string(kTopologiesPath) + '/' + kube::UrlEncode(name);
-}
+inline std::string TopologyPath(const std::string& name) { return kube::ObjectPath(kTopologiesPath, name); }
 
 // The object as the API server has it, whoever wrote it.
 struct StoredTopology : StoredState {

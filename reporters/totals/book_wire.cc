@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "kinds/fields.h"
+#include "kube/api.h"
 #include "reporters/history/rows.h"
 #include "reporters/history/wire.h"
-#include "reporters/object_path.h"
 #include "reporters/publishing/objects.h"
 #include "support/text.h"
 
@@ -156,8 +156,8 @@ std::string DeleteLeftOvers(kube::Api& api, const StoredBook& stored, WallTime n
   Json empty = Json::Object().Set("version", kBookVersion).Set("revision", 0).Set("asOf", FormatTime(now));
   const JsonDocument head =
       stored.version.empty() ? SpecWrite::Of(kTotalsKind, kUsageTotalsPath, kHeadName, "", std::move(empty)).SendTo(api)
-                             : api.JsonPatch(ObjectPath(kUsageTotalsPath, kHeadName), patch.Compact());
-  for (const BookPage& page : stored.left_over) api.Delete(ObjectPath(kUsageTotalsPath, page.name), page.uid);
+                             : api.JsonPatch(kube::ObjectPath(kUsageTotalsPath, kHeadName), patch.Compact());
+  for (const BookPage& page : stored.left_over) api.Delete(kube::ObjectPath(kUsageTotalsPath, page.name), page.uid);
   return head.root()["metadata"]["resourceVersion"].Text();
 }
 
@@ -250,7 +250,7 @@ StoredBook WriteBook(kube::Api& api, std::shared_ptr<const TotalsBook> book, con
       SpecWrite::Of(kTotalsKind, kUsageTotalsPath, kHeadName, version, std::move(head)).SendTo(api);
   stored.version = reply.root()["metadata"]["resourceVersion"].Text();
   // No write that began from the old head can succeed now, so nothing will ever name these pages again.
-  for (const BookPage& page : before.pages) api.Delete(ObjectPath(kUsageTotalsPath, page.name), page.uid);
+  for (const BookPage& page : before.pages) api.Delete(kube::ObjectPath(kUsageTotalsPath, page.name), page.uid);
   if (days.closed_before && !reply.root()["spec"]["closedBefore"])
     throw FieldError("the UsageTotals CRD is too old to keep the history; apply the one in deploy/crds");
   return stored;

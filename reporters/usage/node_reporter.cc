@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "kube/api.h"
 #include "reporters/enforcement/budget_wire.h"
-#include "reporters/object_path.h"
 #include "reporters/publishing/objects.h"
 #include "reporters/totals/meter_wire.h"
 #include "reporters/usage/node_usage_wire.h"
@@ -29,7 +29,7 @@ bool NodeReporter::Observe(const MeterPass& pass, EnforcementMode enforcement, c
 
 void NodeReporter::CatchUp(kube::Api& api) {
   if (version_) return;
-  const std::optional<JsonDocument> stored = kube::FindObject(api, ObjectPath(kNodeUsagesPath, settings_.node));
+  const std::optional<JsonDocument> stored = kube::FindObject(api, kube::ObjectPath(kNodeUsagesPath, settings_.node));
   version_ = stored ? stored->root()["metadata"]["resourceVersion"].Text() : "";
   const Status resumed = Attempt([&] {
     const JsonView meter = stored ? stored->root()["spec"]["meter"] : JsonView::Absent();
@@ -51,7 +51,7 @@ void NodeReporter::ReadNodeBudget(kube::Api& api) {
   NodeBudget::Spec told;
   Status status;
   try {
-    const JsonDocument budget = api.Get(ObjectPath(kNodeBudgetsPath, settings_.node));
+    const JsonDocument budget = api.Get(kube::ObjectPath(kNodeBudgetsPath, settings_.node));
     told = DecodeNodeBudget(budget.root()).spec;
   } catch (const kube::ApiError& error) {
     if (!error.IsRefusal()) throw;

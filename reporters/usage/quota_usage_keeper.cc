@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "reporters/object_path.h"
+#include "kube/api.h"
 #include "reporters/publishing/objects.h"
 #include "support/log.h"
 #include "support/packed_text.h"
@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string PathOf(const PodName& name) { return ObjectPath(QuotaUsagesPathIn(name.ns), name.name); }
+std::string PathOf(const PodName& name) { return kube::ObjectPath(QuotaUsagesPathIn(name.ns), name.name); }
 
 // Their subject lacks its UID.
 std::vector<Event> EventsOf(const PodName& name, const Conditions& before, const QuotaUsageContent& content) {

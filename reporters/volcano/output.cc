@@ -1,6 +1,6 @@
 #include "reporters/volcano/output.h"
 
-#include "reporters/object_path.h"
+#include "kube/api.h"
 #include "reporters/publishing/object_keeper.h"
 #include "reporters/publishing/object_publisher.h"
 #include "reporters/volcano/numatopology.h"
@@ -52,7 +52,7 @@ void WithdrawNumatopologies(Withdrawer& withdrawer) {
   }
   for (const StoredNumatopology& stored : all) {
     withdrawer.Try([&] {
-      const std::string path = ObjectPath(NumatopologyFormat::kCollection, stored.object.name);
+      const std::string path = kube::ObjectPath(NumatopologyFormat::kCollection, stored.object.name);
       if (stored.is_ours && withdrawer.api().DeleteIfThere(path, stored.version))
         request.on_done("deleted Numatopology " + stored.object.name);
     });
