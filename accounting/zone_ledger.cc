@@ -43,7 +43,7 @@ void AddZones(ZoneLedger& ledger, bool sums_shared_requests) {
 void AddFilteredZones(ZoneLedger& ledger, const ZoneSettings& settings, const HoldingHistory& history) {
   const Snapshot& snapshot = *ledger.snapshot;
   const PodFilter& filter = settings.pod_filter;
-  std::erase_if(ledger.pods_seen_by_scheduler, [&filter](const PodName& pod) { return filter.Excludes(pod); });
+  std::erase_if(ledger.pods_seen_by_scheduler, [&filter](const PodName* pod) { return filter.Excludes(*pod); });
   const Holdings holdings = ReconcileHoldings(snapshot, history, settings.absence_grace, [&filter](const Holder& pod) {
     return pod.name != nullptr && filter.Excludes(*pod.name);
   });

@@ -27,14 +27,14 @@ struct SourceStatus {
 // What one scan derives: which pod holds what, and what is left in each zone. Measured use is left out, because the
 // scheduler is waiting for these figures.
 struct ZoneLedger {
-  std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the holdings point to
+  std::shared_ptr<const Snapshot> snapshot;  // keeps alive what the holdings and the names point to
   std::vector<SourceStatus> sources;
   Result<Managers> managers;
   Holdings holdings;
   std::vector<Zone> zones;
   std::optional<std::vector<Zone>> filtered_zones;  // without the pods that a PodFilter excludes
   SchedulerView scheduler_view;
-  std::vector<PodName> pods_seen_by_scheduler;
+  std::vector<const PodName*> pods_seen_by_scheduler;
   Findings findings;  // by severity, code and subject
   Status soundness;   // fails if no scheduler should be given these zones
 };

@@ -12,11 +12,15 @@ namespace {
 // Keeps only exclusive allocations. Before Kubernetes 1.23, podresources lists the whole shared pool for a container
 // that runs there. Such a list is recognised by the reserved CPUs in it, which are not allocatable.
 PodAllocation ExclusivePart(const PodAllocation& listed, const CpuSet& allocatable) {
-  PodAllocation exclusive = listed;
-  for (auto& [name, allocation] : exclusive) {
+  const auto is_exclusive = [&allocatable](const auto& entry) {
+    return !entry.second.empty() && allocatable.Includes(entry.second.cpus);
+  };
+  if (std::ranges::all_of(listed, is_exclusive)) return listed;
+  PodAllocation exclusive;
+  for (auto [name, allocation] : listed) {
     if (!allocatable.Includes(allocation.cpus)) allocation.cpus = {};
+    if (!allocation.empty()) exclusive[name] = std::move(allocation);
   }
-  std::erase_if(exclusive, [](const auto& entry) { return entry.second.empty(); });
   return exclusive;
 }
 
@@ -87,7 +91,11 @@ class Joiner {
       if (containers.empty()) continue;
       const auto known = by_uid_.find(uid);
       Holder& holder = known == by_uid_.end() ? Add({.uid = uid}) : holders_[known->second];
-      for (const auto& [name, allocation] : containers) holder.checkpointed[name].*part = allocation.*part;
+      if (holder.checkpointed.empty()) {
+        holder.checkpointed = containers;
+      } else {
+        for (const auto& [name, allocation] : containers) holder.checkpointed[name].*part = allocation.*part;
+      }
     }
   }
 
@@ -148,33 +156,5 @@ class Joiner {
 }  // namespace
 
 std::vector<Holder> IdentifyHolders(const Snapshot& snapshot) { return Joiner(snapshot).Join(); }
-
-CpuSet CpusOf(const PodAllocation& allocation) {
-  CpuSet cpus;
-  for (const auto& [name, container] : allocation) cpus |= container.cpus;
-  return cpus;
-}
-
-CpuSet HeldCpus(const PodAllocation& held, const std::string& container) {
-  const auto allocation = held.find(container);
-  return allocation == held.end() ? CpuSet() : allocation->second.cpus;
-}
-
-std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation) {
-  if (const auto pool = allocation.find(kPodLevelPool); pool != allocation.end() && !pool->second.memory.empty()) {
-    return pool->second.memory;
-  }
-  std::vector<MemoryBlock> blocks;
-  for (const auto& [name, container] : allocation) {
-    blocks.insert(blocks.end(), container.memory.begin(), container.memory.end());
-  }
-  return blocks;
-}
-
-Devices DevicesOf(const PodAllocation& allocation) {
-  Devices devices;
-  for (const auto& [name, container] : allocation) devices.insert(container.devices.begin(), container.devices.end());
-  return devices;
-}
 
 }  // namespace nodeledger

@@ -24,15 +24,4 @@ struct Holder {
 // podresources has only names. If the cache cannot link the two, a pod is matched by its CPUs, memory and devices.
 std::vector<Holder> IdentifyHolders(const Snapshot& snapshot);
 
-// Every CPU of a pod.
-CpuSet CpusOf(const PodAllocation& allocation);
-
-// The CPUs of one of a pod's containers.
-CpuSet HeldCpus(const PodAllocation& held, const std::string& container);
-// Every memory block of a pod, none counted twice.
-std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation);
-
-// Every device of a pod.
-Devices DevicesOf(const PodAllocation& allocation);
-
 }  // namespace nodeledger

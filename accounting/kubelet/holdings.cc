@@ -81,6 +81,7 @@ class ReleasePolicy {
 
 PodAllocation Union(const Holder& holder) {
   PodAllocation all = holder.checkpointed;
+  if (holder.listed == all) return all;
   for (const auto& [name, listed] : holder.listed) {
     Allocation& own = all[name];
     own.cpus |= listed.cpus;
@@ -106,11 +107,12 @@ void TakeMemory(const MemoryBlock& block, const MemoryByZone& allocatable, Memor
 // Blocks that the memory checkpoint's totals do not include.
 std::vector<MemoryBlock> MemoryOnlyListed(const Holding& holding) {
   const PodAllocation& checkpointed = holding.holder.checkpointed;
-  PodAllocation only_listed = holding.held;
-  std::erase_if(only_listed, [&](const auto& entry) {
-    const auto known = checkpointed.find(entry.first);
-    return known != checkpointed.end() && !known->second.memory.empty();
-  });
+  if (holding.held == checkpointed) return {};
+  PodAllocation only_listed;
+  for (const auto& [name, allocation] : holding.held) {
+    const auto known = checkpointed.find(name);
+    if (known == checkpointed.end() || known->second.memory.empty()) only_listed[name] = allocation;
+  }
   const bool pool_is_counted = holding.held.contains(kPodLevelPool) && !only_listed.contains(kPodLevelPool);
   return pool_is_counted ? std::vector<MemoryBlock>() : MemoryOf(only_listed);
 }

@@ -23,4 +23,32 @@ std::map<DeviceKind, DevicePool> Allocatable::Pools(const Devices& held) const {
   return pools;
 }
 
+CpuSet CpusOf(const PodAllocation& allocation) {
+  CpuSet cpus;
+  for (const auto& [name, container] : allocation) cpus |= container.cpus;
+  return cpus;
+}
+
+CpuSet HeldCpus(const PodAllocation& held, const std::string& container) {
+  const auto allocation = held.find(container);
+  return allocation == held.end() ? CpuSet() : allocation->second.cpus;
+}
+
+std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation) {
+  if (const auto pool = allocation.find(kPodLevelPool); pool != allocation.end() && !pool->second.memory.empty()) {
+    return pool->second.memory;
+  }
+  std::vector<MemoryBlock> blocks;
+  for (const auto& [name, container] : allocation) {
+    blocks.insert(blocks.end(), container.memory.begin(), container.memory.end());
+  }
+  return blocks;
+}
+
+Devices DevicesOf(const PodAllocation& allocation) {
+  Devices devices;
+  for (const auto& [name, container] : allocation) devices.insert(container.devices.begin(), container.devices.end());
+  return devices;
+}
+
 }  // namespace nodeledger

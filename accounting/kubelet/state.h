@@ -11,6 +11,7 @@
 #include "accounting/kubelet/config.h"
 #include "accounting/pods/pod.h"
 #include "accounting/values/id_set.h"
+#include "accounting/values/shared_map.h"
 #include "base/result.h"
 #include "base/time.h"
 
@@ -76,8 +77,17 @@ class Allocatable {
 };
 
 // By container name. A pod-level pool, which overlaps the containers' entries, is under kPodLevelPool.
-using PodAllocation = std::map<std::string, Allocation>;
+using PodAllocation = SharedMap<Allocation>;
 inline constexpr const char* kPodLevelPool = "";
+
+// Every CPU of a pod.
+CpuSet CpusOf(const PodAllocation& allocation);
+// The CPUs of one of a pod's containers.
+CpuSet HeldCpus(const PodAllocation& held, const std::string& container);
+// Every memory block of a pod, none counted twice.
+std::vector<MemoryBlock> MemoryOf(const PodAllocation& allocation);
+// Every device of a pod.
+Devices DevicesOf(const PodAllocation& allocation);
 
 struct ListedPod {
   PodName name;
@@ -104,7 +114,7 @@ inline MemoryByZone SingleZoneTotals(const std::vector<MemoryBlock>& blocks) {
   return totals;
 }
 
-using AllocationsByUid = std::map<std::string, PodAllocation>;
+using AllocationsByUid = SharedMap<PodAllocation>;
 
 struct CpuCheckpoint {
   bool is_static = false;

@@ -28,16 +28,16 @@ bool SchedulerView::Sees(const Pod& pod) const {
   return is_relevant && (!only_exclusive || AsksForExclusiveResources(pod));
 }
 
-std::vector<PodName> PodsSeenByScheduler(const Snapshot& snapshot, SchedulerView view) {
-  std::vector<PodName> names;
+std::vector<const PodName*> PodsSeenByScheduler(const Snapshot& snapshot, SchedulerView view) {
+  std::vector<const PodName*> names;
   if (snapshot.pods) {
     names.reserve(snapshot.pods->size());
     for (const auto& pod : *snapshot.pods) {
-      if (view.Sees(*pod)) names.push_back(pod->name);
+      if (view.Sees(*pod)) names.push_back(&pod->name);
     }
   } else if (snapshot.kubelet.pod_resources) {
     for (const ListedPod& pod : snapshot.kubelet.pod_resources->pods) {
-      if (!view.only_exclusive || HoldsExclusiveResources(pod)) names.push_back(pod.name);
+      if (!view.only_exclusive || HoldsExclusiveResources(pod)) names.push_back(&pod.name);
     }
   }
   return names;

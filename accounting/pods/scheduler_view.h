@@ -15,7 +15,7 @@ struct SchedulerView {
 };
 
 // The pods that the scheduler counts on this node. Falls back to podresources if the pod cache failed, and is empty if
-// both failed.
-std::vector<PodName> PodsSeenByScheduler(const Snapshot& snapshot, SchedulerView view);
+// both failed. The names are the snapshot's.
+std::vector<const PodName*> PodsSeenByScheduler(const Snapshot& snapshot, SchedulerView view);
 
 }  // namespace nodeledger

@@ -107,8 +107,6 @@ void NodeAgent::OnScan(const ScanResult& result) {
                           steady_clock::now() - result.started,
                           result.started - std::exchange(last_scan_, result.started),
                           [this] { return ledgers_.Build(); }};
-  // Keep the previous ledger until the outputs have the new one, so that freeing it does not delay them.
-  const std::shared_ptr<const ZoneLedger> previous = ledgers_.LastScan();
   ledgers_.SetScan(result.ledger);
   for (const auto& output : outputs_) output->OnScan(report);
   if (result.ledger) KeepOffPinnedCpus(*result.ledger);

@@ -62,11 +62,12 @@ ScanSchedule::Outcome ScanLoop::Scan(Cause cause, Instant start, const std::stop
   host_.Collect(*snapshot, stop, thorough);
   if (stop.stop_requested()) return {};
 
-  const auto ledger = std::make_shared<const ZoneLedger>(BuildZoneLedger(snapshot, settings_.zones, history_));
+  const auto ledger = std::make_shared<const ZoneLedger>(BuildZoneLedger(snapshot, settings_.zones, *history_));
   const Status publishable = CheckPublishable(*ledger, host_.AwaitsKubeletConfig(), objects);
   const bool is_torn = publishable && IsBetweenWrites(*ledger);
   if (!is_torn) Report({ledger, publishable, objects, ReasonFor(cause), start});
-  history_ = ledger->holdings.history;
+  // The history keeps its ledger alive, so the outputs are not delayed by freeing the previous one.
+  history_ = {ledger, &ledger->holdings.history};
   if (is_torn) return {.unsettled = true};
   return {.unsettled = ledger->holdings.unsettled, .blocked = !publishable, .needs_polling = NeedsPolling(*ledger)};
 }

@@ -55,7 +55,7 @@ class ScanLoop {
   Triggers& triggers_;
   const Hooks hooks_;
 
-  HoldingHistory history_;
+  std::shared_ptr<const HoldingHistory> history_ = std::make_shared<HoldingHistory>();
   Instant last_scan_ = std::chrono::steady_clock::now();
   Instant last_thorough_scan_;
   Instant last_poll_ = last_scan_;

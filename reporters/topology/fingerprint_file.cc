@@ -21,14 +21,16 @@ class FingerprintFile final : public NodeOutput {
 
  private:
   void Update(const ZoneLedger& ledger) {
-    std::vector<PodName> pods = ledger.pods_seen_by_scheduler;
+    std::vector<PodName> pods;
+    pods.reserve(ledger.pods_seen_by_scheduler.size());
+    for (const PodName* pod : ledger.pods_seen_by_scheduler) pods.push_back(*pod);
     std::ranges::sort(pods);
     if (pods == written_) return;
     const auto name = [](const PodName& pod) {
       return JsonOutput::Object().Set("Namespace", pod.ns).Set("Name", pod.name);
     };
     const JsonOutput status = JsonOutput::Object()
-                                  .Set("fingerprintComputed", PodFingerprint(pods))
+                                  .Set("fingerprintComputed", PodFingerprint(ledger.pods_seen_by_scheduler))
                                   .Set("pods", ArrayOf(pods, name))
                                   .Set("nodeName", ledger.snapshot->node_name);
     const Status saved = Attempt([&] { ReplaceFile(path_, status.Compact() + '\n'); });

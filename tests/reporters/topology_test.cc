@@ -25,7 +25,11 @@ TEST(Fingerprint, MatchesTheSchedulersLibrary) {
       {{PodName{"openshift-cluster-node-tuning-operator", "cluster-node-tuning-operator-6b7f9c8d54-x2x9z"}},
        "5d8f2a2f047da332"},
       {many, "37f9aebd6344c436"}};
-  for (const auto& [pods, digest] : vectors) EXPECT_EQ(PodFingerprint(pods), "pfp0v001" + digest);
+  for (const auto& [pods, digest] : vectors) {
+    std::vector<const PodName*> names(pods.size());
+    std::ranges::transform(pods, names.begin(), [](const PodName& pod) { return &pod; });
+    EXPECT_EQ(PodFingerprint(names), "pfp0v001" + digest);
+  }
 }
 
 // Each pod is in the namespace default, and has one container, main.
