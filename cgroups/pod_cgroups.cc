@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "accounting/usage/usage.h"
 #include "cgroups/names.h"
 #include "cgroups/pod_tree.h"
-#include "cgroups/sample_reader.h"
+#include "support/descriptors.h"
 #include "support/files.h"
 
 namespace nodeledger::cgroups {
@@ -22,16 +23,20 @@ const T* Find(const std::map<std::string, T>& map, const std::string& key) {
 
 class Pass {
  public:
-  Pass(const Mounts& mounts, int walked, const std::string& kubelet_root)
+  using IdlePods = std::map<std::string, ActivityFiles>;
+
+  Pass(const Mounts& mounts, int walked, const std::string& kubelet_root, IdlePods idle_before)
       : reader_(mounts, kubelet_root),
         walked_(walked),
         oom_kills_are_local_(!mounts[kMemoryController].is_v2),
-        kata_(FindKataOverheads(walked)) {}
+        kata_(FindKataOverheads(walked)),
+        idle_before_(std::move(idle_before)) {}
+
+  IdlePods TakeIdlePods() { return std::move(idle_); }
 
   std::optional<PodCgroup> ReadPod(const std::string& uid, const PodFolder& folder, const PodCgroup* earlier) {
     std::vector<std::string> names;
-    std::optional<CgroupSample> total =
-        reader_.Read(folder.path, earlier == nullptr ? nullptr : &earlier->total, names);
+    std::optional<CgroupSample> total = ReadTotal(folder.path, earlier == nullptr ? nullptr : &earlier->total, names);
     if (!total) return std::nullopt;
     PodCgroup pod{.qos = folder.qos, .total = std::move(*total)};
     for (const std::string& name : names) {
@@ -53,6 +58,26 @@ class Pass {
   }
 
  private:
+  std::optional<CgroupSample> ReadTotal(const std::string& path, const CgroupSample* earlier,
+                                        std::vector<std::string>& subfolders) {
+    IdlePods::node_type kept = idle_before_.extract(path);
+    if (kept && earlier != nullptr && earlier->path == path) {
+      if (std::optional<CgroupSample> same = reader_.ReadIfIdle(*earlier, kept.mapped())) {
+        subfolders = kept.mapped().subfolders;
+        idle_.insert(std::move(kept));
+        return same;
+      }
+      kept = {};
+    }
+    std::optional<CgroupSample> total = reader_.Read(path, earlier, subfolders);
+    const bool has_room = idle_.size() + idle_before_.size() < most_idle_;
+    if (total && (kept || (total->is_carried_over && has_room))) {
+      ActivityFiles& files = idle_[path] = kept ? std::move(kept.mapped()) : reader_.OpenActivity(path);
+      files.subfolders = subfolders;
+    }
+    return total;
+  }
+
   void AddContainer(PodCgroup& pod, const PodCgroup* earlier, const std::string& id, const std::string& path,
                     bool outside_pod) {
     std::vector<std::string> inner;
@@ -72,6 +97,9 @@ class Pass {
   int walked_;
   bool oom_kills_are_local_;
   ContainerFolders kata_;
+  IdlePods idle_before_;  // those that this pass has not come to yet
+  IdlePods idle_;
+  std::size_t most_idle_ = QuarterOfDescriptors() / 2;
   std::optional<std::map<std::string, ContainerFolders>> strays_;  // searched for only if some pod looks empty
 };
 
@@ -102,18 +130,23 @@ std::set<std::string> PodCgroups::ListUids() {
 std::map<std::string, PodCgroup> PodCgroups::ReadAll(const CgroupPass* earlier) {
   Tree tree = Locate();
   const UniqueFd walked = OpenFolder(AT_FDCWD, tree.walked);
+  std::unique_lock lock(mutex_);
+  Pass::IdlePods idle_before = std::exchange(idle_pods_, {});
+  lock.unlock();
   // Look for the roots again: a kubelet that changes its cgroup driver creates a second root and leaves the first.
   if (std::vector<std::string> roots = FindKubeletRoots(walked.get()); !roots.empty() && roots != tree.roots) {
-    const std::lock_guard lock(mutex_);
     tree.roots = std::move(roots);
+    const std::lock_guard again(mutex_);
     tree_ = tree;
   }
-  Pass pass(tree.mounts, walked.get(), tree.roots.front());
+  Pass pass(tree.mounts, walked.get(), tree.roots.front(), std::move(idle_before));
   std::map<std::string, PodCgroup> pods;
   for (const auto& [uid, folder] : FindPods(walked.get(), tree.roots)) {
     const PodCgroup* before = earlier == nullptr ? nullptr : Find(earlier->pods, uid);
     if (std::optional<PodCgroup> pod = pass.ReadPod(uid, folder, before)) pods.emplace(uid, std::move(*pod));
   }
+  lock.lock();
+  idle_pods_ = pass.TakeIdlePods();
   return pods;
 }
 

@@ -8,6 +8,7 @@
 
 #include "accounting/usage/cgroup_sample.h"
 #include "cgroups/mounts.h"
+#include "cgroups/sample_reader.h"
 
 namespace nodeledger::cgroups {
 
@@ -22,6 +23,7 @@ class PodCgroups {
 
   // Reads every pod and its containers, keyed by the kubelet's pod UID. Cgroups that vanish meanwhile are left out.
   // If a cgroup's CPU time and memory use are the same as in the `earlier` pass, its other files are not read again.
+  // Two files of each such pod stay open, up to a quarter of the limit on descriptors.
   std::map<std::string, PodCgroup> ReadAll(const CgroupPass* earlier = nullptr);
 
   // Reads the load of the host's own cgroups, keyed by their paths with a leading slash.
@@ -44,8 +46,9 @@ class PodCgroups {
   Tree Locate();
 
   const std::string root_;
-  std::mutex mutex_;  // guards tree_
+  std::mutex mutex_;  // guards all below
   Tree tree_;
+  std::map<std::string, ActivityFiles> idle_pods_;  // by the path of the cgroup
 };
 
 }  // namespace nodeledger::cgroups

@@ -24,6 +24,27 @@ std::optional<T> Least(const std::optional<T>& a, const std::optional<T>& b) {
   return a && b ? std::min(a, b) : std::max(a, b);
 }
 
+const char* CpuTimeFile(const Mount& mount) { return mount.is_v2 ? "cpu.stat" : "cpuacct.usage"; }
+const char* MemoryUsageFile(const Mount& mount) { return mount.is_v2 ? "memory.current" : "memory.usage_in_bytes"; }
+
+std::optional<Duration> ParseCpuTime(const Mount& mount, std::string_view text) {
+  return mount.is_v2 ? ToDuration(ParseKeyed(text, "usage_usec"), 1us) : ToDuration(ParseCounter(text), 1ns);
+}
+
+// Invalid if the file is missing or forbidden.
+UniqueFd OpenFile(int folder, const char* file) {
+  if (folder < 0) return {};
+  UniqueFd fd(openat(folder, file, O_RDONLY | O_CLOEXEC));
+  if (!fd) ThrowIfExhausted(file);
+  return fd;
+}
+
+// The files of a removed cgroup fail to read, but those of a copied tree would go on giving their old text.
+bool IsLinked(const UniqueFd& file) {
+  struct stat status {};
+  return fstat(file.get(), &status) == 0 && status.st_nlink > 0;
+}
+
 bool IsAtRest(const CgroupSample& earlier, const CgroupSample& now) {
   return now.path == earlier.path && now.inode == earlier.inode && now.cpu_time == earlier.cpu_time &&
          now.memory_usage == earlier.memory_usage;
@@ -54,15 +75,14 @@ int SampleReader::Folders::operator[](Controller controller) {
 }
 
 std::optional<std::string_view> SampleReader::Text(int folder, const char* file) {
-  if (folder < 0) return std::nullopt;
-  const UniqueFd fd(openat(folder, file, O_RDONLY | O_CLOEXEC));
-  if (!fd) {
-    ThrowIfExhausted(file);
-    return std::nullopt;
-  }
+  return Text(OpenFile(folder, file));
+}
+
+std::optional<std::string_view> SampleReader::Text(const UniqueFd& file) {
+  if (!file) return std::nullopt;
   while (true) {
     // The kernel generates each of these files in one piece, so a read that does not fill the buffer is complete.
-    const ssize_t size = pread(fd.get(), buffer_.data(), buffer_.size(), 0);
+    const ssize_t size = pread(file.get(), buffer_.data(), buffer_.size(), 0);
     if (size < 0) return std::nullopt;
     if (size < std::ssize(buffer_)) return std::string_view(buffer_).substr(0, size);
     buffer_.resize(2 * buffer_.size());
@@ -75,19 +95,18 @@ std::optional<std::uint64_t> SampleReader::Counter(int folder, const char* file)
 
 // Reads CPU time and memory use, the two figures that show whether a cgroup has been active.
 void SampleReader::ReadActivity(Folders& folders, CgroupSample& sample) {
-  if (mounts_[kCpuAccounting].is_v2) {
+  if (const Mount& mount = mounts_[kCpuAccounting]; mount.is_v2) {
     ReadCpuStat(folders, sample);
   } else {
-    sample.cpu_time = ToDuration(Counter(folders[kCpuAccounting], "cpuacct.usage"), 1ns);
+    sample.cpu_time = ParseCpuTime(mount, Text(folders[kCpuAccounting], CpuTimeFile(mount)).value_or(""));
   }
   sample.taken = std::chrono::steady_clock::now();
-  const char* usage = mounts_[kMemoryController].is_v2 ? "memory.current" : "memory.usage_in_bytes";
-  sample.memory_usage = Counter(folders[kMemoryController], usage);
+  sample.memory_usage = Counter(folders[kMemoryController], MemoryUsageFile(mounts_[kMemoryController]));
 }
 
 void SampleReader::ReadCpuStat(Folders& folders, CgroupSample& sample) {
   const std::string_view stat = Text(folders[kCpuController], "cpu.stat").value_or("");
-  if (mounts_[kCpuAccounting].is_v2) sample.cpu_time = ToDuration(ParseKeyed(stat, "usage_usec"), 1us);
+  if (mounts_[kCpuAccounting].is_v2) sample.cpu_time = ParseCpuTime(mounts_[kCpuAccounting], stat);
   sample.periods = ParseKeyed(stat, "nr_periods");
   sample.throttled_periods = ParseKeyed(stat, "nr_throttled");
 }
@@ -210,6 +229,24 @@ std::optional<CgroupSample> SampleReader::Read(const std::string& path, const Cg
   return sample;
 }
 
+ActivityFiles SampleReader::OpenActivity(const std::string& path) {
+  Folders folders(*this, path);
+  return {.cpu = OpenFile(folders[kCpuAccounting], CpuTimeFile(mounts_[kCpuAccounting])),
+          .memory = OpenFile(folders[kMemoryController], MemoryUsageFile(mounts_[kMemoryController]))};
+}
+
+std::optional<CgroupSample> SampleReader::ReadIfIdle(const CgroupSample& earlier, const ActivityFiles& files) {
+  struct stat status {};
+  if (fstatat(mount_fds_[kCpuAccounting].get(), earlier.path.c_str(), &status, 0) != 0 ||
+      status.st_nlink != kLinksOfLeaf + files.subfolders.size() || !IsLinked(files.cpu) || !IsLinked(files.memory))
+    return std::nullopt;
+  CgroupSample sample{.path = earlier.path, .inode = status.st_ino};
+  sample.cpu_time = ParseCpuTime(mounts_[kCpuAccounting], Text(files.cpu).value_or(""));
+  sample.taken = std::chrono::steady_clock::now();
+  sample.memory_usage = ParseCounter(Text(files.memory).value_or(""));
+  return IsAtRest(earlier, sample) ? CarriedOver(earlier, sample.taken) : std::nullopt;
+}
+
 CgroupSample SampleReader::ReadLoad(const std::string& path) {
   Folders folders(*this, path);
   struct stat status {};
@@ -255,9 +292,7 @@ std::optional<CgroupSample> CarriedOver(const CgroupSample& earlier, Instant now
 }
 
 std::optional<Duration> ReadCpuTime(const Mount& mount, const std::string& path) {
-  const char* file = mount.is_v2 ? "cpu.stat" : "cpuacct.usage";
-  const std::string text = TryReadFile(JoinPath(JoinPath(mount.path, path), file)).value_or("");
-  return mount.is_v2 ? ToDuration(ParseKeyed(text, "usage_usec"), 1us) : ToDuration(ParseCounter(text), 1ns);
+  return ParseCpuTime(mount, TryReadFile(JoinPath(JoinPath(mount.path, path), CpuTimeFile(mount))).value_or(""));
 }
 
 bool IsSampledFile(std::string_view name) {

@@ -12,6 +12,14 @@
 
 namespace nodeledger::cgroups {
 
+// An idle cgroup's files of CPU time and memory use, kept open between passes. Opening a file costs more than reading
+// it.
+struct ActivityFiles {
+  UniqueFd cpu;
+  UniqueFd memory;
+  std::vector<std::string> subfolders;  // at the last listing
+};
+
 // Reads one cgroup at a time, during one pass. If a file is missing or does not parse, only its figure is unknown.
 class SampleReader {
  public:
@@ -23,6 +31,10 @@ class SampleReader {
   // that sample's figures are reused.
   std::optional<CgroupSample> Read(const std::string& path, const CgroupSample* earlier,
                                    std::vector<std::string>& subfolders);
+
+  ActivityFiles OpenActivity(const std::string& path);
+  // The `earlier` sample with a new time. Empty unless the cgroup is surely the same, idle, and has as many children.
+  std::optional<CgroupSample> ReadIfIdle(const CgroupSample& earlier, const ActivityFiles& files);
 
   // Reads only what a CgroupLoad needs.
   CgroupSample ReadLoad(const std::string& path);
@@ -50,6 +62,7 @@ class SampleReader {
 
   // Returns the file's content, which is valid until the next call. Empty if the file cannot be read.
   std::optional<std::string_view> Text(int folder, const char* file);
+  std::optional<std::string_view> Text(const UniqueFd& file);
   std::optional<std::uint64_t> Counter(int folder, const char* file);
 
   void ReadActivity(Folders& folders, CgroupSample& sample);

@@ -1,7 +1,5 @@
 #include "agent/serving/http_server.h"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
@@ -19,6 +17,7 @@
 #include "agent/serving/server_tls.h"
 #include "base/result.h"
 #include "base/time.h"
+#include "support/descriptors.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -41,12 +40,7 @@ constexpr std::size_t kMostConnections = 256;
 // Accept at most this many new connections before serving the open ones again.
 constexpr std::size_t kAcceptsPerTurn = 8;
 
-// Connections may use a quarter of the file descriptors. The rest stay free for the daemon's other work.
-std::size_t ConnectionLimit() {
-  rlimit descriptors{};
-  getrlimit(RLIMIT_NOFILE, &descriptors);
-  return std::clamp<std::size_t>(descriptors.rlim_cur / 4, 2 * kAcceptsPerTurn, kMostConnections);
-}
+std::size_t ConnectionLimit() { return std::clamp(QuarterOfDescriptors(), 2 * kAcceptsPerTurn, kMostConnections); }
 
 std::string HeaderOf(const ServedReply& reply, unsigned version, bool keeps_alive) {
   http::response<http::empty_body> response(static_cast<http::status>(reply.status), version);
