@@ -64,7 +64,8 @@ Result<bool> CapLoop::Receive() {
 
 cgroups::Mount CapLoop::Prepare() {
   cgroups::Mount mount = cgroups_.CpuMount();
-  if (!mount.is_v2)
+  has_cgroup_v1_ = !mount.is_v2;
+  if (has_cgroup_v1_)
     throw std::runtime_error(
         "this node has cgroup v1, where a lower pod quota stops containers from starting, so nothing is capped");
   if (!store_.TryLock()) throw std::runtime_error("another nodeledger enforces with " + settings_.state_dir);
@@ -144,7 +145,7 @@ void CapLoop::Run(const std::stop_token& stop) {
   Result<cgroups::Mount> mount;
   for (Duration pause{}; Sleep(pause, stop);) {
     Turn(mount, stop);
-    const bool is_idle = mount && enforcer_.IsIdle() && receiver_.budget().pods.empty();
+    const bool is_idle = mount ? enforcer_.IsIdle() && receiver_.budget().pods.empty() : has_cgroup_v1_;
     pause = is_idle ? Duration() : TickOf(settings_.report_interval);
     if (is_idle) doorbell_.Wait(stop);
   }

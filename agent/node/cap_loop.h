@@ -57,6 +57,7 @@ class CapLoop {
   BudgetReceiver receiver_;
   std::shared_ptr<const Ledger> ledger_;  // null without a budget
   std::uint64_t ledger_version_ = 0;
+  bool has_cgroup_v1_ = false;  // only a reboot changes that
   ProblemLog log_{"enforcement"};
 
   Guarded<std::optional<cgroups::Mount>> enforced_mount_;
