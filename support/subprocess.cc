@@ -89,6 +89,7 @@ std::string RunProgram(const Program& program, const std::stop_token& stop) {
     if (Sleep(kPollInterval, stop) && (program.is_attended || std::chrono::steady_clock::now() < deadline)) continue;
     kill(pid, SIGKILL);
     waitpid(pid, &status, 0);
+    if (stop.stop_requested()) throw std::runtime_error(command[0] + " was stopped");
     throw std::runtime_error(command[0] + " did not finish within " + std::to_string(kLongestUnattendedRun.count()) +
                              "s");
   }

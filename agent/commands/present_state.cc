@@ -3,9 +3,9 @@
 #include "accounting/signals/node_tracker.h"
 #include "accounting/totals/book.h"
 #include "agent/commands/output.h"
+#include "agent/commands/published.h"
 #include "collectors/objects/core_kinds.h"
 #include "collectors/objects/idle_mark.h"
-#include "collectors/objects/node_usage_decoder.h"
 #include "kinds/fields.h"
 #include "support/text.h"
 
@@ -24,7 +24,7 @@ std::string WorkloadOf(JsonView pod, const PodName& name) {
 std::map<Uid, PackedUse> ReadFreshUse(ObjectSource& source) {
   std::map<Uid, PackedUse> by_uid;
   const auto add = [&](JsonView object) {
-    const Result<NodeUsage> usage = Attempt([object] { return DecodeNodeUsage(object); });
+    const std::optional<NodeUsage> usage = ReadNodeUsage(object);
     if (!usage || !usage->report || source.Now() - usage->written.value_or(source.Now()) > StaleAfter(*usage->report))
       return;
     for (const PodReading& reading : usage->report->pods) by_uid[reading.uid] = reading.use;

@@ -14,7 +14,10 @@ namespace nodeledger {
 QuotaLines PublishedQuotas(Observer& observer, const std::string& ns) {
   if (!observer.has_published_objects()) return {};
   ObjectSource& source = observer.objects();
-  const auto decode = [&source](JsonView object) { return LineOfQuotaUsage(object, source.Now()); };
+  // The aggregator creates the object first, and then writes its status.
+  const auto decode = [&source](JsonView object) {
+    return object["status"] ? std::optional(LineOfQuotaUsage(object, source.Now())) : std::nullopt;
+  };
   auto published = ListByName(source, {&kQuotaUsages, ns}, decode);
   if (!published) return {};
   if (ns.empty()) {
@@ -25,9 +28,12 @@ QuotaLines PublishedQuotas(Observer& observer, const std::string& ns) {
   QuotaLines lines;
   std::optional<Duration> oldest;
   for (const auto& [name, line] : *published) {
-    if (!line) continue;
-    lines[line->id] = *line;
-    oldest = std::max(oldest, line->overdue_age);
+    if (!line) {
+      Warn("a quota is left out, because its usage object " + name.name + " is unreadable: " + line.error());
+    } else if (const std::optional<QuotaLine>& written = *line) {
+      lines[written->id] = *written;
+      oldest = std::max(oldest, written->overdue_age);
+    }
   }
   if (oldest)
     Warn("these figures are up to " + FormatAge(*oldest) +
@@ -35,22 +41,33 @@ QuotaLines PublishedQuotas(Observer& observer, const std::string& ns) {
   return lines;
 }
 
+std::optional<NodeUsage> ReadNodeUsage(JsonView object) {
+  Result<NodeUsage> usage = Attempt([object] { return DecodeNodeUsage(object); });
+  if (usage) return std::move(*usage);
+  Warn("the use of some pods is unknown, because a NodeUsage is unreadable: " + usage.error());
+  return std::nullopt;
+}
+
 PublishedUse::PublishedUse(ObjectSource& source, const std::vector<std::string>& nodes, const std::string& ns) {
   const auto add = [this](JsonView object) {
-    Result<NodeUsage> usage = Attempt([object] { return DecodeNodeUsage(object); });
+    std::optional<NodeUsage> usage = ReadNodeUsage(object);
     if (usage && usage->report) by_node_[usage->node] = {.written = usage->written, .report = std::move(usage->report)};
   };
   Status status;
   for (const ObjectQuery& query : QueriesFor(nodes, {.kind = &kNodeUsages, .field = ObjectQuery::kName})) {
     if (status) status = source.List(query, {[] {}, add});
   }
-  const auto add_quota = [&](JsonView object) { Attempt([&] { ReadQuotaUsage(object, source.Now()); }); };
+  const auto add_quota = [&](JsonView object) {
+    if (const Status read = Attempt([&] { ReadQuotaUsage(object, source.Now()); }); !read)
+      Warn("the use of some pods is unknown, because a QuotaUsage is unreadable: " + read.error());
+  };
   if (!status && !ns.empty()) status = source.List({&kQuotaUsages, ns}, {[] {}, add_quota});
   if (!status) Warn("the use of pods is unknown: " + status.error());
   now_ = source.Now();
 }
 
 void PublishedUse::ReadQuotaUsage(JsonView object, WallTime now) {
+  if (!object["status"]) return;
   if (const std::optional<Duration> age = LineOfQuotaUsage(object, now).overdue_age)
     Warn("the use and caps of pods are " + FormatAge(*age) + " old; check that the aggregator is running");
   const std::string ns = ReadName(object).ns;

@@ -11,6 +11,9 @@ namespace nodeledger {
 // Empty if no aggregator has written any, if they cannot be listed, or unless the observer has_published_objects.
 QuotaLines PublishedQuotas(Observer& observer, const std::string& ns);
 
+// Empty, with a warning, if the object is unreadable.
+std::optional<NodeUsage> ReadNodeUsage(JsonView object);
+
 // The use and caps of pods, as last reported.
 class PublishedUse {
  public:

@@ -6,6 +6,7 @@
 #include "kube/api_error.h"
 #include "kube/http.h"
 #include "support/json_output.h"
+#include "support/log.h"
 #include "support/text.h"
 
 namespace nodeledger {
@@ -46,7 +47,11 @@ std::string EventJson(const Event& event) {
 }  // namespace
 
 void EventQueue::Push(Event event) {
-  if (waiting_.size() == kMostWaiting) waiting_.pop_front();
+  const bool is_full = waiting_.size() == kMostWaiting;
+  if (is_full && !is_dropping_)
+    Log(LogLevel::kWarning, "1,000 Events wait for the API server, so the oldest are dropped");
+  is_dropping_ = is_full;
+  if (is_full) waiting_.pop_front();
   waiting_.push_back(std::move(event));
 }
 

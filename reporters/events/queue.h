@@ -22,7 +22,7 @@ struct Event {
 // reason and time. Not thread-safe.
 class EventQueue {
  public:
-  // If 1,000 Events are already waiting, the oldest is dropped.
+  // If 1,000 Events are already waiting, the oldest is dropped. The first drop in a row is logged.
   void Push(Event event);
   void PushAll(const EventQueue& more) {
     for (const Event& event : more.waiting_) Push(event);
@@ -39,6 +39,7 @@ class EventQueue {
 
  private:
   std::deque<Event> waiting_;
+  bool is_dropping_ = false;
 };
 
 }  // namespace nodeledger
