@@ -60,7 +60,7 @@ def test_an_upgrade_that_turns_enforcement_off_undoes_the_caps_of_a_hung_agent(b
     wait(Burners(bare).cpu_max, HALVES)
     hang_agent(bare)
     # With --reuse-values, a value that the released chart lacks does not get its default.
-    release("upgrade", "nodeledger", CHART, "--reuse-values", *sets("enforcement.cpu=false", "image.tag=dev", "host.interrupts=true"))
+    release("upgrade", "nodeledger", CHART, "--reuse-values", *sets("enforcement.cpu=false", "image.tag=dev"))
     prometheus.follow_pod_monitor()
     wait(Burners(bare).cpu_max, KUBELETS)
     bare.patch(path_of(DEPARTMENT), {"metadata": {"annotations": None}})

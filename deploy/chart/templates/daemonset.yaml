@@ -76,7 +76,7 @@ spec:
             # and its own procfs has the host's counters.
             - {name: NODELEDGER_PCI_SYSFS, value: /sys}
             - {name: NODELEDGER_PROCFS, value: /proc}
-            {{- if .Values.host.interrupts }}
+            {{- if dig "interrupts" true .Values.host }}
             - {name: NODELEDGER_INTERRUPTS_FILE, value: /host/interrupts}
             {{- end }}
             {{- if $moved }}
@@ -102,7 +102,7 @@ spec:
             {{- end }}
           volumeMounts:
             - {name: devices, mountPath: /host/sys/devices/system, {{ $readOnly }}}
-            {{- if .Values.host.interrupts }}
+            {{- if dig "interrupts" true .Values.host }}
             - {name: interrupts, mountPath: /host/interrupts, readOnly: true}
             {{- end }}
             {{- range $i, $controller := .Values.host.cgroupV1Controllers }}
@@ -134,7 +134,7 @@ spec:
             {{- include "nodeledger.settingsMounts" . | trim | nindent 12 }}
       volumes:
         - {name: devices, hostPath: {path: /sys/devices/system, type: Directory}}
-        {{- if .Values.host.interrupts }}
+        {{- if dig "interrupts" true .Values.host }}
         # Container runtimes mask this one file of a container's own procfs.
         - {name: interrupts, hostPath: {path: /proc/interrupts, type: File}}
         {{- end }}
