@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(nodeledger VERSION 0.1.0 LANGUAGES CXX)
+project(nodeledger VERSION 0.2.0 LANGUAGES CXX)
 
 option(NODELEDGER_TESTS "Build the tests" ON)
 option(NODELEDGER_BENCHMARKS "With the tests, build the benchmarks too" ON)
