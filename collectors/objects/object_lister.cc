@@ -122,7 +122,7 @@ class Lister {
     if (!pods) objects.pods = pods.failure();
     if (!has_all_nodes_) objects.quotas->cluster_allocatable.reset();
     if (!has_charged_pods) objects.quotas->pods.reset();
-    if (has_only_built_in_) objects.quotas->systems = {resource_quota::MakeSystem};
+    if (has_only_built_in_) objects.quotas->systems = {resource_quota::Spec().make_system};
     objects.quotas->completeness = completeness_;
     return objects;
   }
