@@ -62,7 +62,7 @@ void BookKeeper::OfferRead(const ClusterSnapshot& cluster) {
     has_tried_to_read_ = true;
     return false;
   };
-  queue_.Offer({Lane::kTotals, kUsageTotalsPath, &status_}, [send, excuses] { return Write{send, excuses, true}; });
+  queue_.Offer({Lane::kTotals, kUsageTotalsPath, &status_}, [send, excuses] { return Write{send, excuses, false}; });
 }
 
 bool BookKeeper::HasUncounted(const NodeUsage& usage) const {

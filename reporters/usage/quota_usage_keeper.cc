@@ -129,14 +129,15 @@ void QuotaUsageKeeper::DeleteOrphans() {
 void QuotaUsageKeeper::OfferUndeliveredEvents() {
   if (undelivered_.empty()) return;
   queue_.Offer({Lane::kCondition, "events", &status_}, [this] {
-    return Write{[this, events = undelivered_](kube::Api& api) {
+    auto send = [this, events = undelivered_](kube::Api& api) {
       const Delivery delivery = DeliverEvents(api, events);
       if (delivery.outage) throw kube::ApiError(*delivery.outage);
       return [this, settled = events.size(), refused = delivery.refused] {
         undelivered_.DropOldest(settled);
         status_.failures += refused;
       };
-    }};
+    };
+    return Write{.send = std::move(send), .is_counted = false};
   });
 }
 

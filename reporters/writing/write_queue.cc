@@ -51,7 +51,7 @@ const char* NameOf(Lane lane) { return kLanes.at(IndexOf(lane)).name; }
 void WriteQueue::Finish(Job& job) {
   Waiting& object = job.object->second;
   if (!job.error) {
-    if (!job.write.is_only_a_read) object.status->NoteWrite();
+    if (job.write.is_counted) object.status->NoteWrite();
     if (job.then) job.then();
     waiting_.erase(job.object);
     return;

@@ -39,7 +39,7 @@ struct Write {
   std::function<Then(kube::Api&)> send;
   // Runs on the round's thread instead, if `send` throws. True if the error is no failure, as a conflict often is not.
   std::function<bool(const kube::ApiError&)> excuses = [](const kube::ApiError& /*error*/) { return false; };
-  bool is_only_a_read = false;
+  bool is_counted = true;  // false if it writes no object of the target's kind
 };
 
 // The object that a write is for. `status` counts the writes of its kind, and must outlive the queue.

@@ -1,6 +1,7 @@
 """The aggregator on a real API server, fed with NodeUsages that the tests write."""
 
 import json
+import operator
 import re
 import subprocess
 
@@ -72,6 +73,22 @@ def test_a_refused_event_counts_as_a_failure_and_costs_no_condition(api, space, 
     eventually(summary(api, space, "team", "state"), ("Over",))
     aggregator.logs("an Event about a quota was refused: no events here")
     eventually(lambda: aggregator.metrics()["quota_usage_failures_total"] > 0)
+
+
+def test_an_event_that_is_delivered_late_is_no_write_of_a_quota_usage(api, space, start, proxy):
+    def counted_and_sent():
+        sent = [path for path, _ in proxy.writes if "/quotausages" in path]
+        return aggregator.metrics()["quota_usage_writes_total"], len(sent)
+
+    proxy.intercept = lambda method, path: "/events" in path and (503, {"message": "later"})
+    aggregator = start("aggregate", "--kubeconfig", proxy.kubeconfig, *QUICK)
+    report(api, space, (run(api, space, "a"), {"cpu": "600m"}))
+    api.create(resource_quota(space, "team", {"cpu": "500m"}))
+    eventually(summary(api, space, "team", "state"), ("Over",))
+    eventually(lambda: aggregator.metrics()["quota_usage_failures_total"] > 0)
+    proxy.intercept = lambda method, path: None
+    eventually(lambda: api.events(space, "team"), ["OverCeiling"])
+    throughout(lambda: operator.le(*counted_and_sent()), True, 1)
 
 
 def test_the_crds_keep_and_explain_every_field(api, space, aggregator):
