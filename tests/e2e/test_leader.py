@@ -133,7 +133,7 @@ def test_a_list_that_starts_over_forgets_its_earlier_pages(node, proxy, tmp_path
 
 
 def test_an_unreadable_usage_object_is_named_but_one_without_a_status_yet_is_not(node, proxy):
-    items = [{"metadata": {"name": "damaged"}, "status": {"quota": 7}}, {"metadata": {"name": "newborn"}}]
+    items = [{"metadata": {"name": "damaged"}, "status": {"parent": ""}}, {"metadata": {"name": "newborn"}}]
     proxy.intercept = lambda _, path: "/quotausages?" in path and (200, {"metadata": {}, "items": items})
     result = binary.run("quotas", *node.flags, "--kubeconfig", proxy.kubeconfig, "--sample=0s")
     assert result.returncode == 0 and "usage object damaged is unreadable" in result.stderr and "newborn" not in result.stderr

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import TOP, amount, binary, codes, expand, triples
+from harness import amount, binary, codes, expand, triples
 from harness.host import cpu_mask, write
 
 # Other projects' files, which are not ours to ship.
-MACHINES = Path(os.environ.get("NODELEDGER_MACHINES", TOP.parent / "shared/data/machines"))
+MACHINES = Path(os.environ.get("NODELEDGER_MACHINES", os.devnull))
 NAMES = sorted(path.name.removesuffix(".tar.bz2") for path in MACHINES.glob("*.tar.bz2"))
 UNDECIDED = {"offline-cpu0-node0", "8em64t-2s2ca2c-buggynuma"}
 needs_machines = pytest.mark.skipif(not NAMES, reason="NODELEDGER_MACHINES names no folder of machine snapshots")
