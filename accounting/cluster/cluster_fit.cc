@@ -49,7 +49,7 @@ class NodeJudge {
     if (plan_.verdict.Fits() && !plan_.IsEmpty()) claims.emplace(plan_, *devices_.catalog, node.listing, FactsOf(node));
     if (claims && !claims->why_it_may_abort().empty())
       why_it_may_abort_ = claims->why_it_may_abort() + ", on " + node.name();
-    NodeState state = StateInCluster(node);
+    AdmissionState state = StateInCluster(node);
     const Result<ManagerState> managers = state.managers;
     NodeFit judged{&node,
                    AdmitReplicas(std::move(state), claims ? claims->WithoutServed(pod_) : pod_, Audience::Operator())};
@@ -107,8 +107,8 @@ class NodeJudge {
   }
 
   // A node that does not list a resource which others list has none of it, unless DRA may serve it there.
-  [[nodiscard]] NodeState StateInCluster(const ClusterNode& node) const {
-    NodeState state = StateOf(node.summary);
+  [[nodiscard]] AdmissionState StateInCluster(const ClusterNode& node) const {
+    AdmissionState state = StateOf(node.summary);
     const Result<dra::Catalog>& catalog = devices_.catalog;
     const bool are_classes_known =
         catalog && !(catalog->objects().may_be_partial && catalog->objects().classes.empty());

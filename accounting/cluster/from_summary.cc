@@ -104,8 +104,9 @@ std::vector<Holding> HoldingsOf(const NodeSummary& summary, const Snapshot& snap
 
 }  // namespace
 
-NodeState StateOf(const NodeSummary& summary) {
-  NodeState node{.managers = ManagerStateOf(summary), .allocatable = summary.allocatable, .rules = summary.Rules()};
+AdmissionState StateOf(const NodeSummary& summary) {
+  AdmissionState node{
+      .managers = ManagerStateOf(summary), .allocatable = summary.allocatable, .rules = summary.Rules()};
   std::map<DeviceKind, std::size_t> numbered;
   for (const PodSummary& pod : summary.pods) {
     ResourceList requests = pod.requests.value_or(ResourceList());

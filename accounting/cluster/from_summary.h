@@ -3,11 +3,11 @@
 // Turns a NodeSummary back into the forms that admission and the tables work on. Devices get made-up ids.
 
 #include "accounting/cluster/node_summary.h"
-#include "accounting/kubelet/node_state.h"
+#include "accounting/kubelet/admission_state.h"
 
 namespace nodeledger {
 
-NodeState StateOf(const NodeSummary& summary);
+AdmissionState StateOf(const NodeSummary& summary);
 
 // The node's zones and pods, without measured use or quotas. `pods` is what the API server lists for the node.
 Ledger LedgerOf(const std::string& node_name, const NodeSummary& summary, Result<PodList> pods);

@@ -52,14 +52,14 @@ std::map<std::string, Spare> SparesOf(const ManagerState& state) {
 }
 
 // Throws if the node cannot be judged, because a figure that leaves some shapes out would be wrong.
-Fit Try(const NodeState& node, const Pod& pod) {
+Fit Try(const AdmissionState& node, const Pod& pod) {
   Fit fit = Judge(node, pod, Audience::Nobody());
   if (fit.verdict == Fit::Verdict::kUnknown) throw std::runtime_error(Judge(node, pod, Audience::Operator()).summary);
   return fit;
 }
 
 // Leaves `node` as it was.
-bool FitsWithout(NodeState& node, const Spare& withheld, const Pod& pod) {
+bool FitsWithout(AdmissionState& node, const Spare& withheld, const Pod& pod) {
   Taken& held = node.managers->held;
   held.cpus |= withheld.cpus;
   held.devices.insert(withheld.devices.begin(), withheld.devices.end());
@@ -100,14 +100,14 @@ bool LacksClaimedDevices(const PodShape& shape, const FreeByDriver& free) {
   });
 }
 
-bool WantsAbsentDevice(const PodShape& shape, const NodeState& node) {
+bool WantsAbsentDevice(const PodShape& shape, const AdmissionState& node) {
   return std::ranges::any_of(shape.exclusive, [&node](const ResourceList::Entry& wanted) {
     return IsExtendedResource(wanted.name) && node.allocatable && !node.allocatable->Find(wanted.name);
   });
 }
 
 // All of it if the shape does not fit or wants none, and otherwise what lies in the zones that it cannot go to.
-std::size_t UnusableBy(const PodShape& shape, NodeState& node, const std::string& resource, const Spare& spare) {
+std::size_t UnusableBy(const PodShape& shape, AdmissionState& node, const std::string& resource, const Spare& spare) {
   if (spare.size() == 0 || !shape.exclusive.Find(resource) || WantsAbsentDevice(shape, node)) return spare.size();
   const Fit fit = Try(node, shape.pod);
   if (!fit.Fits()) return spare.size();
@@ -122,7 +122,7 @@ std::size_t UnusableBy(const PodShape& shape, NodeState& node, const std::string
   return unusable.size();
 }
 
-std::map<std::string, StrandedResource> WeighShapes(NodeState& node, const FreeByDriver& claimable,
+std::map<std::string, StrandedResource> WeighShapes(AdmissionState& node, const FreeByDriver& claimable,
                                                     const ShapeMix& mix) {
   std::map<std::string, StrandedResource> resources;
   const auto weigh = [&](const std::string& name, const std::optional<Quantity>& free, const auto& unusable_by) {
@@ -149,7 +149,7 @@ std::map<std::string, StrandedResource> WeighShapes(NodeState& node, const FreeB
   return resources;
 }
 
-std::size_t LargestPinnedPod(const NodeState& node) {
+std::size_t LargestPinnedPod(const AdmissionState& node) {
   const ManagerState& state = *node.managers;
   const std::size_t step = state.config.full_pcpus_only ? ThreadsPerCore(state.topology) : 1;
   const auto fits = [&](std::size_t steps) {
@@ -229,7 +229,7 @@ void FindMismatchedZones(const ManagerState& state, const dra::NodeFigures& clai
 
 StrandedFigures FiguresOf(const ClusterNode& node, const ShapeMix& mix) {
   if (node.doubt) throw std::runtime_error(node.doubt->Text());
-  NodeState state = StateOf(node.summary);
+  AdmissionState state = StateOf(node.summary);
   if (!state.managers) throw std::runtime_error(state.managers.error());
   if (!state.managers->completeness) throw std::runtime_error(state.managers->completeness.error());
   StrandedFigures figures{WeighShapes(state, FreeDevicesOfDra(node.summary), mix)};
@@ -274,12 +274,12 @@ ResourceList StrandedIn(const std::map<std::string, StrandedResource>& resources
 }
 
 void FindRemovals(const StrandedNode& node, const ShapeMix& mix, std::vector<Removal>& removals) {
-  const NodeState state = StateOf(node.node->summary);
+  const AdmissionState state = StateOf(node.node->summary);
   const ResourceList before = StrandedIn(node.figures->resources);
   for (std::size_t i = 0; i < node.node->summary.pods.size(); ++i) {
     const PodSummary& pod = node.node->summary.pods[i];
     if (pod.grants.empty()) continue;
-    NodeState without = state;
+    AdmissionState without = state;
     RemoveResident(without, i);
     const Result<ResourceList> after =
         Attempt([&] { return StrandedIn(WeighShapes(without, FreeDevicesOfDra(node.node->summary), mix)); });

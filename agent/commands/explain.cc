@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "accounting/kubelet/admission/verdict.h"
 #include "agent/commands/claims.h"
 #include "agent/commands/commands.h"
 #include "agent/commands/output.h"
@@ -51,7 +52,7 @@ std::string RecordedRefusal(ObjectSource& source, const Pod& pod) {
   std::string message;
   const auto on_event = [&](JsonView event) {
     Attempt([&] {
-      if (event["reason"].Text() == "AdmissionExplained") message = event["message"].Text();
+      if (event["reason"].Text() == kAdmissionExplained) message = event["message"].Text();
     });
   };
   source.List({&kEvents, pod.name.ns, "involvedObject.uid", pod.uid}, {[] {}, on_event});

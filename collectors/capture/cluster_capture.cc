@@ -1,5 +1,6 @@
 #include "collectors/capture/cluster_capture.h"
 
+#include "accounting/kubelet/admission/verdict.h"
 #include "collectors/capture/redaction.h"
 #include "collectors/objects/core_kinds.h"
 #include "collectors/objects/published_kinds.h"
@@ -30,7 +31,7 @@ Result<CapturedKind> CaptureKind(ObjectSource& source, const KindSpec& kind, con
     captured.items.append(captured.count++ == 0 ? "\n" : ",\n").append(kept.Compact());
   };
   const ObjectQuery query =
-      &kind == &kEvents ? ObjectQuery{&kind, ns, "reason", "AdmissionExplained"} : ObjectQuery{&kind, ns};
+      &kind == &kEvents ? ObjectQuery{&kind, ns, "reason", kAdmissionExplained} : ObjectQuery{&kind, ns};
   const Status status = source.List(query, {[&captured] { captured = {}; }, add});
   return status ? Result(std::move(captured)) : status.failure();
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "accounting/kubelet/admission/verdict.h"
 #include "accounting/signals/write_allowance.h"
 #include "reporters/text/fit_view.h"
 
@@ -27,7 +28,7 @@ class RefusalEvents final : public NodeOutput {
       events_.Send({pod->name.ns,
                     {"v1", "Pod", pod->name.name, pod->uid},
                     true,
-                    "AdmissionExplained",
+                    kAdmissionExplained,
                     DescribeRefusal(*scan.with_pods(), *pod),
                     snapshot.wall_time});
     }

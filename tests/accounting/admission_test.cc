@@ -5,7 +5,7 @@ namespace nodeledger {
 namespace {
 
 // Zone 0 has the CPUs 0-3, of which 0 is reserved. Zone 1 has 4-7 and one NIC. A core has two threads.
-NodeState FreeNode(KubeletConfig config, const char* version = "") {
+AdmissionState FreeNode(KubeletConfig config, const char* version = "") {
   Topology topology = TwoZones();
   topology.cores = {{0, 1}, {2, 3}, {4, 5}, {6, 7}};
   Allocation allocatable = *EmptyNode().kubelet.pod_resources->allocatable;
@@ -100,7 +100,7 @@ TEST(Admission, FollowsThePolicyTheScopeTheOptionsAndTheVersion) {
 }
 
 TEST(Admission, WithoutTheManagersOnlyTheNodesTotalCanRefuse) {
-  NodeState node = FreeNode({});
+  AdmissionState node = FreeNode({});
   node.managers = Failure{"the kubelet is down"};
   EXPECT_THAT(AdmitInTurn(node, {{Asking("1")}, {Asking("8")}}), ElementsAre("unknown", "total"));
 }
@@ -113,7 +113,7 @@ TEST(Admission, ARefusalNamesAPodThatWasAdmittedBefore) {
 }
 
 TEST(Admission, AnUnknownConfigurationLeavesOnlyPinnedPodsOpen) {
-  NodeState node = FreeNode({});
+  AdmissionState node = FreeNode({});
   node.managers->completeness = Failure{"no configuration"};
   Pod pod = GuaranteedPod({Asking("1")});
   EXPECT_EQ(Outcome(Judge(node, pod, Audience::Operator())), "unknown");
@@ -122,7 +122,7 @@ TEST(Admission, AnUnknownConfigurationLeavesOnlyPinnedPodsOpen) {
 }
 
 TEST(Admission, AnExtendedResourceThatTheNodeDoesNotListIsLeftToTheScheduler) {
-  NodeState node = FreeNode({});
+  AdmissionState node = FreeNode({});
   Pod pod = GuaranteedPod({Asking("1")});
   pod.containers[0].spec.requests["example.com/share"] = Q("40");
   EXPECT_EQ(Outcome(Judge(node, pod, Audience::Operator())), "unknown");
@@ -131,7 +131,7 @@ TEST(Admission, AnExtendedResourceThatTheNodeDoesNotListIsLeftToTheScheduler) {
 }
 
 TEST(Admission, UnhealthyDevicesLeaveARequestOpenOnlyIfItSpansZones) {
-  NodeState node = FreeNode({"restricted"});
+  AdmissionState node = FreeNode({"restricted"});
   node.managers->allocatable.devices[{kNic, "nic-1"}] = {0};
   (*node.allocatable)[kNic] = Q("2");
   const auto verdict_on = [&node](const char* nics) {
@@ -209,7 +209,7 @@ TEST(Admission, EachOptionPicksItsOwnCpus) {
     for (const bool is_on : {true, false}) {
       KubeletConfig config{each.policy};
       config.*each.option = is_on;
-      NodeState node = LargeNode(config, 4, each.version);
+      AdmissionState node = LargeNode(config, 4, each.version);
       node.managers->active.memory = false;
       EXPECT_EQ(AdmitInTurn(node, pods).back(), is_on ? each.last : each.without) << "case " << &each - cases.data();
     }
@@ -219,7 +219,7 @@ TEST(Admission, EachOptionPicksItsOwnCpus) {
 TEST(Admission, SixtyFourZonesTakeFewSteps) {
   for (const std::string& policy : kTopologyPolicies) {
     for (const char* cpus : {"4", "20", "250"}) {
-      NodeState node = LargeNode({policy}, 64);
+      AdmissionState node = LargeNode({policy}, 64);
       node.managers->active.memory = policy != "best-effort";
       const char* memory = cpus == std::string("4") ? "1Gi" : "20Gi";
       const Fit fit = Judge(node, GuaranteedPod({Asking(cpus, memory)}), Audience::Operator());

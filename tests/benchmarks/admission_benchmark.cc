@@ -7,7 +7,7 @@ namespace {
 
 // Counts the replicas of a pod on an empty node, as `fit` does. Each zone has 8 CPUs and 8Gi.
 void Replicate(benchmark::State& state, const KubeletConfig& config, int zones, const char* cpus, const char* memory) {
-  NodeState node = LargeNode(config, zones);
+  AdmissionState node = LargeNode(config, zones);
   node.managers->active.memory = memory != nullptr;
   const Pod pod = GuaranteedPod({Asking(cpus, memory == nullptr ? "1Gi" : memory)});
   Replicas replicas;

@@ -13,8 +13,8 @@ namespace nodeledger {
 inline constexpr const char* kNic = "example.com/nic";
 
 // Both managers are static.
-inline NodeState NodeWith(const Topology& topology, KubeletConfig config, const char* version,
-                          const Allocation& allocatable, const ResourceList& total) {
+inline AdmissionState NodeWith(const Topology& topology, KubeletConfig config, const char* version,
+                               const Allocation& allocatable, const ResourceList& total) {
   const KubeletRules rules = RulesOf(KubeletVersion::Parse(version), config.feature_gates);
   const Managers active{true, true, PodLevelPinningOf(rules, config)};
   return {.managers = ManagerState{topology, std::move(config), rules, active, allocatable},
@@ -24,7 +24,7 @@ inline NodeState NodeWith(const Topology& topology, KubeletConfig config, const 
 
 // Each zone has 8Gi, and two caches of two cores of two threads. CPUs 0 and 1 are reserved. A socket has two zones, and
 // those of the last socket are closest.
-inline NodeState LargeNode(KubeletConfig config, int zones, const char* version = "") {
+inline AdmissionState LargeNode(KubeletConfig config, int zones, const char* version = "") {
   const auto cpus = [](int first, int count) { return *CpuSet::Parse(fmt::format("{}-{}", first, first + count - 1)); };
   Topology topology{.online = cpus(0, zones * 8)};
   Allocation allocatable{topology.online - CpuSet{0, 1}};
@@ -76,7 +76,7 @@ inline std::string Outcome(const Fit& fit) {
 }
 
 // Admits one pod after another, and gives each one's outcome.
-inline std::vector<std::string> AdmitInTurn(NodeState node, const std::vector<std::vector<Container>>& pods) {
+inline std::vector<std::string> AdmitInTurn(AdmissionState node, const std::vector<std::vector<Container>>& pods) {
   std::vector<std::string> outcomes;
   outcomes.reserve(pods.size());
   for (const std::vector<Container>& containers : pods)

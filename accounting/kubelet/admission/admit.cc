@@ -16,7 +16,7 @@ constexpr std::size_t kMostReplicas = 10'000;
 // A pod as one node's kubelet would get it.
 class Arrival {
  public:
-  Arrival(const NodeState& node, const Pod& pod)
+  Arrival(const AdmissionState& node, const Pod& pod)
       : written_(pod), trimmed_(WithoutDroppedFields(pod, node.rules)), asked_(NodeRequests(this->pod())) {
     asked_[kPodSlots] = Quantity::Units(1);
   }
@@ -30,11 +30,11 @@ class Arrival {
   ResourceList asked_;
 };
 
-Quantity LeftOnNode(const NodeState& node, const std::string& resource) {
+Quantity LeftOnNode(const AdmissionState& node, const std::string& resource) {
   return Remainder(node.allocatable->OrZero(resource), node.requested.OrZero(resource));
 }
 
-Fit CheckNodeTotal(const NodeState& node, const ResourceList& asked, const Audience& audience) {
+Fit CheckNodeTotal(const AdmissionState& node, const ResourceList& asked, const Audience& audience) {
   Fit fit;
   if (!node.allocatable) {
     fit.MarkUnknown("the node's total is unknown: " + audience.DescribeFault(node.allocatable.error()));
@@ -62,9 +62,9 @@ Fit CheckNodeTotal(const NodeState& node, const ResourceList& asked, const Audie
 }
 
 // A refusal is certain only if the pod would also be refused without the pods that may have ended.
-void DoubtRefusal(const NodeState& node, const Pod& pod, Fit& fit) {
+void DoubtRefusal(const AdmissionState& node, const Pod& pod, Fit& fit) {
   if (fit.verdict != Fit::Verdict::kRefused || std::ranges::none_of(node.pods, &Resident::may_have_ended)) return;
-  NodeState without = node;
+  AdmissionState without = node;
   for (std::size_t i = node.pods.size(); i-- > 0;) {
     if (node.pods[i].may_have_ended) RemoveResident(without, i);
   }
@@ -77,7 +77,7 @@ void DoubtRefusal(const NodeState& node, const Pod& pod, Fit& fit) {
 }
 
 // If the pod fits and `next` is not null, the managers record their allocations there.
-Fit Decide(const NodeState& node, const Arrival& arrival, const Audience& audience, ManagerState* next) {
+Fit Decide(const AdmissionState& node, const Arrival& arrival, const Audience& audience, ManagerState* next) {
   const Pod& pod = arrival.pod();
   const ResourceList& asked = arrival.asked();
   const Fit total = CheckNodeTotal(node, asked, audience);
@@ -98,12 +98,12 @@ void AddRequests(ResourceList& sum, const ResourceList& requests) {
 }
 
 // Replicas of one pod are one resident, so that a message names them once.
-Resident& ResidentFor(NodeState& node, const PodName& name) {
+Resident& ResidentFor(AdmissionState& node, const PodName& name) {
   if (node.pods.empty() || node.pods.back().name != name) node.pods.push_back({name, name.ns + '/' + name.name});
   return node.pods.back();
 }
 
-Fit AdmitArrival(NodeState& node, const Arrival& arrival, const Audience& audience) {
+Fit AdmitArrival(AdmissionState& node, const Arrival& arrival, const Audience& audience) {
   Fit fit = Decide(node, arrival, audience, node.managers ? &*node.managers : nullptr);
   if (!fit.Fits()) return fit;
   Resident& resident = ResidentFor(node, arrival.pod().name);
@@ -119,7 +119,7 @@ Fit AdmitArrival(NodeState& node, const Arrival& arrival, const Audience& audien
 }
 
 // For a pod that gets nothing from the managers. Returns how many were added.
-std::size_t FillNodeTotal(NodeState& node, const ResourceList& asked) {
+std::size_t FillNodeTotal(AdmissionState& node, const ResourceList& asked) {
   Int128 more = kMostReplicas;
   for (const auto& [name, amount] : asked) {
     if (!amount.IsZero()) more = std::min(more, LeftOnNode(node, name).nanos() / amount.nanos());
@@ -133,20 +133,20 @@ std::size_t FillNodeTotal(NodeState& node, const ResourceList& asked) {
 
 }  // namespace
 
-Fit Judge(const NodeState& node, const Pod& pod, const Audience& audience) {
+Fit Judge(const AdmissionState& node, const Pod& pod, const Audience& audience) {
   return Decide(node, Arrival(node, pod), audience, nullptr);
 }
 
-Fit Admit(NodeState& node, const Pod& pod, const Audience& audience) {
+Fit Admit(AdmissionState& node, const Pod& pod, const Audience& audience) {
   return AdmitArrival(node, Arrival(node, pod), audience);
 }
 
-void AddResident(NodeState& node, Resident pod) {
+void AddResident(AdmissionState& node, Resident pod) {
   AddRequests(node.requested, pod.requests);
   node.pods.push_back(std::move(pod));
 }
 
-void RemoveResident(NodeState& node, std::size_t index) {
+void RemoveResident(AdmissionState& node, std::size_t index) {
   const Resident gone = std::move(node.pods.at(index));
   node.pods.erase(node.pods.begin() + static_cast<std::ptrdiff_t>(index));
   for (const auto& [name, amount] : gone.requests) node.requested[name] = Remainder(node.requested[name], amount);
@@ -165,7 +165,7 @@ void RemoveResident(NodeState& node, std::size_t index) {
   for (const int zone : ungrouped) node.managers->memory_groups.erase(zone);
 }
 
-Replicas AdmitReplicas(NodeState node, const Pod& pod, const Audience& audience) {
+Replicas AdmitReplicas(AdmissionState node, const Pod& pod, const Audience& audience) {
   const Arrival arrival(node, pod);
   Replicas replicas{AdmitArrival(node, arrival, audience)};
   replicas.next = replicas.first;

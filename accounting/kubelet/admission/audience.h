@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "accounting/kubelet/node_state.h"
+#include "accounting/kubelet/admission_state.h"
 
 namespace nodeledger {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "accounting/kubelet/admission/effort.h"
-#include "accounting/kubelet/node_state.h"
+#include "accounting/kubelet/admission_state.h"
 
 namespace nodeledger {
 

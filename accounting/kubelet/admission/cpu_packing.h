@@ -1,6 +1,6 @@
 #pragma once
 
-#include "accounting/kubelet/node_state.h"
+#include "accounting/kubelet/admission_state.h"
 
 namespace nodeledger {
 

@@ -3,7 +3,7 @@
 // The topology manager's part of admission: merging the resource managers' hints into one set of zones.
 
 #include "accounting/kubelet/admission/hint_list.h"
-#include "accounting/kubelet/node_state.h"
+#include "accounting/kubelet/admission_state.h"
 
 namespace nodeledger {
 

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "accounting/kubelet/admission/hints.h"
-#include "accounting/kubelet/node_state.h"
+#include "accounting/kubelet/admission_state.h"
 #include "accounting/pods/pod_cost.h"
 
 namespace nodeledger {

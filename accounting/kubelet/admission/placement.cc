@@ -43,7 +43,7 @@ std::optional<std::string> StarvedInPool(const Pod& pod, const ResourceManager& 
 
 class TopologyManager {
  public:
-  TopologyManager(const NodeState& node, const Pod& pod, const Audience& audience, Effort& effort)
+  TopologyManager(const AdmissionState& node, const Pod& pod, const Audience& audience, Effort& effort)
       : node_(node), state_(*node.managers), config_(state_.config), pod_(pod), audience_(audience), effort_(effort) {
     managers_.push_back(ModelDeviceManager(state_, pod, effort));
     managers_.push_back(ModelCpuManager(state_, pod, effort));
@@ -215,7 +215,7 @@ class TopologyManager {
     fit_.reasons.push_back(" zone " + std::to_string(zone.id) + ' ' + text);
   }
 
-  const NodeState& node_;
+  const AdmissionState& node_;
   const ManagerState& state_;
   const KubeletConfig& config_;
   const Pod& pod_;
@@ -227,7 +227,7 @@ class TopologyManager {
 
 }  // namespace
 
-Fit Place(const NodeState& node, const Pod& pod, const Audience& audience, ManagerState* next) {
+Fit Place(const AdmissionState& node, const Pod& pod, const Audience& audience, ManagerState* next) {
   Effort effort;
   Result<Fit> placed = Attempt([&]() -> Result<Fit> {
     if (!node.managers) return Failure{audience.DescribeFault(node.managers.error())};

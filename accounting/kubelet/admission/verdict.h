@@ -8,6 +8,9 @@
 
 namespace nodeledger {
 
+// The reason of the Event that explains why the kubelet rejected a pod.
+inline constexpr const char* kAdmissionExplained = "AdmissionExplained";
+
 // Whether one more pod would be admitted on a node now.
 struct Fit {
   enum class Verdict { kFits, kRefused, kUnknown };

@@ -35,7 +35,7 @@ struct Resident {
   bool may_have_ended = false;
 };
 
-struct NodeState {
+struct AdmissionState {
   Result<ManagerState> managers;
   Result<ResourceList> allocatable;  // the Node's allocatable; also fails if the node's pods are unknown
   std::vector<Resident> pods;
