@@ -80,9 +80,9 @@ def test_scans_of_an_unchanged_node_make_no_request_and_no_log_line(api, node, l
     watched = lambda: sorted(path.split("?")[0].split("/")[-1] for _, path in proxy.requests if "watch=true" in path)
     eventually(watched, ["noderesourcetopologies", "nodes", "pods"])
     eventually(lambda: agent.metrics()['source_up{source="dra"}'], 1)
-    eventually(lambda: agent.metrics()["scans_total"] > 20)
-    requests, log = len(proxy.requests), agent.log
-    eventually(lambda: agent.metrics()["scans_total"] > 50)
+    eventually(lambda: agent.metrics()["node_state_writes_total"], 1)
+    requests, log, scans = len(proxy.requests), agent.log, agent.metrics()["scans_total"]
+    eventually(lambda: agent.metrics()["scans_total"] > scans + 30)
     assert (len(proxy.requests), agent.log) == (requests, log)
     assert len(watched()) == 3
 
