@@ -30,6 +30,19 @@ JsonOutput ResourcesJsonOf(const QuotaLine& line) {
   return JsonOutput::CopyOf(resources.root());
 }
 
+Row Heading(bool is_wide) {
+  Row row = {"QUOTA", "CPU-CEILING", "REQUESTED", "USED", "MEM-CEILING", "REQUESTED", "USED", "MEASURED-ON"};
+  if (is_wide) row.insert(row.end(), {"STATE", "BOUND-BY", "AVAILABLE"});
+  return row;
+}
+
+// Below a parent of the same kind, the kind is left out.
+std::string LabelOf(const QuotaLine& line, const std::string& lead) {
+  const std::size_t kind_ends = line.id.find('/') + 1;
+  const bool repeats_kind = !lead.empty() && line.parent.starts_with(line.id.substr(0, kind_ends));
+  return lead + line.id.substr(repeats_kind ? kind_ends : 0);
+}
+
 Row RowOf(const QuotaLine& line, const std::string& label, bool is_wide) {
   const std::string& bound_by = line.cpu.bound_by.empty() ? line.memory.bound_by : line.cpu.bound_by;
   Row row = {label};
@@ -73,21 +86,17 @@ std::string DrawQuotas(const QuotaLines& lines, const TextStyle& style) {
       stack.push_back(id.empty() ? Pending{*child} : Pending{*child, indent + (is_last ? "`- " : "|- "), deeper});
     }
   };
-  std::vector<Row> rows = {
-      {"QUOTA", "CPU-CEILING", "REQUESTED", "USED", "MEM-CEILING", "REQUESTED", "USED", "MEASURED-ON"}};
-  if (style.is_wide) rows[0].insert(rows[0].end(), {"STATE", "BOUND-BY", "AVAILABLE"});
+  std::vector<Row> rows = {Heading(style.is_wide)};
   // QuotaUsages are written one by one, so their parents can form a cycle. Then a quota is drawn without its root.
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) stack.push_back({&line->second});
+  for (const auto& [id, line] : lines) stack.push_back({&line});
+  std::ranges::reverse(stack);
   std::set<const QuotaLine*> drawn;
   for (push_children("", ""); !stack.empty();) {
     const Pending next = std::move(stack.back());
     stack.pop_back();
     if (!drawn.insert(next.line).second) continue;
-    const std::string& id = next.line->id;
-    const std::size_t kind_ends = id.find('/') + 1;
-    const bool repeats_kind = !next.lead.empty() && next.line->parent.starts_with(id.substr(0, kind_ends));
-    rows.push_back(RowOf(*next.line, next.lead + id.substr(repeats_kind ? kind_ends : 0), style.is_wide));
-    push_children(id, next.indent);
+    rows.push_back(RowOf(*next.line, LabelOf(*next.line, next.lead), style.is_wide));
+    push_children(next.line->id, next.indent);
   }
   return RenderTable(rows, style);
 }
