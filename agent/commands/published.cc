@@ -14,10 +14,7 @@ namespace nodeledger {
 QuotaLines PublishedQuotas(Observer& observer, const std::string& ns) {
   if (!observer.has_published_objects()) return {};
   ObjectSource& source = observer.objects();
-  // The aggregator creates the object first, and then writes its status.
-  const auto decode = [&source](JsonView object) {
-    return object["status"] ? std::optional(LineOfQuotaUsage(object, source.Now())) : std::nullopt;
-  };
+  const auto decode = [&source](JsonView object) { return LineOfQuotaUsage(object, source.Now()); };
   auto published = ListByName(source, {&kQuotaUsages, ns}, decode);
   if (!published) return {};
   if (ns.empty()) {
@@ -30,9 +27,9 @@ QuotaLines PublishedQuotas(Observer& observer, const std::string& ns) {
   for (const auto& [name, line] : *published) {
     if (!line) {
       Warn("a quota is left out, because its usage object " + name.name + " is unreadable: " + line.error());
-    } else if (const std::optional<QuotaLine>& written = *line) {
-      lines[written->id] = *written;
-      oldest = std::max(oldest, written->overdue_age);
+    } else {
+      lines[line->id] = *line;
+      oldest = std::max(oldest, line->overdue_age);
     }
   }
   if (oldest)
@@ -67,7 +64,6 @@ PublishedUse::PublishedUse(ObjectSource& source, const std::vector<std::string>&
 }
 
 void PublishedUse::ReadQuotaUsage(JsonView object, WallTime now) {
-  if (!object["status"]) return;
   if (const std::optional<Duration> age = LineOfQuotaUsage(object, now).overdue_age)
     Warn("the use and caps of pods are " + FormatAge(*age) + " old; check that the aggregator is running");
   const std::string ns = ReadName(object).ns;

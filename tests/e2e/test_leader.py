@@ -132,8 +132,8 @@ def test_a_list_that_starts_over_forgets_its_earlier_pages(node, proxy, tmp_path
     assert result.returncode == 0 and not left and "ghost" not in result.stdout
 
 
-def test_an_unreadable_usage_object_is_named_but_one_without_a_status_yet_is_not(node, proxy):
-    items = [{"metadata": {"name": "damaged"}, "status": {"parent": ""}}, {"metadata": {"name": "newborn"}}]
+def test_each_unreadable_usage_object_is_named(node, proxy):
+    items = [{"metadata": {"name": "damaged"}, "status": {"parent": ""}}, {"metadata": {"name": "emptied"}}]
     proxy.intercept = lambda _, path: "/quotausages?" in path and (200, {"metadata": {}, "items": items})
     result = binary.run("quotas", *node.flags, "--kubeconfig", proxy.kubeconfig, "--sample=0s")
-    assert result.returncode == 0 and "usage object damaged is unreadable" in result.stderr and "newborn" not in result.stderr
+    assert result.returncode == 0 and all(f"usage object {name} is unreadable" in result.stderr for name in ("damaged", "emptied"))
