@@ -49,7 +49,7 @@ std::string EventJson(const Event& event) {
 void EventQueue::Push(Event event) {
   const bool is_full = waiting_.size() == kMostWaiting;
   if (is_full && !is_dropping_)
-    Log(LogLevel::kWarning, "1,000 Events wait for the API server, so the oldest are dropped");
+    Log(LogLevel::kWarning, fmt::format("{} Events wait for the API server, so the oldest are dropped", kMostWaiting));
   is_dropping_ = is_full;
   if (is_full) waiting_.pop_front();
   waiting_.push_back(std::move(event));

@@ -3,6 +3,7 @@
 {{- $kubelet := .Values.kubelet }}
 {{- $enforces := .Values.enforcement.cpu }}
 {{- $caps := and $enforces (not .Values.enforcement.dryRun) }}
+{{- $interrupts := dig "interrupts" true .Values.host }}
 {{- $moved := include "nodeledger.movedRoot" . }}
 {{- $root := printf "/host%s" (clean $kubelet.rootDir) }}
 {{- $makesPki := and $moved $kubelet.checkpoints (has "pki" $kubelet.hide) }}
@@ -76,7 +77,7 @@ spec:
             # and its own procfs has the host's counters.
             - {name: NODELEDGER_PCI_SYSFS, value: /sys}
             - {name: NODELEDGER_PROCFS, value: /proc}
-            {{- if dig "interrupts" true .Values.host }}
+            {{- if $interrupts }}
             - {name: NODELEDGER_INTERRUPTS_FILE, value: /host/interrupts}
             {{- end }}
             {{- if $moved }}
@@ -102,7 +103,7 @@ spec:
             {{- end }}
           volumeMounts:
             - {name: devices, mountPath: /host/sys/devices/system, {{ $readOnly }}}
-            {{- if dig "interrupts" true .Values.host }}
+            {{- if $interrupts }}
             - {name: interrupts, mountPath: /host/interrupts, readOnly: true}
             {{- end }}
             {{- range $i, $controller := .Values.host.cgroupV1Controllers }}
@@ -134,7 +135,7 @@ spec:
             {{- include "nodeledger.settingsMounts" . | trim | nindent 12 }}
       volumes:
         - {name: devices, hostPath: {path: /sys/devices/system, type: Directory}}
-        {{- if dig "interrupts" true .Values.host }}
+        {{- if $interrupts }}
         # Container runtimes mask this one file of a container's own procfs.
         - {name: interrupts, hostPath: {path: /proc/interrupts, type: File}}
         {{- end }}
