@@ -23,10 +23,9 @@ const T* Find(const std::map<std::string, T>& map, const std::string& key) {
 
 class Pass {
  public:
-  using IdlePods = std::map<std::string, ActivityFiles>;
-
-  Pass(const Mounts& mounts, int walked, const std::string& kubelet_root, IdlePods idle_before)
+  Pass(const Mounts& mounts, int walked, const std::string& kubelet_root, IdleReading reading, IdlePods idle_before)
       : reader_(mounts, kubelet_root),
+        reading_(reading),
         walked_(walked),
         oom_kills_are_local_(!mounts[kMemoryController].is_v2),
         kata_(FindKataOverheads(walked)),
@@ -50,7 +49,7 @@ class Pass {
     }
     for (const auto& [id, child] : pod.children) {
       if (const auto overhead = kata_.find(id); overhead != kata_.end())
-        pod.overhead = reader_.Read(overhead->second, nullptr, names);
+        pod.overhead = reader_.Read(overhead->second, nullptr, reading_, names);
       if (oom_kills_are_local_ && !pod.total.is_carried_over && !child.outside_pod && pod.total.oom_kills)
         *pod.total.oom_kills += child.oom_kills.value_or(0);
     }
@@ -61,7 +60,7 @@ class Pass {
   std::optional<CgroupSample> ReadTotal(const std::string& path, const CgroupSample* earlier,
                                         std::vector<std::string>& subfolders) {
     IdlePods::node_type kept = idle_before_.extract(path);
-    if (kept && earlier != nullptr && earlier->path == path) {
+    if (kept && reading_ == IdleReading::kNothing && earlier != nullptr && earlier->path == path) {
       if (std::optional<CgroupSample> same = reader_.ReadIfIdle(*earlier, kept.mapped())) {
         subfolders = kept.mapped().subfolders;
         idle_.insert(std::move(kept));
@@ -69,7 +68,7 @@ class Pass {
       }
       kept = {};
     }
-    std::optional<CgroupSample> total = reader_.Read(path, earlier, subfolders);
+    std::optional<CgroupSample> total = reader_.Read(path, earlier, reading_, subfolders);
     const bool has_room = idle_.size() + idle_before_.size() < most_idle_;
     if (total && (kept || (total->is_carried_over && has_room))) {
       ActivityFiles& files = idle_[path] = kept ? std::move(kept.mapped()) : reader_.OpenActivity(path);
@@ -85,7 +84,7 @@ class Pass {
     // A pod's counters include those of its containers, so these are idle if the pod is.
     const bool is_idle = pod.total.is_carried_over && !outside_pod && before != nullptr && before->path == path;
     std::optional<CgroupSample> sample = is_idle ? CarriedOver(*before, pod.total.taken) : std::nullopt;
-    if (!sample) sample = reader_.Read(path, before, inner);
+    if (!sample) sample = reader_.Read(path, before, reading_, inner);
     if (!sample) return;
     if (!sample->is_carried_over && inner.size() == 1 && ContainerOfFolder(inner[0]))
       reader_.ApplyInnerLimits(JoinPath(path, inner[0]), *sample);
@@ -94,6 +93,7 @@ class Pass {
   }
 
   SampleReader reader_;
+  IdleReading reading_;
   int walked_;
   bool oom_kills_are_local_;
   ContainerFolders kata_;
@@ -106,15 +106,17 @@ class Pass {
 }  // namespace
 
 PodCgroups::Tree PodCgroups::Locate() {
-  const std::lock_guard lock(mutex_);
-  if (!tree_.roots.empty() && IsFolder(JoinPath(tree_.walked, tree_.roots.front()))) return tree_;
-  tree_ = {.mounts = FindMounts(root_)};
+  Tree tree = tree_.Get();
+  if (!tree.roots.empty() && IsFolder(JoinPath(tree.walked, tree.roots.front()))) return tree;
+  tree = {.mounts = FindMounts(root_)};
   for (const Controller controller : {kCpuAccounting, kCpuController, kMemoryController}) {
-    const std::string& path = tree_.mounts.at(controller).path;
-    if (path.empty() || path == tree_.walked) continue;
-    tree_.walked = path;
-    tree_.roots = FindKubeletRoots(OpenFolder(AT_FDCWD, path).get());
-    if (!tree_.roots.empty()) return tree_;
+    const std::string& path = tree.mounts.at(controller).path;
+    if (path.empty() || path == tree.walked) continue;
+    tree.walked = path;
+    tree.roots = FindKubeletRoots(OpenFolder(AT_FDCWD, path).get());
+    if (tree.roots.empty()) continue;
+    tree_.Set(tree);
+    return tree;
   }
   throw std::runtime_error("no kubepods cgroup under " + JoinPath(root_, "sys/fs/cgroup") +
                            "; is a kubelet running here, and is the host's cgroup tree mounted there?");
@@ -127,26 +129,22 @@ std::set<std::string> PodCgroups::ListUids() {
   return uids;
 }
 
-std::map<std::string, PodCgroup> PodCgroups::ReadAll(const CgroupPass* earlier) {
+std::map<std::string, PodCgroup> PodCgroups::ReadAll(const CgroupPass* earlier, IdleReading reading) {
   Tree tree = Locate();
   const UniqueFd walked = OpenFolder(AT_FDCWD, tree.walked);
-  std::unique_lock lock(mutex_);
-  Pass::IdlePods idle_before = std::exchange(idle_pods_, {});
-  lock.unlock();
+  IdlePods idle_before = idle_pods_.With([](IdlePods& idle) { return std::exchange(idle, {}); });
   // Look for the roots again: a kubelet that changes its cgroup driver creates a second root and leaves the first.
   if (std::vector<std::string> roots = FindKubeletRoots(walked.get()); !roots.empty() && roots != tree.roots) {
     tree.roots = std::move(roots);
-    const std::lock_guard again(mutex_);
-    tree_ = tree;
+    tree_.Set(tree);
   }
-  Pass pass(tree.mounts, walked.get(), tree.roots.front(), std::move(idle_before));
+  Pass pass(tree.mounts, walked.get(), tree.roots.front(), reading, std::move(idle_before));
   std::map<std::string, PodCgroup> pods;
   for (const auto& [uid, folder] : FindPods(walked.get(), tree.roots)) {
     const PodCgroup* before = earlier == nullptr ? nullptr : Find(earlier->pods, uid);
     if (std::optional<PodCgroup> pod = pass.ReadPod(uid, folder, before)) pods.emplace(uid, std::move(*pod));
   }
-  lock.lock();
-  idle_pods_ = pass.TakeIdlePods();
+  idle_pods_.Set(pass.TakeIdlePods());
   return pods;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,8 +8,12 @@
 #include "accounting/usage/cgroup_sample.h"
 #include "cgroups/mounts.h"
 #include "cgroups/sample_reader.h"
+#include "support/guarded.h"
 
 namespace nodeledger::cgroups {
+
+// By the path of the cgroup.
+using IdlePods = std::map<std::string, ActivityFiles>;
 
 // Reads the pods' cgroups on the host under `root`, and never writes them. Thread-safe.
 // Each method throws std::runtime_error if there is no kubepods cgroup, and searches again at the next call.
@@ -22,9 +25,10 @@ class PodCgroups {
   std::set<std::string> ListUids();
 
   // Reads every pod and its containers, keyed by the kubelet's pod UID. Cgroups that vanish meanwhile are left out.
-  // If a cgroup's CPU time and memory use are the same as in the `earlier` pass, its other files are not read again.
-  // Two files of each such pod stay open, up to a quarter of the limit on descriptors.
-  std::map<std::string, PodCgroup> ReadAll(const CgroupPass* earlier = nullptr);
+  // `reading` applies to the cgroups that have been idle since the `earlier` pass. Two files of each idle pod stay
+  // open, up to a quarter of the limit on descriptors.
+  std::map<std::string, PodCgroup> ReadAll(const CgroupPass* earlier = nullptr,
+                                           IdleReading reading = IdleReading::kNothing);
 
   // Reads the load of the host's own cgroups, keyed by their paths with a leading slash.
   std::map<std::string, CgroupSample> ReadOutsidePods();
@@ -46,9 +50,8 @@ class PodCgroups {
   Tree Locate();
 
   const std::string root_;
-  std::mutex mutex_;  // guards all below
-  Tree tree_;
-  std::map<std::string, ActivityFiles> idle_pods_;  // by the path of the cgroup
+  Guarded<Tree> tree_;
+  Guarded<IdlePods> idle_pods_;
 };
 
 }  // namespace nodeledger::cgroups

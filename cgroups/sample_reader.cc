@@ -126,8 +126,9 @@ void SampleReader::ReadLimits(Folders& folders, CgroupSample& sample) {
     period = ParseCounter(text);
     sample.cpu_limit = ParseCpuLimit(quota, period);
   } else {
-    period = Counter(cpu, "cpu.cfs_period_us");
-    sample.cpu_limit = ParseCpuLimit(Text(cpu, "cpu.cfs_quota_us").value_or(""), period);
+    const std::string quota(Text(cpu, "cpu.cfs_quota_us").value_or(""));
+    if (ParseCounter(quota)) period = Counter(cpu, "cpu.cfs_period_us");  // no limit needs no period
+    sample.cpu_limit = ParseCpuLimit(quota, period);
   }
   sample.cpu_period = ToDuration(period, 1us).value_or(Duration());
 
@@ -199,7 +200,7 @@ void SampleReader::ReadPressure(Folders& folders, CgroupSample& sample) {
 }
 
 std::optional<CgroupSample> SampleReader::Read(const std::string& path, const CgroupSample* earlier,
-                                               std::vector<std::string>& subfolders) {
+                                               IdleReading reading, std::vector<std::string>& subfolders) {
   Folders folders(*this, path);
   // CPU rates come from the accounting hierarchy, so the inode of the folder there identifies the cgroup.
   const Controller main = folders[kCpuAccounting] >= 0   ? kCpuAccounting
@@ -216,10 +217,17 @@ std::optional<CgroupSample> SampleReader::Read(const std::string& path, const Cg
 
   CgroupSample sample{.path = path, .inode = status.st_ino};
   ReadActivity(folders, sample);
-  if (earlier != nullptr && IsAtRest(*earlier, sample)) {
+  const bool is_at_rest = earlier != nullptr && earlier->cpu_time && IsAtRest(*earlier, sample);
+  if (is_at_rest && reading == IdleReading::kNothing) {
     if (std::optional<CgroupSample> same = CarriedOver(*earlier, sample.taken)) return same;
   }
-  ReadCpuDetails(folders, sample);
+  if (is_at_rest && !earlier->cpu_time_by_cpu.empty() && earlier->periods) {
+    sample.cpu_time_by_cpu = earlier->cpu_time_by_cpu;
+    sample.periods = earlier->periods;
+    sample.throttled_periods = earlier->throttled_periods;
+  } else {
+    ReadCpuDetails(folders, sample);
+  }
   ReadLimits(folders, sample);
   ReadPressure(folders, sample);
   ReadHugePages(folders, sample);

@@ -20,6 +20,12 @@ struct ActivityFiles {
   std::vector<std::string> subfolders;  // at the last listing
 };
 
+// What a pass reads of a cgroup whose CPU time and memory use are unchanged.
+enum class IdleReading : std::uint8_t {
+  kNothing,
+  kOutsideChanges,  // what can change though it has not run: its limits, its pressure, and where its memory is
+};
+
 // Reads one cgroup at a time, during one pass. If a file is missing or does not parse, only its figure is unknown.
 class SampleReader {
  public:
@@ -28,8 +34,8 @@ class SampleReader {
 
   // `path` is relative to the mounts. Empty if the cgroup is gone, or was removed while it was being read.
   // Sets `subfolders` to the names of the cgroup's children. If the cgroup has been idle since the `earlier` sample,
-  // that sample's figures are reused.
-  std::optional<CgroupSample> Read(const std::string& path, const CgroupSample* earlier,
+  // that sample gives the figures that `reading` leaves out.
+  std::optional<CgroupSample> Read(const std::string& path, const CgroupSample* earlier, IdleReading reading,
                                    std::vector<std::string>& subfolders);
 
   ActivityFiles OpenActivity(const std::string& path);

@@ -42,7 +42,8 @@ void UsageLoop::Run(const std::stop_token& stop) {
     last_scanned = scanned;
     const Result<UsageWindow> window = Attempt([&] {
       const Result<PodList> pods = scanned ? scanned->snapshot->pods : Result<PodList>();
-      return UsageWindow{earlier, collector_.Pass(pods, stop, is_full ? nullptr : earlier.get())};
+      const auto reading = is_full ? cgroups::IdleReading::kOutsideChanges : cgroups::IdleReading::kNothing;
+      return UsageWindow{earlier, collector_.Pass(pods, stop, earlier.get(), reading)};
     });
     pause = window && !earlier ? std::min(interval_, kFirstWindow) : interval_;
     earlier = window ? window->later : nullptr;

@@ -59,12 +59,12 @@ void UsageCollector::Follow(const ZoneLedger& ledger) {
 }
 
 std::shared_ptr<const CgroupPass> UsageCollector::Pass(const Result<PodList>& pods, const std::stop_token& stop,
-                                                       const CgroupPass* earlier) {
+                                                       const CgroupPass* earlier, cgroups::IdleReading reading) {
   auto pass = std::make_shared<CgroupPass>();
   // Read the node's counter before the pods', so that their difference never shows time that some pod has used.
   if (lives_) pass->node_cpu_time = cgroups_.ReadNodeCpuTime();
   pass->taken = std::chrono::steady_clock::now();
-  pass->pods = cgroups_.ReadAll(earlier);
+  pass->pods = cgroups_.ReadAll(earlier, reading);
   if (lives_) {
     pass->lives = lives_->Take();
     lives_->Follow(cgroups_.CpuMount(), cgroups_.Roots(), pass->pods);

@@ -38,9 +38,9 @@ class UsageCollector {
 
   // Reads every pod's cgroups. Also calls /stats/summary, but only if one of `pods` has containers without a host
   // cgroup.
-  // Throws std::runtime_error if there is no cgroup tree. See PodCgroups::ReadAll for `earlier`.
+  // Throws std::runtime_error if there is no cgroup tree. See PodCgroups::ReadAll for `earlier` and `reading`.
   std::shared_ptr<const CgroupPass> Pass(const Result<PodList>& pods, const std::stop_token& stop,
-                                         const CgroupPass* earlier = nullptr);
+                                         const CgroupPass* earlier = nullptr, cgroups::IdleReading reading = {});
 
  private:
   void LoadSampler(const Topology& topology);

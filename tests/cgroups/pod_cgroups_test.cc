@@ -38,7 +38,7 @@ class SecondPass : public testing::Test {
   }
   CgroupSample ReadAgain() { return cgroups_.ReadAll(&first_).at(kUid).total; }
   CgroupSample ReadContainerAgain(const std::string& id) { return cgroups_.ReadAll(&first_).at(kUid).children.at(id); }
-  CgroupSample ReadInFull() { return cgroups_.ReadAll().at(kUid).total; }
+  CgroupSample ReadInFull() { return cgroups_.ReadAll(&first_, IdleReading::kOutsideChanges).at(kUid).total; }
   std::size_t ContainersNow() { return cgroups_.ReadAll(&first_).at(kUid).children.size(); }
   std::size_t PodsNow() { return cgroups_.ReadAll(&first_).size(); }
   void Remove(const std::string& name) const { fs::remove_all(pod_ / name); }
@@ -71,7 +71,7 @@ TEST_F(SecondPass, CarriesOverACgroupAtRestWithANewTime) {
   EXPECT_GT(sample.taken, first().taken);
 }
 
-TEST_F(SecondPass, ReadsEverythingWithoutAnEarlierOne) { EXPECT_EQ(ReadInFull().oom_kills, 1U); }
+TEST_F(SecondPass, ReadsACgroupAtRestIfAskedTo) { EXPECT_EQ(ReadInFull().oom_kills, 1U); }
 
 TEST_F(SecondPass, ReadsACgroupThatHasRun) {
   Write("cpu.stat", "usage_usec 6\n");
