@@ -113,12 +113,13 @@ void ExitUnlessStoppedInTime(const std::stop_token& has_stopped) {
 }  // namespace
 
 ExitCode RunDaemon(const Options& options) {
-  TuneHeap();
+  const bool is_agent = options.command == Options::Command::kAgent;
+  // The aggregator must save memory. The agent has little of it, and its write must not wait for the scan's thread.
+  TuneHeap(!is_agent || options.aggregate);
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   const sigset_t stop_signals = BlockStopSignals();
   std::jthread exit_timer;  // first, so that it outlasts every other thread
 
-  const bool is_agent = options.command == Options::Command::kAgent;
   const FoundCluster cluster = FindCluster(options);
   Roles roles;
   std::optional<NodeAgent> node;
