@@ -1,6 +1,8 @@
 """A node of any size behind a stand-in kubelet, whose changes take as little time as they can."""
 
+import itertools
 import os
+import random
 import time
 
 from harness import GI, MI, protobuf
@@ -9,6 +11,12 @@ from harness.node import Node
 from harness.objects import container, pod
 
 BURST = 3
+ORDERS = 7  # of the reply to GetAllocatableResources, which are encoded in advance
+
+
+def shuffled(items):
+    """The kubelet takes its pods, CPUs and devices from Go maps, so each reply has another order."""
+    return random.sample(list(items), len(items))
 
 
 class MadeUpNode(Node):
@@ -63,10 +71,18 @@ class MadeUpNode(Node):
         self._free[zone] += self.checkpointed.pop(running["metadata"]["uid"])["main"]["cpus"]
 
     def _encode_replies(self):
-        self._replies = {method: Node._reply(self, method) for method in ("List", "GetAllocatableResources")}
+        orders = [{kind: shuffled(items) for kind, items in self.allocatable.items()} for _ in range(ORDERS)]
+        self._replies = {"List": self._list_replies(), "GetAllocatableResources": itertools.cycle([protobuf.allocation(1, **order) for order in orders])}
+
+    def _list_replies(self):
+        def reordered(held):
+            return held | {"cpus": shuffled(held.get("cpus", []))}
+
+        pods = [{name: {"main": reordered(held["main"])} for name, held in shuffled(self.listed.items())} for _ in range(2)]
+        return itertools.cycle([protobuf.list_response(each) for each in pods])
 
     def _reply(self, method):
-        return self._replies[method]
+        return next(self._replies[method])
 
     def free_cpus(self):
         return len(self.allocatable["cpus"]) - sum(len(held["main"].get("cpus", [])) for held in self.checkpointed.values())
@@ -77,7 +93,7 @@ class MadeUpNode(Node):
         real, self.state = self.state, self.root / "drafts"
         self.checkpoint()
         drafts, self.state = self.state, real
-        listed = protobuf.list_response(self.listed)
+        listed = self._list_replies()
 
         def commit():
             self._replies["List"] = listed
