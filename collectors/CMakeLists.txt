@@ -4,7 +4,7 @@ find_program(BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
 set(BPF_ASM_HEADERS "/usr/include/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux-gnu")
 
 nodeledger_layer(collectors)
-target_link_libraries(collectors PUBLIC accounting cgroups kube quotas support PRIVATE lib::bpf lib::hwloc lib::nghttp2)
+target_link_libraries(collectors PUBLIC accounting cgroups kube quotas support PRIVATE lib::bpf lib::hwloc lib::nghttp2 lib::xxhash)
 
 # Each BPF program is compiled here and embedded as a skeleton, so nodes need no compiler.
 set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -41,9 +41,13 @@ bool ZonesDependOnCgroups(const Snapshot& snapshot) {
 
 }  // namespace
 
-void HostCollector::Collect(Snapshot& snapshot, const std::stop_token& stop, bool thorough) {
+void HostCollector::Collect(Snapshot& snapshot, const std::stop_token& stop, ScanDepth depth) {
+  const bool thorough = depth == ScanDepth::kEverything;
   snapshot.topology = Attempt([&] { return topology_.Read(thorough); });
-  snapshot.kubelet = kubelet_.Read(snapshot.node ? &*snapshot.node : nullptr, thorough, stop);
+  const Node* node = snapshot.node ? &*snapshot.node : nullptr;
+  std::optional<KubeletState> quick;
+  if (depth == ScanDepth::kCheckpoints) quick = kubelet_.ReadWithoutList(node, stop);
+  snapshot.kubelet = quick ? *std::move(quick) : kubelet_.Read(node, thorough, stop);
   const bool lists = thorough || !has_cgroups_ || ZonesDependOnCgroups(snapshot);
   snapshot.pods_with_cgroups = Attempt([&] { return lists ? cgroups_.ListUids() : std::set<std::string>(); });
   has_cgroups_ = snapshot.pods_with_cgroups.ok();

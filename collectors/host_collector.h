@@ -10,6 +10,12 @@
 
 namespace nodeledger {
 
+enum class ScanDepth : std::uint8_t {
+  kCheckpoints,  // as kPods, but without a call to the kubelet if that can be helped: see implied_list.h
+  kPods,         // skips what a pod's start or end cannot change, and lists the cgroups only if the zones need them
+  kEverything,
+};
+
 // Collects the part of a Snapshot that comes from the host. It does not measure use.
 // Use from one thread only. Construct it before any other thread starts, as TopologyReader requires.
 class HostCollector {
@@ -18,9 +24,8 @@ class HostCollector {
       : root_(paths.root), topology_(paths.root), kubelet_(paths, access), cgroups_(paths.root) {}
 
   // Set `snapshot.node` and `snapshot.pods` before the call. The kubelet is then read after the pod cache, so a pod
-  // that only the kubelet knows is a new pod, never an old one. Unless `thorough`, skips whatever a pod's start or end
-  // cannot have changed, and lists the cgroups only if the zones depend on them.
-  void Collect(Snapshot& snapshot, const std::stop_token& stop, bool thorough = true);
+  // that only the kubelet knows is a new pod, never an old one.
+  void Collect(Snapshot& snapshot, const std::stop_token& stop, ScanDepth depth = ScanDepth::kEverything);
 
   [[nodiscard]] bool HardwareHasChanged() const { return topology_.HasChanged(); }
   [[nodiscard]] bool HasReadLatestCheckpoints() const { return kubelet_.HasReadLatestCheckpoints(); }

@@ -1,5 +1,7 @@
 #include "support/json.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 
 #include "support/json_tree.h"
@@ -100,6 +102,17 @@ std::vector<std::string> JsonView::Texts() const {
   std::vector<std::string> texts;
   for (const JsonView item : Items()) texts.push_back(item.Text());
   return texts;
+}
+
+std::uint64_t JsonView::Digest() const {
+  std::uint64_t digest = 0;
+  if (node_ == nullptr) return digest;
+  for (const JsonNode* at = node_; at != node_->Next(); ++at) {
+    digest += std::uint64_t{at->extent} << 8U | static_cast<std::uint8_t>(at->kind);
+    for (const std::string_view text : {tree_->View(at->key), tree_->View(at->text)})
+      digest = XXH3_64bits_withSeed(text.data(), text.size(), digest);
+  }
+  return digest;
 }
 
 JsonDocument JsonView::Detached() const {

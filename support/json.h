@@ -61,6 +61,9 @@ class JsonView {
   [[nodiscard]] std::vector<std::pair<std::string, JsonView>> Members() const;
   [[nodiscard]] std::vector<std::string> Texts() const;
 
+  // A hash of the value and of its key, if it has one. Values that are written alike have equal digests.
+  [[nodiscard]] std::uint64_t Digest() const;
+
   // A copy of a value that is present, as a document of its own. Paths then begin at this value.
   [[nodiscard]] JsonDocument Detached() const;
 

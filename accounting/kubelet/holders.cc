@@ -6,6 +6,8 @@
 #include <span>
 #include <unordered_map>
 
+#include "accounting/kubelet/implied_list.h"
+
 namespace nodeledger {
 namespace {
 
@@ -60,7 +62,7 @@ class Joiner {
     const std::size_t expected = snapshot_.pods ? snapshot_.pods->size() : 0;
     holders_.reserve(expected);
     by_uid_.reserve(expected);
-    by_name_.reserve(expected);
+    if (!kubelet.list_was_skipped) by_name_.reserve(expected);
     if (snapshot_.pods) AddCachedPods(*snapshot_.pods);
     for (const auto& [uid, name] : snapshot_.logged_names) {
       if (HasCgroup(uid) && !by_uid_.contains(uid)) Add({.uid = uid, .name = &name});
@@ -71,7 +73,9 @@ class Joiner {
     AddCheckpoint(kubelet.device_checkpoint, &Allocation::devices);
     // Sorting invalidates the positions in `by_uid_`, which are not needed again.
     std::ranges::sort(std::span(holders_).subspan(named), {}, &Holder::uid);
-    if (const auto& resources = kubelet.pod_resources) {
+    if (kubelet.list_was_skipped) {
+      AddImpliedList();
+    } else if (const auto& resources = kubelet.pod_resources) {
       for (const ListedPod& pod : resources->pods) {
         AddListed(pod.name, ExclusivePart(pod.allocation, resources->allocatable->cpus));
       }
@@ -101,7 +105,7 @@ class Joiner {
 
   Holder& Add(Holder holder) {
     if (!holder.uid.empty()) by_uid_.emplace(holder.uid, holders_.size());
-    if (holder.name != nullptr) by_name_.emplace(*holder.name, holders_.size());
+    if (holder.name != nullptr && !snapshot_.kubelet.list_was_skipped) by_name_.emplace(*holder.name, holders_.size());
     return holders_.emplace_back(std::move(holder));
   }
 
@@ -142,6 +146,13 @@ class Joiner {
     holder->name = &name;
     holder->is_listed = true;
     holder->listed = std::move(listed);
+  }
+
+  void AddImpliedList() {
+    for (Holder& holder : holders_) {
+      holder.is_listed = holder.pod != nullptr && !HasEnded(holder.pod->phase);
+      if (holder.is_listed) holder.listed = ImpliedListing(holder);
+    }
   }
 
   const Snapshot& snapshot_;

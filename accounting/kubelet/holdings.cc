@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "accounting/kubelet/implied_list.h"
+
 namespace nodeledger {
 namespace {
 
@@ -41,8 +43,9 @@ class ReleasePolicy {
       trace.absent_since.reset();
     } else if (!trace.absent_since) {
       // The grace period protects pods that were just admitted. An entry that we see for the first time is at least as
-      // old as the last checkpoint write, so its grace period starts then.
-      trace.absent_since = snapshot_.taken - (is_new ? snapshot_.kubelet.unchanged_for : Duration());
+      // old as the last checkpoint write, so its grace period starts then. Only List can show that it is absent.
+      const KubeletState& kubelet = snapshot_.kubelet;
+      trace.absent_since = snapshot_.taken - (is_new && !kubelet.list_was_skipped ? kubelet.unchanged_for : Duration());
     }
     return trace;
   }
@@ -198,7 +201,8 @@ bool NeedsAnotherList(const KubeletState& kubelet, const std::vector<Holding>& h
 // Since when the kubelet's sources have been torn, that is, read in the middle of a change. Empty if they are not.
 std::optional<Instant> TornSince(const Snapshot& snapshot, const Holdings& holdings, const HoldingHistory& earlier) {
   const KubeletState& kubelet = snapshot.kubelet;
-  if (IsListOutdated(kubelet, holdings.pods)) return earlier.torn_since.value_or(snapshot.taken);
+  if (IsListOutdated(kubelet, holdings.pods) || (kubelet.list_was_skipped && IsHalfAdmitted(kubelet, holdings.pods)))
+    return earlier.torn_since.value_or(snapshot.taken);
   if (!holdings.ownerless_cpus.empty() || (kubelet.memory_checkpoint && IsTorn(*kubelet.memory_checkpoint)))
     return earlier.torn_since.value_or(snapshot.taken - kubelet.unchanged_for);
   return std::nullopt;
@@ -260,6 +264,7 @@ Holdings ReconcileHoldings(const Snapshot& snapshot, const HoldingHistory& histo
   holdings.memory = HeldMemory(kubelet, holdings.pods);
   holdings.history.torn_since = TornSince(snapshot, holdings, history);
   holdings.unsettled = holdings.unsettled || holdings.history.torn_since || NeedsAnotherList(kubelet, holdings.pods);
+  holdings.is_list_implied = IsListImplied(snapshot, holdings.pods);
   return holdings;
 }
 

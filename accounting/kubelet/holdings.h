@@ -43,8 +43,9 @@ struct Holdings : Taken {
   std::vector<Holding> pods;
   CpuSet ownerless_cpus;  // the part of `cpus` that is outside the default CPU set but belongs to no pod
 
-  bool unsettled = false;  // an allocation or pod may go away without a change to any file or API object
-  HoldingHistory history;  // for the next scan
+  bool unsettled = false;        // an allocation or pod may go away without a change to any file or API object
+  bool is_list_implied = false;  // so the next scan may skip List
+  HoldingHistory history;        // for the next scan
 };
 
 // Takes blocks off `taken`. Like the kubelet, it returns memory to a block's lowest zone first. The kubelet's order of

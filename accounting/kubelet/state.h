@@ -149,6 +149,7 @@ struct KubeletState {
   std::vector<std::string> checkpoint_errors;  // errors of the checkpoints whose last good copy is used instead
   FailedCalls failed_calls;
   bool just_restarted = false;
+  bool list_was_skipped = false;  // `pod_resources` then has no pods: see implied_list.h
   // A checkpoint changed after List was sent, so the reply may be out of date.
   bool checkpoints_changed_during_list = false;
   Duration unchanged_for{};  // since the kubelet's socket or any checkpoint was last replaced

@@ -46,7 +46,9 @@ class ScanLoop {
   void Run(const Heartbeat& heartbeat, const std::stop_token& stop);
 
  private:
+  [[nodiscard]] bool IsOldNews(Triggers::Cause cause) const;
   Triggers::Cause Await(std::optional<Instant> deadline, const Heartbeat& heartbeat, const std::stop_token& stop);
+  [[nodiscard]] ScanDepth DepthFor(Triggers::Cause cause, Instant start, const Result<PodList>& pods) const;
   ScanSchedule::Outcome Scan(Triggers::Cause cause, Instant start, const std::stop_token& stop);
   void Report(const ScanResult& result);
 
@@ -55,11 +57,12 @@ class ScanLoop {
   Triggers& triggers_;
   const Hooks hooks_;
 
-  std::shared_ptr<const HoldingHistory> history_ = std::make_shared<HoldingHistory>();
+  std::shared_ptr<const ZoneLedger> last_ = std::make_shared<ZoneLedger>();
   Instant last_scan_ = std::chrono::steady_clock::now();
   Instant last_thorough_scan_;
   Instant last_poll_ = last_scan_;
-  bool is_settled_ = false;  // the last scan needs no follow-up scan and no polling
+  bool is_healthy_ = false;  // the last scan was not blocked, and needs no polling
+  bool is_settled_ = false;  // nor does it need a follow-up scan
   ProblemLog log_{"scan"};
 };
 

@@ -53,7 +53,7 @@ void Triggers::WatchNotifyFile() {
 }
 
 bool Triggers::WatchFolders(Cause cause) {
-  if (is_watching_ && (cause == Cause::kCheckpoint || cause == Cause::kObjects)) return true;
+  if (is_watching_ && cause != Cause::kTimer && cause != Cause::kKubelet) return true;
   if (!notify_file_.empty()) WatchNotifyFile();
   const auto watch = [this](const std::string& folder) {
     return inotify_add_watch(inotify_.get(), folder.c_str(), kWatchedEvents) >= 0;
@@ -71,7 +71,8 @@ std::optional<Triggers::Cause> Triggers::DrainFileEvents() {
                                                   socket_folder};
   std::optional<Cause> cause;
   ReadFileEvents(inotify_.get(), [&](const FileEvent& event) {
-    if (!cause && (event.name == kCpuCheckpointFile || event.name == kMemoryCheckpointFile)) cause = Cause::kCheckpoint;
+    if (event.name == kCpuCheckpointFile) cause = std::max<std::optional<Cause>>(cause, Cause::kCpuCheckpoint);
+    if (event.name == kMemoryCheckpointFile) cause = std::max<std::optional<Cause>>(cause, Cause::kMemoryCheckpoint);
     if (std::ranges::count(others, event.name) != 0) cause = Cause::kKubelet;
   });
   return cause;

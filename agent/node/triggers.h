@@ -15,9 +15,9 @@ namespace nodeledger {
 // Wakes the scan loop when the kubelet replaces a checkpoint or its socket, or when another thread calls Poke.
 class Triggers {
  public:
-  // kCheckpoint: the CPU or memory checkpoint changed. kObjects: a pod or the Node changed. kKubelet: another kubelet
-  // file changed. If several causes come together, the one listed last wins.
-  enum class Cause { kTimer, kCheckpoint, kObjects, kKubelet };
+  // kObjects: a pod or the Node changed. kKubelet: a file of the kubelet changed that is neither of those checkpoints.
+  // If several causes come together, the one listed last wins.
+  enum class Cause { kTimer, kCpuCheckpoint, kMemoryCheckpoint, kObjects, kKubelet };
 
   // If `notify_file` is not empty, touching that file counts as kKubelet. The file is created if it is missing.
   Triggers(const KubeletPaths& paths, std::string notify_file);

@@ -48,22 +48,42 @@ std::vector<MemoryBlock> ReadBlocks(JsonView list) {
   return blocks;
 }
 
+template <typename Read>
+AllocationsByUid ReadEntries(JsonView entries, KnownEntries& known, const Read& read_container) {
+  constexpr auto kDigest = &KnownEntries::value_type::first;
+  auto members = entries.Members();
+  AllocationsByUid pods;
+  KnownEntries next;
+  next.reserve(members.size());
+  for (auto& [uid, containers] : members) {
+    auto& [digest, pod] = next.emplace_back(containers.Digest(), PodAllocation());
+    const auto same = std::ranges::lower_bound(known, digest, {}, kDigest);
+    if (same != known.end() && same->first == digest) {
+      pod = same->second;
+    } else {
+      for (const auto& [name, entry] : containers.Members()) pod[name] = read_container(entry);
+    }
+    if (!pod.empty()) pods[std::move(uid)] = pod;
+  }
+  std::ranges::sort(next, {}, kDigest);
+  known = std::move(next);
+  return pods;
+}
+
 }  // namespace
 
-CpuCheckpoint ParseCpuCheckpoint(std::string_view text) {
+CpuCheckpoint ParseCpuCheckpoint(std::string_view text, KnownEntries& known) {
   const JsonDocument document = ParseState(text);
   const JsonView state = document.root();
   CpuCheckpoint checkpoint{.is_static = IsStatic(state)};
   if (checkpoint.is_static) checkpoint.default_cpus = ReadCpus(state.Require("defaultCpuSet"));
-  for (const auto& [uid, containers] : state["entries"].Members()) {
-    for (const auto& [name, cpus] : containers.Members()) checkpoint.pods[uid][name].cpus = ReadCpus(cpus);
-  }
+  checkpoint.pods = ReadEntries(state["entries"], known, [](JsonView cpus) { return Allocation{ReadCpus(cpus)}; });
   for (const auto& [uid, pool] : state["podEntries"].Members())
     checkpoint.pods[uid][kPodLevelPool].cpus = ReadCpus(pool["cpuSet"]);
   return checkpoint;
 }
 
-MemoryCheckpoint ParseMemoryCheckpoint(std::string_view text) {
+MemoryCheckpoint ParseMemoryCheckpoint(std::string_view text, KnownEntries& known) {
   const JsonDocument document = ParseState(text);
   const JsonView state = document.root();
   MemoryCheckpoint checkpoint{.is_static = IsStatic(state)};
@@ -75,9 +95,8 @@ MemoryCheckpoint ParseMemoryCheckpoint(std::string_view text) {
       checkpoint.given_to_pods[{ReadZoneKey(zone, node), type}] = table.Require("reserved").Unsigned();
     }
   }
-  for (const auto& [uid, containers] : state["entries"].Members()) {
-    for (const auto& [name, blocks] : containers.Members()) checkpoint.pods[uid][name].memory = ReadBlocks(blocks);
-  }
+  checkpoint.pods =
+      ReadEntries(state["entries"], known, [](JsonView blocks) { return Allocation{.memory = ReadBlocks(blocks)}; });
   for (const auto& [uid, pool] : state["podEntries"].Members()) {
     checkpoint.pods[uid][kPodLevelPool].memory = ReadBlocks(pool["memoryBlocks"]);
   }

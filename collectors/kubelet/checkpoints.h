@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "accounting/kubelet/state.h"
 
@@ -17,8 +20,13 @@ inline constexpr const char* kDeviceFolder = "device-plugins";
 // Within kDeviceFolder.
 inline constexpr const char* kDeviceCheckpointFile = "kubelet_internal_checkpoint";
 
-CpuCheckpoint ParseCpuCheckpoint(std::string_view text);
-MemoryCheckpoint ParseMemoryCheckpoint(std::string_view text);
+// The pods' entries that a checkpoint had when it was last parsed, sorted by their digests. A write changes one pod, so
+// the next parse shares all the others.
+using KnownEntries = std::vector<std::pair<std::uint64_t, PodAllocation>>;
+
+// These two update `known`.
+CpuCheckpoint ParseCpuCheckpoint(std::string_view text, KnownEntries& known);
+MemoryCheckpoint ParseMemoryCheckpoint(std::string_view text, KnownEntries& known);
 DeviceCheckpoint ParseDeviceCheckpoint(std::string_view text);
 
 }  // namespace nodeledger

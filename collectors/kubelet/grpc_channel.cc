@@ -97,6 +97,11 @@ class GrpcChannel::Connection {
     return reply_;
   }
 
+  [[nodiscard]] bool IsOpen() const {
+    pollfd hang_up{socket_.get(), POLLRDHUP, 0};
+    return poll(&hang_up, 1, 0) == 0;
+  }
+
  private:
   // Our requests are tiny. If the socket cannot take one at once, the server is not reading, so that is an error.
   void Send() {
@@ -153,6 +158,8 @@ class GrpcChannel::Connection {
 GrpcChannel::GrpcChannel(std::string socket_path) : socket_path_(std::move(socket_path)) {}
 
 GrpcChannel::~GrpcChannel() = default;
+
+bool GrpcChannel::IsConnected() const { return connection_ && connection_->IsOpen(); }
 
 void GrpcChannel::Disconnect() { connection_.reset(); }
 

@@ -27,6 +27,8 @@ class GrpcChannel {
   // The reply is valid until the next call.
   const Reply& Call(const std::string& path, const std::stop_token& stop, const std::function<void()>& meanwhile = {});
 
+  // False once the server has closed the connection of the last call, as it does when it dies.
+  [[nodiscard]] bool IsConnected() const;
   void Disconnect();
 
  private:

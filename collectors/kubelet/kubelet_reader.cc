@@ -4,7 +4,6 @@
 #include <system_error>
 
 #include "accounting/zones/zones.h"
-#include "collectors/kubelet/checkpoints.h"
 
 namespace nodeledger {
 namespace {
@@ -13,6 +12,10 @@ using std::chrono::steady_clock;
 
 // How long a restarted kubelet may take to get its pods from all its sources, and to open its HTTPS port.
 constexpr std::chrono::seconds kStartUp(10);
+
+// No file shows that a device plugin has died. The Node shows it within this time, the default of the kubelet's
+// nodeStatusUpdateFrequency.
+constexpr std::chrono::seconds kNodeStatusPeriod(10);
 
 // If a checkpoint is unreadable, use its last good copy, because podresources omits init containers.
 // Most scans find a checkpoint unchanged, and that of the devices lists every device, so equal text is not parsed
@@ -74,7 +77,9 @@ KubeletState KubeletReader::Read(const Node* node, bool thorough, const std::sto
   const std::optional<FileStatus> socket = StatusOf(paths_.socket);
   const std::optional<FileStatus> devices = StatusOf(DeviceCheckpointPath(paths_));
   if (socket != socket_) client_.Disconnect();
-  if (thorough || socket != socket_ || devices != devices_) allocatable_.reset();
+  const Instant start = steady_clock::now();
+  const bool reuses_allocatable = !thorough && socket == socket_ && devices == devices_ && IsAllocatableCurrent(node);
+  if (node != nullptr && !reuses_allocatable) node_allocatable_ = node->allocatable;
   devices_ = devices;
 
   KubeletState state;
@@ -84,8 +89,7 @@ KubeletState KubeletReader::Read(const Node* node, bool thorough, const std::sto
   const auto read_early = [&] {
     if (!thorough && socket == socket_ && !std::exchange(has_checkpoints, true)) ReadCheckpoints(state);
   };
-  state.pod_resources =
-      Attempt([&] { return client_.Read(std::exchange(allocatable_, std::nullopt), stop, read_early); });
+  state.pod_resources = Attempt([&] { return client_.Read(reuses_allocatable, stop, read_early); });
   NoteRun(state.pod_resources.ok(), socket);
   state.failed_calls = client_.failed_calls();
   if (has_checkpoints && state.checkpoint_errors.empty() && StatusOf(DeviceCheckpointPath(paths_)) == devices) {
@@ -101,11 +105,34 @@ KubeletState KubeletReader::Read(const Node* node, bool thorough, const std::sto
   DoubtMissingDeviceCheckpoint(state);
   state.just_restarted = run_is_restart_ && run_seen_ && steady_clock::now() - *run_seen_ < kStartUp;
   config_.Read(node, thorough, stop, state);
-  // Cache the allocatable resources: the CPU and memory managers compute them only once, when they start.
-  if (state.cpu_checkpoint && state.memory_checkpoint && ActiveManagers(state) &&
-      state.pod_resources->allocatable->devices.empty())
-    allocatable_ = state.pod_resources->allocatable;
+  if (!state.cpu_checkpoint || !state.memory_checkpoint || !ActiveManagers(state)) {
+    allocatable_expires_ = Instant::min();
+  } else if (!reuses_allocatable) {
+    // The CPU and memory managers compute their allocatable resources only once, when they start.
+    allocatable_expires_ =
+        state.pod_resources->allocatable->devices.empty() ? Instant::max() : start + kNodeStatusPeriod;
+  }
   return state;
+}
+
+std::optional<KubeletState> KubeletReader::ReadWithoutList(const Node* node, const std::stop_token& stop) {
+  // A kubelet that starts writes its checkpoints before it makes its socket.
+  if (!IsAllocatableCurrent(node) || !client_.IsConnected()) return std::nullopt;
+  KubeletState state{.pod_resources = PodResources{.allocatable = client_.allocatable()},
+                     .device_checkpoint = last_good_.devices ? last_good_.devices->checkpoint : DeviceCheckpoint(),
+                     .failed_calls = client_.failed_calls(),
+                     .list_was_skipped = true};
+  checkpoints_ = CheckpointStatuses();
+  ReadCpuCheckpoint(state);
+  ReadMemoryCheckpoint(state);
+  if (!state.checkpoint_errors.empty()) return std::nullopt;
+  state.unchanged_for = UnchangedFor({socket_, devices_, checkpoints_[0], checkpoints_[1]});
+  config_.Read(node, false, stop, state);
+  return state;
+}
+
+bool KubeletReader::IsAllocatableCurrent(const Node* node) const {
+  return steady_clock::now() < allocatable_expires_ && (node == nullptr || node->allocatable == node_allocatable_);
 }
 
 KubeletReader::Statuses KubeletReader::CheckpointStatuses() const {
@@ -117,13 +144,14 @@ KubeletReader::Statuses KubeletReader::CheckpointStatuses() const {
 bool KubeletReader::HasReadLatestCheckpoints() const { return CheckpointStatuses() == checkpoints_; }
 
 void KubeletReader::ReadCpuCheckpoint(KubeletState& state) {
-  state.cpu_checkpoint =
-      ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), ParseCpuCheckpoint, last_good_.cpu, state);
+  const auto parse = [this](std::string_view text) { return ParseCpuCheckpoint(text, cpu_entries_); };
+  state.cpu_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kCpuCheckpointFile), parse, last_good_.cpu, state);
 }
 
 void KubeletReader::ReadMemoryCheckpoint(KubeletState& state) {
-  state.memory_checkpoint = ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), ParseMemoryCheckpoint,
-                                           last_good_.memory, state);
+  const auto parse = [this](std::string_view text) { return ParseMemoryCheckpoint(text, memory_entries_); };
+  state.memory_checkpoint =
+      ReadCheckpoint(JoinPath(paths_.state_dir, kMemoryCheckpointFile), parse, last_good_.memory, state);
 }
 
 void KubeletReader::ReadCheckpoints(KubeletState& state) {

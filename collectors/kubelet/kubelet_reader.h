@@ -6,6 +6,7 @@
 #include <string>
 
 #include "accounting/kubelet/state.h"
+#include "collectors/kubelet/checkpoints.h"
 #include "collectors/kubelet/config_reader.h"
 #include "collectors/kubelet/pod_resources_client.h"
 #include "support/files.h"
@@ -25,9 +26,13 @@ class KubeletReader {
   KubeletReader(KubeletPaths paths, KubeletAccess access);
 
   // Reads podresources, then the checkpoints. Each source can fail without failing the others.
-  // Unless `thorough`, the allocatable resources of the last read are reused if they cannot have changed.
+  // Unless `thorough`, the allocatable resources of the last read are reused if nothing shows that they have changed.
   // `node` may be null.
   KubeletState Read(const Node* node, bool thorough, const std::stop_token& stop);
+
+  // Reads only the CPU and memory checkpoints. The last Read must have found every source sound, and no other file of
+  // the kubelet may have changed since. Empty if a Read is needed even so.
+  std::optional<KubeletState> ReadWithoutList(const Node* node, const std::stop_token& stop);
 
   // True if the CPU and memory checkpoints have not changed since the last Read.
   [[nodiscard]] bool HasReadLatestCheckpoints() const;
@@ -49,6 +54,7 @@ class KubeletReader {
   };
   using Statuses = std::array<std::optional<FileStatus>, 2>;
 
+  [[nodiscard]] bool IsAllocatableCurrent(const Node* node) const;
   [[nodiscard]] Statuses CheckpointStatuses() const;
   void ReadCpuCheckpoint(KubeletState& state);
   void ReadMemoryCheckpoint(KubeletState& state);
@@ -65,10 +71,13 @@ class KubeletReader {
   std::optional<Instant> run_seen_;
   bool run_is_restart_ = false;
   bool is_device_checkpoint_missing_ = false;
-  Statuses checkpoints_;                    // the CPU and memory checkpoints, just before they were read
-  std::optional<FileStatus> devices_;       // the same for the device checkpoint
-  std::optional<Allocatable> allocatable_;  // not cached if there are devices: their health can change at any time
-  LastGood last_good_;                      // the last checkpoints that parsed, since the kubelet started
+  Statuses checkpoints_;               // the CPU and memory checkpoints, just before they were read
+  std::optional<FileStatus> devices_;  // the same for the device checkpoint
+  ResourceList node_allocatable_;      // the Node's, at the last read
+  Instant allocatable_expires_ = Instant::min();
+  LastGood last_good_;  // the last checkpoints that parsed, since the kubelet started
+  KnownEntries cpu_entries_;
+  KnownEntries memory_entries_;
   ConfigReader config_;
 };
 

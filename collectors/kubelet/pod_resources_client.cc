@@ -44,22 +44,22 @@ std::string_view PodResourcesClient::Call(const std::string& method, const std::
   }
 }
 
-Allocatable PodResourcesClient::AskAllocatable(const std::stop_token& stop) {
-  if (const std::string_view reply = Call("GetAllocatableResources", stop); reply != allocatable_reply_) {
+void PodResourcesClient::AskAllocatable(const std::stop_token& stop) {
+  const std::string_view reply = Call("GetAllocatableResources", stop);
+  if (const std::uint64_t digest = DigestOfAllocatableResponse(reply); digest != digest_) {
     allocatable_ = DecodeAllocatableResponse(reply);
-    allocatable_reply_ = reply;
+    digest_ = digest;
   }
-  return allocatable_;
 }
 
-PodResources PodResourcesClient::Read(std::optional<Allocatable> allocatable, const std::stop_token& stop,
+PodResources PodResourcesClient::Read(bool reuses_allocatable, const std::stop_token& stop,
                                       const std::function<void()>& meanwhile) {
   std::uint64_t* failures = &failed_calls_.allocatable;
   try {
     // Ask for allocatable first: if it shows a manager running, List includes that manager's allocations.
-    if (!allocatable) allocatable = AskAllocatable(stop);
+    if (!reuses_allocatable) AskAllocatable(stop);
     failures = &failed_calls_.list;
-    return {DecodeListResponse(Call("List", stop, meanwhile)), *std::move(allocatable)};
+    return {DecodeListResponse(Call("List", stop, meanwhile)), allocatable_};
   } catch (const kube::TransportError& error) {
     ++*failures;
     throw std::runtime_error(

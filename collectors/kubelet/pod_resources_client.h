@@ -15,11 +15,15 @@ class PodResourcesClient {
  public:
   explicit PodResourcesClient(std::string socket) : socket_(std::move(socket)), channel_(socket_) {}
 
-  // Calls List, and also GetAllocatableResources unless `allocatable` is given. Retries briefly when rate-limited.
-  // `meanwhile` may run while the List call is in flight. Throws std::runtime_error, naming the cause and the fix.
-  PodResources Read(std::optional<Allocatable> allocatable, const std::stop_token& stop,
-                    const std::function<void()>& meanwhile);
+  // Calls GetAllocatableResources and List. With `reuses_allocatable`, the last reply stands in for the first call.
+  // `meanwhile` may run while the List call is in flight. Retries briefly when rate-limited.
+  // Throws std::runtime_error, naming the cause and the fix.
+  PodResources Read(bool reuses_allocatable, const std::stop_token& stop, const std::function<void()>& meanwhile);
 
+  // The last reply to GetAllocatableResources.
+  [[nodiscard]] const Allocatable& allocatable() const { return allocatable_; }
+
+  [[nodiscard]] bool IsConnected() const { return channel_.IsConnected(); }
   // Call when the socket has been replaced.
   void Disconnect() { channel_.Disconnect(); }
 
@@ -30,13 +34,13 @@ class PodResourcesClient {
   [[nodiscard]] FailedCalls failed_calls() const { return failed_calls_; }
 
  private:
-  Allocatable AskAllocatable(const std::stop_token& stop);
+  void AskAllocatable(const std::stop_token& stop);
 
   FailedCalls failed_calls_;
   std::string socket_;
   GrpcChannel channel_;
   std::string replayed_;
-  std::string allocatable_reply_;  // the last one that was decoded, into `allocatable_`
+  std::optional<std::uint64_t> digest_;  // of the reply that `allocatable_` was decoded from
   Allocatable allocatable_;
 };
 

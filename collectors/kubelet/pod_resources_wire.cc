@@ -1,5 +1,7 @@
 #include "collectors/kubelet/pod_resources_wire.h"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <deque>
 #include <protozero/pbf_reader.hpp>
@@ -85,6 +87,8 @@ struct AllocationFields {
   std::uint32_t cpus;
   std::uint32_t memory;
 };
+
+constexpr AllocationFields kAllocatableFields{.devices = 1, .cpus = 2, .memory = 3};
 
 // Reads the current field into `allocation` if it is one of `fields`, and skips it otherwise.
 void ReadAllocationField(pbf_reader& message, AllocationFields fields, Allocation& allocation) {
@@ -175,8 +179,26 @@ std::vector<ListedPod> DecodeListResponse(std::string_view message) {
 Allocation DecodeAllocatableResponse(std::string_view message) {
   return Decode(message, [](pbf_reader reply) {
     Allocation allocatable;
-    while (reply.next()) ReadAllocationField(reply, {.devices = 1, .cpus = 2, .memory = 3}, allocatable);
+    while (reply.next()) ReadAllocationField(reply, kAllocatableFields, allocatable);
     return allocatable;
+  });
+}
+
+std::uint64_t DigestOfAllocatableResponse(std::string_view message) {
+  return Decode(message, [](pbf_reader reply) {
+    std::uint64_t sum = 0;
+    Allocation rest;
+    while (reply.next()) {
+      const std::uint32_t field = reply.tag_and_type();
+      if (field == Bytes(kAllocatableFields.devices) || field == Bytes(kAllocatableFields.memory)) {
+        const protozero::data_view item = reply.get_view();
+        sum += XXH3_64bits_withSeed(item.data(), item.size(), field);
+      } else {
+        ReadAllocationField(reply, kAllocatableFields, rest);
+      }
+    }
+    const std::string cpus = rest.cpus.ToString();
+    return sum + XXH3_64bits(cpus.data(), cpus.size());
   });
 }
 

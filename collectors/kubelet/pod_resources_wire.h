@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -16,5 +17,9 @@ std::string_view UnframeGrpc(std::string_view body);
 std::vector<ListedPod> DecodeListResponse(std::string_view message);
 
 Allocation DecodeAllocatableResponse(std::string_view message);
+
+// Equal for replies that differ only in the order of their devices, CPUs and memory blocks. The kubelet takes those
+// from Go maps, so it never sends the same bytes twice. Far quicker than decoding thousands of devices.
+std::uint64_t DigestOfAllocatableResponse(std::string_view message);
 
 }  // namespace nodeledger

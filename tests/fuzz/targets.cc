@@ -180,8 +180,10 @@ void FuzzCheckpoints(std::string_view input, Depth depth) {
   Snapshot node = EmptyNode();
   List(node, "a", {4, 5});
   KubeletState& kubelet = node.kubelet;
-  if (auto cpu = Accepted([input] { return ParseCpuCheckpoint(input); })) kubelet.cpu_checkpoint = *cpu;
-  if (auto memory = Accepted([input] { return ParseMemoryCheckpoint(input); })) kubelet.memory_checkpoint = *memory;
+  KnownEntries cpus;
+  KnownEntries blocks;
+  if (auto cpu = Accepted([&] { return ParseCpuCheckpoint(input, cpus); })) kubelet.cpu_checkpoint = *cpu;
+  if (auto memory = Accepted([&] { return ParseMemoryCheckpoint(input, blocks); })) kubelet.memory_checkpoint = *memory;
   if (auto devices = Accepted([input] { return ParseDeviceCheckpoint(input); })) kubelet.device_checkpoint = *devices;
   if (auto config = Accepted([input] { return ParseConfigz(input); })) kubelet.config = *config;
   Accepted([input] { return ReadKubeletConfig({}, ParseKubeletCommandLine(input)); });

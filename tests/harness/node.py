@@ -3,6 +3,7 @@
 Zone 0 has CPUs 0-3, of which 0 is reserved, and zone 1 has 4-7. Each has 10Gi, of which pods may have 8Gi.
 """
 
+import collections
 import contextlib
 import json
 import os
@@ -31,6 +32,7 @@ class Node:
         self.checkpointed = {}  # allocations by UID, then container
         self.objects = []  # for dump()
         self.tamper = lambda reply, context: reply
+        self.calls = collections.Counter()  # by method
         self._server = None
         write_machine(self.root, zones)
         write(self.cgroups / "cgroup.controllers", "cpu memory\n")
@@ -54,7 +56,11 @@ class Node:
 
     def start_kubelet(self):
         def handler(method):
-            return grpc.unary_unary_rpc_method_handler(lambda _, context: self.tamper(self._reply(method), context))
+            def answer(_, context):
+                self.calls[method] += 1
+                return self.tamper(self._reply(method), context)
+
+            return grpc.unary_unary_rpc_method_handler(answer)
 
         methods = {method: handler(method) for method in ("List", "GetAllocatableResources")}
         self._server = grpc.server(ThreadPoolExecutor(2), [grpc.method_handlers_generic_handler("v1.PodResourcesLister", methods)])
