@@ -21,6 +21,17 @@ def test_a_finished_init_container_keeps_its_cpus_and_the_kubelet_agrees(empty):
     wait(empty.published, ["4/2/2", "4/4/1"])
 
 
+def test_an_admission_shows_its_cpus_and_its_memory_in_the_same_write(empty):
+    wait(empty.published, EMPTY)
+    empty.start_agent("--interval=0s")
+    for number in range(3):
+        empty.launch(pod(f"pinned-{number}", container(cpu="1", memory="256Mi")))
+    log = empty.ssh("journalctl -o cat _SYSTEMD_INVOCATION_ID=$(systemctl show -P InvocationID nodeledger)")
+    writes = [line for line in log.splitlines() if "updated the NodeResourceTopology" in line and " available " in line]
+    assert ["cpu available" in line and "memory available" in line for line in writes] == [True] * 3, log
+    empty.start_agent()
+
+
 def test_a_pod_that_succeeds_frees_everything_without_another_admission(empty):
     wait(empty.published, EMPTY)
     memory = empty.published("memory")
@@ -51,6 +62,15 @@ def test_a_late_device_plugin_is_counted_by_zone(empty):
     wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/0"])
     empty.clear()
     wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/2"])
+
+
+def test_a_device_plugin_that_dies_is_noticed_without_the_timer(empty):
+    empty.start_device_plugin()
+    empty.start_agent("--interval=0s")
+    wait(lambda: empty.published("example.com/nic"), ["1/1/1", "2/2/2"])
+    empty.ssh("systemctl kill -s KILL nic")
+    wait(lambda: empty.published("example.com/nic"), [None, None])
+    empty.start_agent()
 
 
 @pytest.mark.parametrize(
