@@ -293,6 +293,8 @@ def record(boot):
         lab.restart_kubelet(run.settings())
         lab.start_device_plugin()
         lab.start_agent("--no-bpf")  # the sampler keeps 32 emulated CPUs from sleeping
+        # A kubelet that has just started can report NotReady first, and `fit` then gives no verdict.
+        wait(lambda: {each["type"]: each["status"] for each in lab.get(f"/api/v1/nodes/{lab.node}")["status"]["conditions"]}["Ready"], "True")
         recorder = Recorder(lab, run)
         recorder.await_state()
         recorder.record_all(folder)
