@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "accounting/pods/pod.h"
+#include "accounting/usage/use.h"
 #include "accounting/values/id_set.h"
 #include "accounting/values/quantity.h"
 #include "base/result.h"
@@ -65,14 +66,8 @@ struct PodCgroup {
 // Ticks of the CPU sampler so far, by zone.
 using ZoneTicks = std::map<int, std::uint64_t>;
 
-// A container's use as the kubelet reports it.
-struct ReportedUse {
-  std::optional<Quantity> cpu;
-  std::optional<Quantity> memory;
-};
-
-// By the kubelet's pod UID, then by container name.
-using ReportedPods = std::map<std::string, std::map<std::string, ReportedUse>>;
+// The containers' use as the kubelet reports it, by the kubelet's pod UID and then by container name.
+using ReportedPods = std::map<std::string, std::map<std::string, Use>>;
 
 // When a pod's cgroup was created and removed, as far as that was seen, and a reading of its CPU time.
 struct PodLife {

@@ -20,7 +20,7 @@ const CgroupWindow* HostCgroupOf(const PodWindow& window, const std::string& con
   return &child->second;
 }
 
-Use MeasureOverhead(const Pod& pod, const PodWindow& window, const std::map<std::string, ReportedUse>* reported) {
+Use MeasureOverhead(const Pod& pod, const PodWindow& window, const std::map<std::string, Use>* reported) {
   Use containers = Use::Zero();
   std::size_t running = 0;
   bool all_on_host = true;

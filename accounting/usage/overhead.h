@@ -14,7 +14,7 @@ const CgroupWindow* HostCgroupOf(const PodWindow& window, const std::string& con
 
 // What a pod uses on the host beyond its containers' own use. `reported` is the kubelet's view of the containers by
 // name, for those without a host cgroup; it may be null.
-Use MeasureOverhead(const Pod& pod, const PodWindow& window, const std::map<std::string, ReportedUse>* reported);
+Use MeasureOverhead(const Pod& pod, const PodWindow& window, const std::map<std::string, Use>* reported);
 
 // True if MeasureOverhead needs the kubelet's view for this pod.
 bool HasSandboxedContainers(const Pod& pod, const PodCgroup& cgroup);

@@ -43,10 +43,9 @@ JsonOutput EncodePass(const CgroupPass& pass, Instant origin) {
                                   .Set("byCpu", ArrayOf(sample.cpu_time_by_cpu, nanos)));
   });
   const auto ticks_json = [](const ZoneTicks& ticks) { return ObjectOf(ticks); };
-  const auto containers_json = [](const std::map<std::string, ReportedUse>& containers) {
-    return ObjectOf(containers, [](const ReportedUse& use) {
-      return JsonOutput::Object().Set(kCpu, use.cpu).Set(kMemory, use.memory);
-    });
+  const auto containers_json = [](const std::map<std::string, Use>& containers) {
+    return ObjectOf(containers,
+                    [](const Use& use) { return JsonOutput::Object().Set(kCpu, use.cpu).Set(kMemory, use.memory); });
   };
   return JsonOutput::Object()
       .Set("counters", std::move(counters))

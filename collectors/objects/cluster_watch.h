@@ -5,6 +5,7 @@
 #include <string>
 
 #include "accounting/zones/publishing.h"
+#include "accounting/zones/watch_tracker.h"
 #include "collectors/objects/object_store.h"
 
 namespace nodeledger {

@@ -9,7 +9,7 @@ ReportedPods ParseStatsSummary(std::string_view body) {
   ReportedPods pods;
   for (const JsonView pod : summary.root()["pods"].Items()) {
     for (const JsonView container : pod["containers"].Items()) {
-      ReportedUse& use = pods[pod["podRef"]["uid"].Text()][container["name"].Text()];
+      Use& use = pods[pod["podRef"]["uid"].Text()][container["name"].Text()];
       if (const JsonView cpu = container["cpu"]["usageNanoCores"]) use.cpu = Quantity::Nanos(cpu.Unsigned());
       if (const JsonView memory = container["memory"]["workingSetBytes"])
         use.memory = Quantity::Bytes(memory.Unsigned());

@@ -1,6 +1,7 @@
 // When the agent publishes a scan, and when the aggregator writes a QuotaUsage.
 #include "accounting/signals/quota_pacer.h"
 #include "accounting/zones/publishing.h"
+#include "accounting/zones/watch_tracker.h"
 #include "helpers/node.h"
 
 namespace nodeledger {
