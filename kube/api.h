@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <stop_token>
@@ -37,10 +38,17 @@ struct ListHandler {
 };
 
 struct WatchHandler {
+  // How long the server is asked to keep the watch open.
+  enum class Length : std::uint8_t {
+    kReplayOnly,  // just long enough for the changes that have already happened
+    kShort,       // for a watch that is likely to stay silent
+    kLong
+  };
+
   std::function<void()> opened;
   OnWatchEvent event;
-  std::stop_token abandon;      // a stop request ends the open watch without an error
-  bool expects_silence = true;  // true if the previous watch of this collection brought no change
+  std::stop_token abandon;  // a stop request ends the open watch without an error
+  Length length = Length::kShort;
 };
 
 // The API calls that write. Create and the patches return the object as stored. Every call throws ApiError on failure.

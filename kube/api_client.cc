@@ -69,6 +69,15 @@ auto Decoding(const Decode& decode) {
   }
 }
 
+std::chrono::seconds LifetimeOf(WatchHandler::Length length) {
+  if (length == WatchHandler::Length::kReplayOnly) return 2s;
+  std::random_device random;
+  if (length == WatchHandler::Length::kLong) return 1s * std::uniform_int_distribution(300, 600)(random);
+  // If the server ends a watch, the connection is reused. If we give up on a silent watch, the next one costs a TLS
+  // handshake. So this stays below our silence limit.
+  return kLongestWatchSilence - 1s * std::uniform_int_distribution(5, 25)(random);
+}
+
 }  // namespace
 
 HttpResponse ApiClient::Exchange(HttpRequest request) {
@@ -203,12 +212,7 @@ std::string ApiClient::NewestVersion(const Collection& collection) {
 }
 
 void ApiClient::Watch(const Collection& collection, const std::string& version, const WatchHandler& handler) {
-  std::random_device random;
-  // If the server ends a watch, the connection is reused. If we give up on a silent watch, the next one costs a TLS
-  // handshake. So a watch that is likely to stay silent gets a timeoutSeconds below our silence limit.
-  const std::chrono::seconds lifetime = handler.expects_silence
-                                            ? kLongestWatchSilence - 1s * std::uniform_int_distribution(5, 25)(random)
-                                            : 1s * std::uniform_int_distribution(300, 600)(random);
+  const std::chrono::seconds lifetime = LifetimeOf(handler.length);
   LineBuffer lines;
   const auto on_piece = [&](std::string_view piece) {
     if (piece.empty()) handler.opened();

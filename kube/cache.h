@@ -22,6 +22,9 @@ struct WatchHealth {
 
   // Since when the server has been answering definitely: with objects, or with a 403 or 404. Any other error clears it.
   std::optional<std::chrono::steady_clock::time_point> answered_since;
+
+  // How many lists have been completed. Only a list can take an object back to an earlier state.
+  std::uint64_t lists = 0;
 };
 
 // An informer-style cache of a collection's objects, decoded into T. One thread feeds it through the Store interface,
@@ -84,6 +87,7 @@ class Cache final : public Store {
     Update([this] {
       objects_ = std::exchange(listed_, {});
       health_.has_listed = true;
+      ++health_.lists;
       MarkAnswered();
       return true;
     });

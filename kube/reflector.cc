@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "kube/metadata.h"
-
 namespace nodeledger::kube {
 namespace {
 
@@ -28,20 +26,30 @@ void Reflector::List() {
                                  {[this] { store_.BeginList(); }, [this](JsonView object) { store_.Listed(object); }});
   } catch (const ApiError& error) {
     // An API server restored from a backup rejects our resourceVersion as too new, with a 5xx. So list the newest next
-    // time.
-    if (error.status() >= kFirstServerError && version_ != "0") version_.clear();
+    // time. That list is costly, so a server that is only unavailable is not asked for it.
+    if (error.status() >= kFirstServerError && error.status() != kUnavailable && version_ != "0") version_.clear();
     throw;
   }
   store_.EndList();
+  last_change_.reset();
   next_ = Next::kWatch;
 }
 
-// While the API server was away, etcd may have been restored from a backup. The server would then accept a watch from
-// our resourceVersion, and stay silent until its store has caught up with that number.
-void Reflector::CheckStore() {
-  const bool went_back = IsEarlierVersion(api_.NewestVersion(served_), version_);
-  if (went_back) version_.clear();
-  next_ = went_back ? Next::kList : Next::kWatch;
+// While the API server was away, etcd may have been restored from a backup. Version numbers cannot show that, because
+// the restored store gives the same numbers to other changes. So resume only if the server replays our last change.
+void Reflector::CheckHistory() {
+  bool is_replayed = false;
+  if (last_change_) {
+    std::stop_source answered;
+    const auto on_event = [&](const std::string& /*type*/, JsonView object) {
+      if (answered.request_stop()) is_replayed = object.Digest() == last_change_->digest;
+    };
+    api_.Watch(served_, last_change_->version_before,
+               {[] {}, on_event, answered.get_token(), WatchHandler::Length::kReplayOnly});
+  }
+  // The last change may be older than the backup. Then a later bookmark would skip changes of the restored store.
+  if (is_replayed) version_ = last_change_->version;
+  next_ = is_replayed ? Next::kWatch : Next::kList;
 }
 
 // Returns if the store asks for a new list, and throws if the watch fails.
@@ -54,15 +62,17 @@ void Reflector::Watch() {
     ++last_watch_events_;
     if (type == "DELETED") store_.Deleted(object);
     if (type == "ADDED" || type == "MODIFIED") store_.Changed(object);
-    version_ = object["metadata"]["resourceVersion"].Text(version_);
+    std::string before = std::exchange(version_, object["metadata"]["resourceVersion"].Text(version_));
+    if (type != "BOOKMARK") last_change_ = {std::move(before), version_, object.Digest()};
   };
   const std::stop_token reconnection = store_.NextReconnection();
   while (true) {
     const Instant start = clock_.Now();
     // Even a watch without changes ends with a bookmark, so a single event still counts as silence.
-    const bool expects_silence = std::exchange(last_watch_events_, 0) < 2;
+    const bool was_silent = std::exchange(last_watch_events_, 0) < 2;
+    const auto length = was_silent ? WatchHandler::Length::kShort : WatchHandler::Length::kLong;
     watch_opened_.reset();
-    api_.Watch(served_, version_, {on_open, on_event, reconnection, expects_silence});
+    api_.Watch(served_, version_, {on_open, on_event, reconnection, length});
     if (reconnection.stop_requested()) break;
     if (last_watch_events_ == 0 && clock_.Now() - start < kShortestWatch)
       throw ApiError(kFirstServerError, "the API server ends the watch as soon as it starts");
@@ -89,7 +99,7 @@ Duration Reflector::Recover(const ApiError& error) {
 Duration Reflector::ListAndWatch(const std::stop_token& stop) {
   watch_opened_.reset();
   try {
-    if (next_ == Next::kCheckThenWatch) CheckStore();
+    if (next_ == Next::kCheckThenWatch) CheckHistory();
     if (next_ == Next::kList) List();
     Watch();
     return {};

@@ -50,14 +50,21 @@ class Reflector {
 
   // Lists if need be, and then watches until the watch fails. Returns how long to wait before the next call. A failure
   // after a stop request is not reported to the store.
-  // After a cut or refused connection, a 429 or a 503, the next call resumes the watch without a list.
+  // After a cut connection or a 429, the next call resumes the watch without a list. After a refused connection or a
+  // 503 it does so too, if the server still has the last change that the watch delivered.
   Duration ListAndWatch(const std::stop_token& stop);
 
  private:
   enum class Next : std::uint8_t { kList, kCheckThenWatch, kWatch };
 
+  struct Change {
+    std::string version_before;  // a watch from here delivers this change first
+    std::string version;
+    std::uint64_t digest = 0;
+  };
+
   void List();
-  void CheckStore();
+  void CheckHistory();
   void Watch();
   Duration Recover(const ApiError& error);
 
@@ -68,6 +75,7 @@ class Reflector {
   Store& store_;
   Backoff backoff_;
   std::string version_;
+  std::optional<Change> last_change_;  // since the last list
   Next next_ = Next::kList;
   std::optional<Instant> watch_opened_;  // empty unless the last request was a watch that the server accepted
   std::size_t last_watch_events_ = 0;

@@ -74,8 +74,9 @@ void Term::KeepQuotaUsages(const ClusterLedger& ledger, bool is_complete, Outcom
   // Without the book, a write would drop the totals that the last leader put in a QuotaUsage.
   if (!is_current(stored.health) || !book_.has_tried_to_read()) return;
   stored.objects.insert(stored.objects.end(), of_cluster.objects.begin(), of_cluster.objects.end());
-  outcome.conditions =
-      keeper_.Reconcile(ledger, {std::move(stored.objects), is_current(of_cluster.health)}, book_.book(), is_complete);
+  outcome.conditions = keeper_.Reconcile(
+      ledger, {std::move(stored.objects), is_current(of_cluster.health), stored.health.lists + of_cluster.health.lists},
+      book_.book(), is_complete);
 }
 
 Status Term::KeepBudgets(const ClusterLedger& ledger, Findings& findings) {
@@ -89,8 +90,12 @@ Status Term::KeepBudgets(const ClusterLedger& ledger, Findings& findings) {
   auto renewals = renewals_.Read();
   Status health = StatusOfWatch(budgets.health, "NodeBudget");
   health.Update(StatusOfWatch(renewals.health, "BudgetRenewal"));
-  if (health && budgets.health.has_listed && renewals.health.has_listed)
-    budgets_.Reconcile(ledger, nodes_, {std::move(budgets.objects), std::move(renewals.objects)}, book_.book());
+  if (health && budgets.health.has_listed && renewals.health.has_listed) {
+    budgets_.Reconcile(
+        ledger, nodes_,
+        {std::move(budgets.objects), std::move(renewals.objects), budgets.health.lists + renewals.health.lists},
+        book_.book());
+  }
   return health;
 }
 
@@ -123,22 +128,6 @@ Term::Outcome Term::OfferWrites(const ClusterLedger& ledger, bool is_complete) {
   outcome.findings = CountFindings(findings);
   KeepQuotaUsages(ledger, is_complete, outcome);
   return outcome;
-}
-
-// A watch that resumes after a restore of etcd can miss that objects went back. Listing every pod is costly, so that
-// takes proof. For our own objects a doubt is enough, because no later change would put their copies right.
-void Term::ListAgainIfInDoubt(const Backlogs& backlogs, Instant now) {
-  if (book_.TakeSignOfRestore()) {
-    for (const auto& [collection, store] : Feeds()) store->Reconnect();
-    return;
-  }
-  if (!budgets_.doubts_watch() && std::ranges::none_of(backlogs, &WriteQueue::Backlog::has_lasting_conflict)) return;
-  if (now - listed_again_at_ < std::max<Duration>(4 * settings_.report_interval, 5s)) return;
-  listed_again_at_ = now;
-  quota_usages_.Reconnect();
-  cluster_quota_usages_.Reconnect();
-  node_budgets_.Reconnect();
-  renewals_.Reconnect();
 }
 
 Status Term::CheckBacklogs(const Backlogs& backlogs) const {
@@ -174,7 +163,10 @@ Term::Outcome Term::Round(Instant now, WallTime server_time, Duration period) {
     if (outcome.conditions) outcome.samples = SampleQuotas(*ledger, *outcome.conditions);
     ledger->uses = std::vector<QuotaUse>();
   });
-  ListAgainIfInDoubt(outcome.backlogs, now);
+  // The watches notice a restore of etcd only if they find the API server away.
+  if (book_.TakeSignOfRestore()) {
+    for (const auto& [collection, store] : Feeds()) store->Reconnect();
+  }
 
   Status status = health.status;
   status.Update(outcome.health);

@@ -62,7 +62,6 @@ class Term {
   void KeepQuotaUsages(const ClusterLedger& ledger, bool is_complete, Outcome& outcome);
   Status KeepBudgets(const ClusterLedger& ledger, Findings& findings);
   Status KeepInheritedBounds(const ClusterLedger& ledger, Findings& findings);
-  void ListAgainIfInDoubt(const Backlogs& backlogs, Instant now);
   [[nodiscard]] Status CheckBacklogs(const Backlogs& backlogs) const;
 
   const AggregatorSettings& settings_;
@@ -79,7 +78,6 @@ class Term {
   QuotaUsageKeeper keeper_;
   BudgetKeeper budgets_;
   FindingLog log_;
-  Instant listed_again_at_;
   std::map<std::string, std::string> unknown_versions_;
 };
 

@@ -13,13 +13,6 @@ namespace {
 // Every enforcing agent receives each renewal, so it must stay small. With more nodes out of date, none is renewed.
 constexpr std::size_t kMostExceptions = 200;
 
-// An agent reads its NodeBudget just before each report, and drops the batches that are counted.
-bool HasMissedAcknowledgement(const NodeUsage& usage, const NodeBudget& budget) {
-  constexpr std::chrono::seconds kLongestReport(5);
-  return usage.sealed_until != MeterTime() && usage.sealed_until <= budget.spec.counted_until && budget.written &&
-         usage.written > *budget.written + kLongestReport;
-}
-
 }  // namespace
 
 void BudgetKeeper::BeginTerm(const Watched& watched, WallTime now) {
@@ -36,22 +29,23 @@ void BudgetKeeper::BeginTerm(const Watched& watched, WallTime now) {
     const auto age = std::min<std::chrono::seconds>(now - std::max(renewed, stored->written).value_or(WallTime()),
                                                     std::chrono::hours(2));
     if (age < issued.lifetime) planner_.Learn(issued.budget);
-    records_[stored->node].object.NoteWatched(stored);
+    records_[stored->node].object.NoteWatched(stored, true);
   }
 }
 
 void BudgetKeeper::Follow(const Watched& watched) {
+  const bool is_new_list = std::exchange(lists_, watched.lists) != watched.lists;
   std::unordered_set<const Record*> shown;
   for (const auto& stored : watched.budgets) {
     Record& record = records_[stored->node];
     shown.insert(&record);
-    if (record.object.NoteWatched(stored)) record.is_foreign = true;
+    if (record.object.NoteWatched(stored, is_new_list)) record.is_foreign = true;
   }
   for (auto& [node, record] : records_) {
-    if (!shown.contains(&record)) record.object.NoteWatched(nullptr);
+    if (!shown.contains(&record)) record.object.NoteWatched(nullptr, is_new_list);
   }
   const auto renewal = std::ranges::find(watched.renewals, kBudgetRenewalName, &BudgetRenewal::name);
-  renewal_.NoteWatched(renewal == watched.renewals.end() ? nullptr : *renewal);
+  renewal_.NoteWatched(renewal == watched.renewals.end() ? nullptr : *renewal, is_new_list);
 }
 
 bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, const Pace& pace, Instant now) {
@@ -59,10 +53,6 @@ bool BudgetKeeper::OfferBudget(const NodeUsage& usage, NodeBudget::Spec wanted, 
   Record& record = records_[usage.node];
   const std::shared_ptr<const NodeBudget>& object = record.object.stored();
   const NodeBudget::Spec& stored = object ? object->spec : kNone;
-  if (object && HasMissedAcknowledgement(usage, *object)) {
-    doubts_watch_ = true;
-    record.object.DoubtLastWrite();
-  }
   const bool is_changed = record.pacer.IsDue(stored.issued.budget, wanted.issued.budget, pace, now);
   // An agent ignores a former leader's late write, and then has nothing to renew.
   const bool is_urgent = is_changed || (record.is_foreign && !wanted.issued.budget.pods.empty());
@@ -134,7 +124,6 @@ void BudgetKeeper::Reconcile(const ClusterLedger& ledger, const NodeTracker& nod
   const ClusterSnapshot& cluster = *ledger.snapshot;
   if (term_ == 0) BeginTerm(watched, cluster.wall_time);
   Follow(watched);
-  doubts_watch_ = false;
   std::map<std::string, Budget> budgets;
   if (mode_ != EnforcementMode::kOff) budgets = planner_.Plan(ledger, nodes);
 

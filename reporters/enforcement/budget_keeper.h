@@ -17,6 +17,7 @@ class BudgetKeeper {
   struct Watched {
     std::vector<std::shared_ptr<const NodeBudget>> budgets;
     std::vector<std::shared_ptr<const BudgetRenewal>> renewals;
+    std::uint64_t lists = 0;  // of both caches
   };
 
   // If `mode` is kOff, the NodeBudgets have no budget. `queue` and `status` must outlive the keeper.
@@ -26,9 +27,6 @@ class BudgetKeeper {
   // Offers the writes that are due. The first call takes over the stored budgets. `book` is null while the stored
   // totals are unknown. The arguments must last until the queue's round ends.
   void Reconcile(const ClusterLedger& ledger, const NodeTracker& nodes, const Watched& watched, const TotalsBook* book);
-
-  // True if, in the last call, an agent has acted as if its NodeBudget were not the one that the watch shows.
-  [[nodiscard]] bool doubts_watch() const { return doubts_watch_; }
 
  private:
   struct Record {
@@ -55,7 +53,7 @@ class BudgetKeeper {
   std::map<std::string, Record> records_;  // by node
   Followed<BudgetRenewal> renewal_;
   Instant renewed_at_;
-  bool doubts_watch_ = false;
+  std::uint64_t lists_ = 0;
 };
 
 }  // namespace nodeledger

@@ -72,14 +72,14 @@ bool GetsObject(const Quota& quota, const QuotaInputs& inputs) {
 
 }  // namespace
 
-void QuotaUsageKeeper::Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched,
-                              const ClusterSnapshot& cluster) {
+void QuotaUsageKeeper::Follow(const Watched& watched, const ClusterSnapshot& cluster) {
+  const bool is_new_list = std::exchange(lists_, watched.lists) != watched.lists;
   std::unordered_map<const Record*, std::shared_ptr<const StoredQuotaUsage>> shown;
-  for (const auto& object : watched) shown[&records_[object->name]] = object;
+  for (const auto& object : watched.objects) shown[&records_[object->name]] = object;
   for (auto& [name, record] : records_) {
     record.is_wanted = false;
     const bool was_known = record.object.stored() != nullptr;
-    if (!record.object.NoteWatched(shown[&record])) continue;
+    if (!record.object.NoteWatched(shown[&record], is_new_list)) continue;
     record.pacer.NoteOverwritten();
     if (const auto& found = record.object.stored(); found && !was_known) {
       record.pacer.NoteFound(
@@ -148,7 +148,7 @@ std::vector<Conditions> QuotaUsageKeeper::Reconcile(const ClusterLedger& ledger,
   const Duration interval = settings_.rewrite_interval;
   const std::vector<QuotaEntry>& quotas = ledger.quotas.entries;
   const std::vector<std::string> names = QuotaUsageNames(quotas);
-  Follow(watched.objects, cluster);
+  Follow(watched, cluster);
 
   std::vector<Conditions> conditions(quotas.size());
   const std::size_t routine_writes = RoutineWritesPerInterval(cluster.node_usages.size(), quotas.size());

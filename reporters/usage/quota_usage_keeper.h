@@ -20,6 +20,7 @@ class QuotaUsageKeeper {
   struct Watched {
     std::vector<std::shared_ptr<const StoredQuotaUsage>> objects;  // of both kinds
     bool knows_cluster_kind = true;                                // if not, ClusterQuotaUsages are left alone
+    std::uint64_t lists = 0;                                       // of both caches
   };
 
   // `queue` and `status` must outlive the keeper.
@@ -41,7 +42,7 @@ class QuotaUsageKeeper {
     bool has_turn = false;  // its routine write has been paid for
   };
 
-  void Follow(const std::vector<std::shared_ptr<const StoredQuotaUsage>>& watched, const ClusterSnapshot& cluster);
+  void Follow(const Watched& watched, const ClusterSnapshot& cluster);
   Write MakeWrite(const PodName& name, const QuotaUsageContent& content, Instant now);
   void DeleteOrphans();
   void OfferUndeliveredEvents();
@@ -52,6 +53,7 @@ class QuotaUsageKeeper {
   std::map<PodName, Record> records_;
   EventQueue undelivered_;
   Instant routine_paused_until_;
+  std::uint64_t lists_ = 0;
 };
 
 }  // namespace nodeledger

@@ -19,11 +19,11 @@ class Followed {
   [[nodiscard]] bool IsGone() const { return !stored_ && !watched_; }
 
   // Call in each round, with the watch's copy or null. True if that shows a change that we did not make.
-  bool NoteWatched(Pointer now) {
-    // Only a restore of etcd makes the watch's own copy go back.
-    if (IsEarlier(now, watched_)) was_overtaken_ = true;
+  // A copy from a new list is believed even if it is older than our write, which a restore of etcd may have undone.
+  bool NoteWatched(Pointer now, bool is_from_new_list) {
     const bool is_news = std::exchange(watched_, now) != now;
-    if (!std::exchange(was_overtaken_, false) && (!is_news || IsEarlier(now, stored_))) return false;
+    const bool is_believed = std::exchange(was_overtaken_, false) || is_from_new_list;
+    if (!is_believed && (!is_news || IsEarlier(now, stored_))) return false;
     const bool is_echo = now && stored_ && now->revision == stored_->revision;
     stored_ = std::move(now);
     return !is_echo;
@@ -34,9 +34,6 @@ class Followed {
     was_overtaken_ = IsEarlier(reply, watched_);
     stored_ = std::move(reply);
   }
-
-  // Our last write may have been undone, so the next round goes by the watch's copy.
-  void DoubtLastWrite() { was_overtaken_ = true; }
 
   // True if the error means that someone else has changed or deleted the object. The watch will show that soon.
   bool NoteIfOvertaken(const kube::ApiError& error) {

@@ -25,7 +25,6 @@ constexpr std::array<LaneSpec, kLaneCount> kLanes = {{{"renewal", 64},
 
 // After the API server refuses a write, that object waits this long.
 constexpr Duration kRetryRefused = 5s;
-constexpr int kConflictsThatLast = 3;
 // The rate holds on average over this time, so that a few writes need not wait for each other.
 constexpr Duration kBurst = 100ms;
 
@@ -59,7 +58,6 @@ void WriteQueue::Finish(Job& job) {
   object.is_under_way = false;
   object.last_tried = round_;
   object.health = {};
-  object.conflicts = job.error->status() == kube::kConflict ? object.conflicts + 1 : 0;
   if (job.write.excuses(*job.error)) return;
   ++object.status->failures;
   object.health = Failure{job.error->what()};
@@ -132,8 +130,7 @@ std::array<WriteQueue::Backlog, kLaneCount> WriteQueue::EndRound(Duration round_
     const Waiting& object = entry->second;
     object.status->health.Update(object.health);
     Backlog& backlog = backlogs.at(IndexOf(object.lane));
-    backlog = {backlog.writes + 1, std::max(backlog.longest_wait, round_ - object.since),
-               backlog.has_lasting_conflict || object.conflicts >= kConflictsThatLast};
+    backlog = {backlog.writes + 1, std::max(backlog.longest_wait, round_ - object.since)};
     if (!object.is_under_way && round_ >= object.paused_until) ready.at(IndexOf(object.lane)).push_back(entry);
   }
 

@@ -58,7 +58,6 @@ class WriteQueue {
   struct Backlog {
     std::size_t writes = 0;
     Duration longest_wait{};
-    bool has_lasting_conflict = false;  // the watch has not shown what overtook a write, three times in a row
   };
 
   explicit WriteQueue(int writes_per_second) : gap_(Duration(std::chrono::seconds(1)) / writes_per_second) {}
@@ -92,7 +91,6 @@ class WriteQueue {
     Status health;
     std::function<Write()> make;  // set in a round that offers it
     bool is_under_way = false;
-    int conflicts = 0;
   };
   using Waitings = std::map<std::string, Waiting>;
 

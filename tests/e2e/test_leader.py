@@ -26,7 +26,7 @@ def leads(aggregator):
 
 
 def lists(proxy, resource):
-    return [path for _, path in proxy.requests if f"/{resource}?" in path and "watch=" not in path and not path.endswith("limit=1")]
+    return [path for _, path in proxy.requests if f"/{resource}?" in path and "watch=" not in path]
 
 
 def test_a_slow_api_server_still_gets_a_leader(proxy, proxied):
@@ -92,8 +92,9 @@ def test_a_leader_that_was_frozen_bills_nothing_twice_and_its_late_budget_is_ref
 @pytest.mark.parametrize("refusals", [[], [429] * 2, [503] * 2], ids=["cut", "429", "outage"])
 def test_a_broken_watch_resumes_without_a_list_and_misses_nothing(api, space, proxy, proxied, refusals):
     api.create(resource_quota(space, "team", {"cpu": "1"}))
-    gone = api.create(pod("gone", container(requests={"cpu": "100m"}), namespace=space))
     proxied()
+    eventually(lambda: api.usage(space, "team"))
+    gone = api.create(pod("gone", container(requests={"cpu": "100m"}), namespace=space))
     eventually(lambda: api.usage(space, "team")["summary"]["requested"], "100m")
     left, is_open = list(refusals), threading.Event()
 

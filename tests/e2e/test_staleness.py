@@ -166,6 +166,33 @@ def test_no_thread_may_run_on_a_pinned_cpu(api, node, launch, pin, start_aggrega
     eventually(lambda: cpus_of_threads(agent), ours)
 
 
+@pytest.mark.release
+def test_a_restored_store_that_has_passed_the_watchs_version_is_listed_again(api, node, proxy, launch, tmp_path):
+    def owner():
+        return api.topology(node.name)["metadata"]["ownerReferences"][0]["uid"]
+
+    def version():
+        return int(api.patch("/api/v1/namespaces/default", {"metadata": {"annotations": {"turn": str(time.time())}}})["metadata"]["resourceVersion"])
+
+    launch(kubeconfig=proxy.kubeconfig)
+    first = api.get(f"/api/v1/nodes/{node.name}")
+    api.run("stop-etcd"), shutil.copytree(api.folder / "etcd", tmp_path / "backup"), api.run("start-etcd")
+    eventually(version, seconds=60)
+    api.delete(first)
+    eventually(owner, api.create(manifest("v1", "Node", node.name))["metadata"]["uid"], seconds=60)
+    proxy.intercept = lambda *_: (503, {})
+    proxy.cut_watches()
+    newest = version()
+    api.run("stop-api"), api.run("stop-etcd")
+    shutil.rmtree(api.folder / "etcd"), shutil.copytree(tmp_path / "backup", api.folder / "etcd")
+    api.run("start-etcd"), api.run("start-api")
+    while version() <= newest:
+        pass
+    api.patch(f"{TOPOLOGIES}/{node.name}", {"metadata": {"ownerReferences": [{"apiVersion": "v1", "kind": "Node", "name": node.name, "uid": "unwritten"}]}})
+    proxy.intercept = lambda *_: None
+    eventually(owner, first["metadata"]["uid"], seconds=60)
+
+
 # It comes last, because the API server's watches stay silent after it.
 @pytest.mark.release
 def test_a_store_that_went_back_in_time_is_noticed_and_repaired(api, node, launch, pin, free, tmp_path):

@@ -151,18 +151,28 @@ def test_an_outage_loses_nothing_and_a_restore_of_etcd_doubles_nothing(api, spac
     throughout(lambda: (billed(), aggregator.metrics()[counter(space)]), (15, 15), 5)
 
 
-def test_an_acknowledgement_that_was_undone_behind_the_watchs_back_is_written_again(api, node, billed, aggregator, start_aggregator, proxy):
+def test_an_acknowledgement_that_the_store_lost_is_written_again_after_the_outage(api, node, billed, aggregator, start_aggregator, proxy):
+    budget, watches = f"{OWN}/nodebudgets/{node.name}", "/nodebudgets?watch"
     aggregator.stop()
     node.agent.process.send_signal(signal.SIGSTOP)
     try:
         start_aggregator("--kubeconfig", proxy.kubeconfig)
-        eventually(lambda: any("/nodebudgets?watch" in path for path, _ in proxy.replies))
-        time.sleep(3)
-        proxy.mute_watches("/nodebudgets?")
-        api.patch(f"{OWN}/nodebudgets/{node.name}", {"spec": {"countedUntil": 1}})
+        eventually(lambda: any(watches in path for path, _ in proxy.replies))
+        sealed = api.get(f"{OWN}/nodeusages/{node.name}")["spec"]["meter"]["sealed"]
+        if sealed:
+            eventually(lambda: api.get(budget)["spec"]["countedUntil"], sealed[-1]["to"])
+        lost = api.get(budget)
+        lost["metadata"]["generation"] += 2
+        left = proxy.fail(1, lambda method, path: method == "PATCH" and budget in path, 200, lost)
+        api.patch(budget, {"spec": {"countedUntil": 1}})
+        eventually(lambda: left, [])
+        throughout(lambda: api.get(budget)["spec"]["countedUntil"], 1, 2)
+        answers = [(410, {}), (503, {})]  # as from an API server that restarts
+        proxy.intercept = lambda _, path: watches in path and answers and answers.pop()
+        proxy.cut_watches()
+        eventually(lambda: api.get(budget)["spec"]["countedUntil"], lost["spec"]["countedUntil"])
     finally:
         node.agent.process.send_signal(signal.SIGCONT)
-    time.sleep(15)  # long enough for three batches to be waiting
     node.burn(2)
     eventually(billed, 3)
 

@@ -76,14 +76,64 @@ TEST_F(Reflecting, AWatchResumesAfterA429) {
   EXPECT_TRUE(!health.error && health.answered_since);
 }
 
-TEST_F(Reflecting, AfterAnOutageAWatchResumesUnlessTheStoreWentBack) {
-  reflector.ListAndWatch({});
-  api.TakeRequests();
-  reflector.ListAndWatch({});
-  EXPECT_THAT(api.TakeRequests(), ElementsAre("NEWEST", "WATCH /v2/pods at 11"));
-  api.last_version = 9;
-  reflector.ListAndWatch({});
-  EXPECT_THAT(api.TakeRequests(), ElementsAre("NEWEST", "LIST /v2/pods at ", "WATCH /v2/pods at 9"));
+// The watch has delivered "b" at version 12 and a bookmark at 20, and then the API server was away.
+class AfterAnOutage : public Reflecting {
+ protected:
+  AfterAnOutage() {
+    api.watches = {[](const WatchHandler& watch) {
+      Deliver(watch, "ADDED", Named("b", "12"));
+      Deliver(watch, "BOOKMARK", Named("", "20"));
+    }};
+    reflector.ListAndWatch({});
+    api.TakeRequests();
+    api.last_version = 30;
+  }
+
+  static FakeApi::WatchScript Replaying(const std::vector<std::string>& objects) {
+    return [objects](const WatchHandler& watch) {
+      EXPECT_EQ(watch.length, WatchHandler::Length::kReplayOnly);
+      for (const std::string& object : objects) Deliver(watch, "ADDED", object);
+    };
+  }
+
+  std::vector<std::string> NextRequests() {
+    reflector.ListAndWatch({});
+    return api.TakeRequests();
+  }
+};
+
+TEST_F(AfterAnOutage, AWatchResumesFromItsLastChangeIfTheServerReplaysThat) {
+  api.watches = {Replaying({Named("b", "12"), Named("c", "15")})};
+  EXPECT_THAT(NextRequests(), ElementsAre("WATCH /v2/pods at 11", "WATCH /v2/pods at 12"));
+  EXPECT_THAT(Names(), ElementsAre("a", "b"));
+}
+
+TEST_F(AfterAnOutage, AStoreThatGaveTheVersionToAnotherChangeIsListed) {
+  api.watches = {Replaying({Named("c", "12"), Named("b", "12")})};
+  EXPECT_THAT(NextRequests(), ElementsAre("WATCH /v2/pods at 11", "LIST /v2/pods at 20", "WATCH /v2/pods at 30"));
+  EXPECT_THAT(Names(), ElementsAre("a"));
+}
+
+TEST_F(AfterAnOutage, AStoreThatReplaysNothingIsListedAndSoIsOneWithoutAChangeSinceItsList) {
+  api.watches = {Replaying({})};
+  EXPECT_THAT(NextRequests(), ElementsAre("WATCH /v2/pods at 11", "LIST /v2/pods at 20", "WATCH /v2/pods at 30"));
+  EXPECT_THAT(Names(), ElementsAre("a"));
+  EXPECT_THAT(NextRequests(), ElementsAre("LIST /v2/pods at 30", "WATCH /v2/pods at 30"));
+}
+
+TEST_F(AfterAnOutage, TheCheckIsRepeatedUntilTheServerAnswers) {
+  for (const long status : {kUnavailable, kTooManyRequests, kNoResponse}) {
+    api.faults = {{status}};
+    EXPECT_THAT(NextRequests(), ElementsAre("WATCH /v2/pods at 11"));
+    EXPECT_TRUE(cache.Read().health.error);
+  }
+}
+
+TEST_F(AfterAnOutage, AListThatFindsTheServerUnavailableStaysCheap) {
+  api.faults = {{kGone}, {kUnavailable}, {kUnavailable}};
+  NextRequests();
+  EXPECT_THAT(NextRequests(), ElementsAre("LIST /v2/pods at 20"));
+  EXPECT_THAT(NextRequests(), ElementsAre("LIST /v2/pods at 20"));
 }
 
 TEST_F(Reflecting, AKindWhoseWatchDoesNotReplayIsListedAgain) {
@@ -144,16 +194,17 @@ TEST_F(Reflecting, AServerThatEndsEachWatchAtOnceIsNotHammered) {
 }
 
 TEST_F(Reflecting, OnlyAWatchAfterChangesExpectsMore) {
-  std::vector<bool> expects_silence;
+  using enum WatchHandler::Length;
+  std::vector<WatchHandler::Length> lengths;
   const auto with_events = [&](int count) {
     return [&, count](const WatchHandler& watch) {
-      expects_silence.push_back(watch.expects_silence);
+      lengths.push_back(watch.length);
       for (int i = 0; i < count; ++i) Deliver(watch, "BOOKMARK", Named("", "20"));
     };
   };
   api.watches = {with_events(2), with_events(1), with_events(1)};
   reflector.ListAndWatch({});
-  EXPECT_THAT(expects_silence, ElementsAre(true, false, true));
+  EXPECT_THAT(lengths, ElementsAre(kShort, kLong, kShort));
 }
 
 TEST_F(Reflecting, AnOlderApiVersionIsUsedOnlyWhileTheNewerIsMissing) {
