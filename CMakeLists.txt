@@ -5,7 +5,7 @@ option(NODELEDGER_TESTS "Build the tests" ON)
 option(NODELEDGER_BENCHMARKS "With the tests, build the benchmarks too" ON)
 option(NODELEDGER_WERROR "Treat warnings as errors" OFF)
 set(NODELEDGER_LIBRARIES "" CACHE PATH "A folder that scripts/libraries has filled, for a static binary")
-set(NODELEDGER_SANITIZER "" CACHE STRING "With clang: address (with undefined behaviour, and for fuzzing) or thread")
+set(NODELEDGER_SANITIZER "" CACHE STRING "With clang: address (with undefined behaviour), thread or fuzz")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -1,11 +1,15 @@
-if(NODELEDGER_SANITIZER STREQUAL "address")
-  set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+if(NODELEDGER_SANITIZER MATCHES "^(address|fuzz)$")
+  set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # The fuzzer's coverage counters would slow the tests, so it has a build of its own.
+  if(NODELEDGER_SANITIZER STREQUAL "fuzz")
+    list(APPEND sanitize -fsanitize=fuzzer-no-link)
+  endif()
   # It also checks indexes and empty optionals, which stay within their memory.
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
 elseif(NODELEDGER_SANITIZER STREQUAL "thread")
   set(sanitize -fsanitize=thread)
 elseif(NODELEDGER_SANITIZER)
-  message(FATAL_ERROR "NODELEDGER_SANITIZER is address or thread, not ${NODELEDGER_SANITIZER}")
+  message(FATAL_ERROR "NODELEDGER_SANITIZER is address, thread or fuzz, not ${NODELEDGER_SANITIZER}")
 endif()
 
 if(NODELEDGER_SANITIZER)

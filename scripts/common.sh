@@ -72,14 +72,17 @@ static_libraries() { # architecture
   echo "$folder"
 }
 
-compile() { # folder "cmake options" target...
-  local options
+compile() ( # folder "cmake options" target...
   read -ra options <<<"$2 -DCMAKE_CXX_COMPILER_LAUNCHER=ccache"
+  # Two scripts may want the same folder at once.
+  mkdir -p "$1"
+  exec {lock}<"$1"
+  flock "$lock"
   [[ -e $1/CMakeCache.txt ]] || options+=(-G Ninja)
   cmake -S . -B "$1" "${options[@]}" --log-level=WARNING >&2
   # CCACHE_BASEDIR lets checkouts in different places share the cache.
   CCACHE_BASEDIR=$PWD cmake --build "$1" -j "$(nproc)" --target "${@:3}" >&2
-}
+)
 
 build() { # tests:ON|OFF [target]
   local flags
@@ -96,8 +99,11 @@ build_for_release() { # architecture target
   compile "build-$1" "$flags -DNODELEDGER_BENCHMARKS=OFF" "$2"
 }
 
-build_sanitized() { # address|thread target...
-  compile "build-$1" "-DNODELEDGER_SANITIZER=$1 -DCMAKE_CXX_COMPILER=clang++" "${@:2}"
+build_sanitized() { # address|thread|fuzz
+  local targets=(nodeledger)
+  [[ $1 != address ]] || targets+=(unit_tests)
+  [[ $1 != fuzz ]] || targets=(fuzzer)
+  compile "build-$1" "-DNODELEDGER_SANITIZER=$1 -DCMAKE_CXX_COMPILER=clang++" "${targets[@]}"
 }
 
 build_product() {
