@@ -1,6 +1,7 @@
 #include "kube/backoff.h"
 
 #include <algorithm>
+#include <random>
 
 namespace nodeledger::kube {
 
@@ -14,7 +15,9 @@ Duration Backoff::After(const ApiError& error, Instant now) {
   if (error.status() == kForbidden) cap = std::clamp<Duration>((now - first_failure_) / 10, 5s, 50s);
   if (error.status() == kNotFound) cap = std::clamp<Duration>((now - first_failure_) / 10, 5s, 30s);
   step_ = afresh ? 400ms : std::min(2 * step_, cap);
-  const Duration jitter(std::uniform_int_distribution<Duration::rep>(0, step_.count())(random_));
+  // The time since boot differs between nodes, so they spread out. A simulation with its own clock stays repeatable.
+  std::mt19937_64 random(static_cast<std::uint64_t>(now.time_since_epoch().count()));
+  const Duration jitter(std::uniform_int_distribution<Duration::rep>(0, step_.count())(random));
   return std::max<Duration>(step_ + jitter, error.retry_after());
 }
 

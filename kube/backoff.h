@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <optional>
-#include <random>
 
 #include "base/time.h"
 #include "kube/api_error.h"
@@ -23,7 +22,6 @@ class Backoff {
   Duration step_{};
   Instant first_failure_;
   std::optional<Instant> last_failure_;
-  std::minstd_rand random_{std::random_device()()};
 };
 
 }  // namespace nodeledger::kube

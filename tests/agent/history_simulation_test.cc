@@ -163,7 +163,9 @@ class HistorySimulation : public testing::Test {
   }
 
   std::string Send(const std::string& step, const Process::Request& request) {
-    if (!is_stormy_ || !dice.OneIn(step.ends_with("usagehistories") ? 6 : 12)) return request();
+    // Few days close during a storm, so their writes need the shortest odds.
+    const int odds = step.ends_with("usagehistories") ? 6 : 12;
+    if (!is_stormy_ || !dice.OneIn(step == "write usagehistories" ? 2 : odds)) return request();
     ++mishaps[step];
     if (dice.OneIn(2)) Attempt(request);
     if (dice.OneIn(2)) throw Killed();  // NOLINT(*-exception-baseclass)

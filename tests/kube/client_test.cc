@@ -1,5 +1,7 @@
 // The client's parts that need no server. The rest is in e2e/test_api_client.py.
 
+#include <set>
+
 #include "helpers/values.h"
 #include "kube/api_client.h"
 #include "kube/backoff.h"
@@ -17,6 +19,17 @@ TEST(Backoff, DoublesUpToACapAndStartsAfreshAfterQuiet) {
     EXPECT_TRUE(wait >= step && wait <= 2 * step) << step.count();
   }
   EXPECT_LE(backoff.After(away, now + 3min), 800ms);
+}
+
+TEST(Backoff, SpreadsClientsThatFailTogetherAndIsRepeatable) {
+  const ApiError away(kNoResponse, "");
+  std::set<std::int64_t> tenths;
+  for (Instant now; now < Instant(100ns); now += 1ns) {
+    const Duration wait = Backoff().After(away, now);
+    EXPECT_EQ(wait, Backoff().After(away, now));
+    tenths.insert(wait / 100ms);
+  }
+  EXPECT_THAT(tenths, ElementsAre(4, 5, 6, 7));
 }
 
 TEST(Backoff, AsksSeldomForARightThatStaysMissing) {
