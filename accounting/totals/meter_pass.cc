@@ -55,7 +55,8 @@ std::optional<MeterPass> RecentPods::NextPass(const Ledger& ledger) {
   }
   for (const auto& [uid, cgroup] : read.pods) {
     PodLife& life = pass.cgroups[uid].life;
-    life = {.began = life.began, .read = read.taken, .cpu_time = cgroup.total.cpu_time, .inode = cgroup.total.inode};
+    // A cgroup can be removed just after the pass has read it, so its end stands.
+    life = {life.began, life.ended, read.taken, cgroup.total.cpu_time, cgroup.total.inode};
   }
 
   for (auto& [uid, entry] : pods_) ++entry.passes_missed;

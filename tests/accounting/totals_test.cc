@@ -120,6 +120,15 @@ TEST_F(Metering, APodThatComesAndGoesBetweenPassesCountsAndItsMemoryIsAGap) {
   EXPECT_EQ(Metered("").cpu, Q("0"));
 }
 
+TEST_F(Metering, APodThatGoesWhileThePassReadsItHasEndedAndIsForgotten) {
+  Pass(4s);
+  lives["a"].ended = last->taken + 10s + 1ms;
+  EXPECT_TRUE(Pass(6s).at(0).has_ended);
+  EXPECT_THAT(Pass(std::nullopt), IsEmpty());
+  EXPECT_THAT(meter.Seal().counters, IsEmpty());
+  EXPECT_EQ(Metered().cpu, Q("6"));
+}
+
 TEST_F(Metering, TheNextAgentCountsWhatTheKernelStillHas) {
   node_counter = 4s;
   Pass(4s);
