@@ -7,6 +7,8 @@ kubernetes_version=1.34.3
 helm_version=4.2.0
 # shellcheck disable=SC2034 # for the scripts of a release
 architectures=(amd64 arm64)
+# shellcheck disable=SC2034 # for scripts/test-sanitized and CI
+sanitizers=(address thread)
 
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 

@@ -162,10 +162,14 @@ class HistorySimulation : public testing::Test {
                                   node.name, ++generation_, FormatTime(now), fmt::join(batches, ","), clock.count()));
   }
 
+  // Few days close during a storm, so their writes need the shortest odds.
+  static int OddsOfMishap(const std::string& step) {
+    if (step == "write usagehistories") return 2;
+    return step.ends_with("usagehistories") ? 6 : 12;
+  }
+
   std::string Send(const std::string& step, const Process::Request& request) {
-    // Few days close during a storm, so their writes need the shortest odds.
-    const int odds = step.ends_with("usagehistories") ? 6 : 12;
-    if (!is_stormy_ || !dice.OneIn(step == "write usagehistories" ? 2 : odds)) return request();
+    if (!is_stormy_ || !dice.OneIn(OddsOfMishap(step))) return request();
     ++mishaps[step];
     if (dice.OneIn(2)) Attempt(request);
     if (dice.OneIn(2)) throw Killed();  // NOLINT(*-exception-baseclass)
