@@ -7,6 +7,17 @@ namespace {
 
 constexpr std::chrono::milliseconds kLongestTear(250);
 
+// Only the Node shows that a device plugin has died. It does not change if it has yet to show that the plugin is back.
+bool CouldLoseDevicesUnseen(const Snapshot& snapshot) {
+  if (!snapshot.kubelet.pod_resources) return false;
+  const Devices& healthy = snapshot.kubelet.pod_resources->allocatable->devices;
+  if (!snapshot.node) return !healthy.empty();
+  return std::ranges::any_of(snapshot.node->allocatable, [&healthy](const ResourceList::Entry& shown) {
+    const auto first = healthy.lower_bound({shown.name, ""});
+    return shown.amount.IsZero() && first != healthy.end() && first->first.resource == shown.name;
+  });
+}
+
 }  // namespace
 
 Status CheckPublishable(const ZoneLedger& ledger, bool awaits_config, const CacheStatus& objects) {
@@ -28,7 +39,8 @@ bool NeedsPolling(const ZoneLedger& ledger) {
   const bool has_unreadable_checkpoint =
       std::ranges::count(ledger.findings, "checkpoint-unreadable", &Finding::code) != 0;
   const KubeletState& kubelet = ledger.snapshot->kubelet;
-  return !ledger.snapshot->pods || !kubelet.config || !kubelet.config_source || has_unreadable_checkpoint;
+  return !ledger.snapshot->pods || !kubelet.config || !kubelet.config_source || has_unreadable_checkpoint ||
+         CouldLoseDevicesUnseen(*ledger.snapshot);
 }
 
 }  // namespace nodeledger

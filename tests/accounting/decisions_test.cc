@@ -46,6 +46,23 @@ TEST(Publishing, AScanBetweenTwoCheckpointWritesIsHeldBackOnlyBriefly) {
   EXPECT_FALSE(IsBetweenWrites(*scans.At(1250ms, node).scan));
 }
 
+TEST(Publishing, DevicesArePolledWhileTheNodeCouldNotShowThatTheirPluginHasDied) {
+  const auto needs_polling = [](const Devices& healthy, const Result<Node>& shown) {
+    Snapshot node = EmptyNode();
+    Allocation allocatable = *node.kubelet.pod_resources->allocatable;
+    allocatable.devices = healthy;
+    node.kubelet.pod_resources->allocatable = allocatable;
+    node.node = shown;
+    return NeedsPolling(BuildZoneLedger(std::make_shared<Snapshot>(node), {}));
+  };
+  const Devices nic = {{{"example.com/nic", "d0"}, {0}}};
+  EXPECT_TRUE(needs_polling(nic, Node{.allocatable = {{"example.com/nic", Q("0")}}}));
+  EXPECT_TRUE(needs_polling(nic, Failure{"forbidden"}));
+  EXPECT_FALSE(needs_polling(nic, Node{.allocatable = {{"example.com/gpu", Q("0")}, {"example.com/nic", Q("1")}}}));
+  EXPECT_FALSE(needs_polling({}, Node{.allocatable = {{"example.com/nic", Q("0")}}}));
+  EXPECT_FALSE(needs_polling({}, Failure{"forbidden"}));
+}
+
 class QuotaPacing : public testing::Test {
  protected:
   using Due = QuotaPacer::Due;

@@ -11,6 +11,7 @@ from harness.objects import container, manifest, pod
 
 pytestmark = pytest.mark.threads
 
+NIC = "example.com/nic"
 EMPTY = ["4/3/3", "4/4/4"]
 FOREIGN = {"zones": [{"name": "node-0", "type": "Node", "resources": [
     {"name": "cpu", "capacity": "4", "allocatable": "3", "available": "2"}]}]}
@@ -64,12 +65,26 @@ def test_it_follows_pods_as_they_come_and_go(api, node, agent, cpus):
     eventually(cpus, EMPTY)
 
 
-def test_a_late_device_plugin_appears(api, node, agent):
-    node.allocatable["devices"] = [("example.com/nic", "d0", [0])]
+def register_plugin(node):
+    node.allocatable["devices"] = [(NIC, "d0", [0])]
     checkpoint = node.state / "device-plugins/kubelet_internal_checkpoint"
     checkpoint.with_name("draft").write_text(checkpoint.read_text())
     checkpoint.with_name("draft").rename(checkpoint)
-    eventually(lambda: triples(api.topology(node.name), "example.com/nic"), ["1/1/1", None])
+
+
+def test_a_late_device_plugin_appears(api, node, agent):
+    register_plugin(node)
+    eventually(lambda: triples(api.topology(node.name), NIC), ["1/1/1", None])
+
+
+def test_a_device_plugin_that_starts_and_dies_between_two_updates_of_the_node_is_noticed(api, node, launch):
+    api.patch(f"/api/v1/nodes/{node.name}/status", {"status": {"capacity": {NIC: "1"}, "allocatable": {NIC: "0"}}})
+    eventually(launch().is_ready)
+    register_plugin(node)
+    eventually(lambda: triples(api.topology(node.name), NIC), ["1/1/1", None])
+    time.sleep(1)  # for the scans that the checkpoint causes
+    node.allocatable["devices"] = []
+    eventually(lambda: triples(api.topology(node.name), NIC), [None, None])
 
 
 def test_scans_of_an_unchanged_node_make_no_request_and_no_log_line(api, node, launch, proxy):
