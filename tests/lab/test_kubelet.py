@@ -22,13 +22,19 @@ def test_a_finished_init_container_keeps_its_cpus_and_the_kubelet_agrees(empty):
 
 
 def test_an_admission_shows_its_cpus_and_its_memory_in_the_same_write(empty):
-    wait(empty.published, EMPTY)
+    def writes():
+        log = empty.ssh("journalctl -o cat _SYSTEMD_INVOCATION_ID=$(systemctl show -P InvocationID nodeledger)")
+        return [line for line in log.splitlines() if "updated the NodeResourceTopology" in line and " available " in line]
+
     empty.start_agent("--interval=0s")
+    # The checkpoints still list the last test's pod. A new agent has not seen it end, so it holds it for up to 10 s.
+    wait(lambda: all(zone.split("/")[1] == zone.split("/")[2] for zone in empty.published() + empty.published("memory")))
+    throughout(empty.published, EMPTY, 2)
+    before = len(writes())
     for number in range(3):
         empty.launch(pod(f"pinned-{number}", container(cpu="1", memory="256Mi")))
-    log = empty.ssh("journalctl -o cat _SYSTEMD_INVOCATION_ID=$(systemctl show -P InvocationID nodeledger)")
-    writes = [line for line in log.splitlines() if "updated the NodeResourceTopology" in line and " available " in line]
-    assert ["cpu available" in line and "memory available" in line for line in writes] == [True] * 3, log
+    admissions = writes()[before:]
+    assert ["cpu available" in line and "memory available" in line for line in admissions] == [True] * 3, admissions
     empty.start_agent()
 
 
